@@ -1,0 +1,81 @@
+"""The two kinds of signature: ink on paper, and the path of a pen in time."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paraph.errors import WrongKindError
+
+Floats = NDArray[np.floating]
+
+
+class Kind(StrEnum):
+    SCAN = "scan"
+    TRACE = "trace"
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A picture of a signature. `grey` is (height, width), with 0 for black and 255 for white."""
+
+    kind: ClassVar[Kind] = Kind.SCAN
+
+    grey: NDArray[np.uint8] = field(repr=False)
+    dpi: float = 300.0
+    name: str = "scan"
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A pen's samples, one per row of each array.
+
+    `xy` is (n, 2) in any unit, with y pointing down. `time` is seconds since the first sample.
+    `pressure` runs to 1 and is 0 while the pen is up; a tool that senses none gives 1 while down.
+    `metadata` holds what the file says of itself, such as `device`, `tool` and `unit`.
+    """
+
+    kind: ClassVar[Kind] = Kind.TRACE
+
+    xy: Floats = field(repr=False)
+    time: Floats = field(repr=False)
+    pressure: Floats = field(repr=False)
+    name: str = "trace"
+    metadata: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def has_pressure(self) -> bool:
+        down = self.pressure[self.pressure > 0]
+        return bool(down.size and np.ptp(down) > 0)
+
+    @property
+    def strokes(self) -> list[slice]:
+        """The runs of rows in which the pen is down."""
+        edges = np.flatnonzero(np.diff(self.pressure > 0, prepend=False, append=False))
+        return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first touch to the last."""
+        down = self.time[self.pressure > 0]
+        return float(np.ptp(down)) if down.size else 0.0
+
+
+Signature = Scan | Trace
+
+
+def common_kind(signatures: Sequence[Signature]) -> Kind:
+    """The kind of these signatures. If they are mixed, the error names the odd one out."""
+    kinds = [signature.kind for signature in signatures]
+    kind = max(kinds, key=kinds.count)
+    for signature in signatures:
+        require_kind(signature, kind)
+    return kind
+
+
+def require_kind(signature: Signature, kind: Kind) -> None:
+    if signature.kind != kind:
+        raise WrongKindError(signature.name, f"this is a {signature.kind}, but the others are {kind}s")

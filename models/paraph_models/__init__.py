@@ -1,0 +1,1 @@
+"""The shipped models: a folder for each, with weights, calibration and a model card."""
