@@ -154,7 +154,7 @@ def _parse(shape: str) -> Iterator[tuple[str, float, float, float]]:
 
 
 def _pick(rng: Generator, shapes: Sequence[str]) -> str:
-    return shapes[rng.integers(len(shapes))]
+    return shapes[int(rng.integers(len(shapes)))]
 
 
 def _drift(rng: Generator, count: int) -> Floats:
