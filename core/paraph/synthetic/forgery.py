@@ -5,24 +5,34 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from paraph.synthetic.motion import Hand, Motion, perform, smooth_noise
-from paraph.synthetic.plan import Plan
+from paraph.synthetic.lettering import Lettering
+from paraph.synthetic.motion import USUAL_FORCE, Hand, Motion, perform, smooth_noise
 
-MISJUDGED_SHAPE = 2.4  # in units of a steady writer's own variation
-MISJUDGED_POSE = 2.2
+# A forger's errors, in units of the writer's own variation.
+MISJUDGED_PROPORTIONS = 1.5
+MISJUDGED_SHAPE = 1.35
+MISJUDGED_POSE = 1.6
+LEAST_ERROR = 1.2  # no forger is right by luck
+OWN_LETTERS = 0.7  # the share of letters in which the forger's habits win
+STIFFNESS = 0.6  # moves made one at a time overlap less, which leaves corners where the writer has curves
+TREMOR_MM = (0.08, 0.11)
 TREMOR_S = 0.018  # blur that leaves noise up to about 10 Hz, the band of physiological tremor
 
 
-def forge(plan: Plan, hand: Hand, rate: float, rng: Generator) -> tuple[Motion, Hand]:
+def forge(lettering: Lettering, hand: Hand, rate: float, rng: Generator) -> tuple[Motion, Hand]:
     """An imitation and the hand that makes it: out of proportion, slow, even in speed and shaky."""
-    seen = plan.varied(rng, MISJUDGED_SHAPE)
+    spelt = lettering.in_another_hand(rng, OWN_LETTERS).varied(rng, MISJUDGED_PROPORTIONS, LEAST_ERROR)
+    seen = spelt.plan().varied(rng, MISJUDGED_SHAPE)
     forger = replace(
-        hand.varied(rng, MISJUDGED_POSE), force=rng.uniform(0.45, 0.68), downstroke=rng.uniform(0.02, 0.1)
+        hand.varied(rng, MISJUDGED_POSE, LEAST_ERROR),
+        overlap=hand.overlap * STIFFNESS,
+        force=rng.uniform(*USUAL_FORCE),
+        downstroke=rng.uniform(0.02, 0.1),
     )
     copied = _laboured(perform(seen, forger, rate), rng)
     count = len(copied.tip)
     tremor = smooth_noise(rng, count, TREMOR_S * rate) + 1j * smooth_noise(rng, count, TREMOR_S * rate)
-    return replace(copied, tip=copied.tip + rng.uniform(0.05, 0.09) * tremor), forger
+    return replace(copied, tip=copied.tip + rng.uniform(*TREMOR_MM) * tremor), forger
 
 
 def _laboured(fluent: Motion, rng: Generator) -> Motion:

@@ -14,13 +14,14 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.special import ndtr
 
 from paraph.signatures import Floats
-from paraph.synthetic.plan import Plan, Points
+from paraph.synthetic.plan import Plan, Points, slips
 
 ISOCHRONY = 0.3  # a move's time grows with this power of its length: long moves are mostly just faster
 LOG_RESPONSE_TIME = 0.2  # the lognormal's sigma
 LIFT_TIME = 1.5  # a move through the air takes this much longer than one on paper
 SHORTEST_S, LONGEST_S = 2.4, 4.2
 WIDEST_MM = 70.0
+USUAL_FORCE = (0.45, 0.68)
 
 
 @dataclass(frozen=True)
@@ -39,28 +40,28 @@ class Hand:
     @classmethod
     def random(cls, rng: Generator, plan: Plan) -> Self:
         return cls(
-            x_height=min(rng.uniform(2.3, 3.2), WIDEST_MM / float(np.ptp(plan.target.real))),
+            x_height=min(rng.uniform(2.5, 3.3), WIDEST_MM / float(np.ptp(plan.target.real))),
             stretch=1.0,
-            slant=rng.triangular(-0.15, 0.45, 0.75),
-            tilt=rng.triangular(-0.03, 0.04, 0.2),
+            slant=rng.triangular(-0.25, 0.5, 0.85),
+            tilt=rng.triangular(-0.03, 0.04, 0.28),
             duration=float(np.clip(len(plan.target) * rng.uniform(0.07, 0.095), SHORTEST_S, LONGEST_S)),
-            overlap=rng.uniform(0.27, 0.35),
-            force=rng.uniform(0.45, 0.68),
+            overlap=rng.uniform(0.29, 0.36),
+            force=rng.uniform(*USUAL_FORCE),
             downstroke=rng.uniform(0.15, 0.3),
         )
 
-    def varied(self, rng: Generator, amount: float) -> Self:
-        """The hand on one occasion; `amount` is as in `Plan.varied`."""
-        size, stretch, slant, tilt, duration, overlap, force = amount * rng.uniform(-1, 1, 7)
+    def varied(self, rng: Generator, amount: float, least: float = 0) -> Self:
+        """The hand on one occasion; `amount` is as in `Plan.varied` and `least` as in `slips`."""
+        size, stretch, slant, tilt, duration, overlap, force = amount * slips(rng, 7, least=least)
         return replace(
             self,
-            x_height=self.x_height * (1 + 0.08 * size),
-            stretch=self.stretch * (1 + 0.06 * stretch),
-            slant=self.slant + 0.05 * slant,
-            tilt=self.tilt + 0.025 * tilt,
-            duration=self.duration * (1 + 0.08 * duration),
+            x_height=self.x_height * (1 + 0.04 * size),
+            stretch=self.stretch * (1 + 0.04 * stretch),
+            slant=self.slant + 0.06 * slant,
+            tilt=self.tilt + 0.018 * tilt,
+            duration=self.duration * (1 + 0.06 * duration),
             overlap=self.overlap * (1 + 0.05 * overlap),
-            force=self.force * (1 + 0.08 * force),
+            force=self.force * (1 + 0.05 * force),
         )
 
 

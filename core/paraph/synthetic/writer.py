@@ -9,9 +9,9 @@ from numpy.random import Generator
 
 from paraph.signatures import Floats, Scan, Trace
 from paraph.synthetic.forgery import forge
+from paraph.synthetic.lettering import Lettering
 from paraph.synthetic.motion import Hand, Motion, perform, pressure
 from paraph.synthetic.names import personal_name
-from paraph.synthetic.plan import Plan, compose
 from paraph.traces.drawing import draw
 
 SAMPLE_RATE = 150.0  # Hz
@@ -22,7 +22,7 @@ PAPER_GRAIN = 2  # grey levels either way
 class _Stream(IntEnum):
     """Independent streams of random numbers, so that no signature depends on which were made before."""
 
-    PLAN = 0
+    LETTERING = 0
     HAND = 1
     GENUINE = 2
     FORGED = 3
@@ -46,12 +46,12 @@ class SyntheticWriter:
     def genuine_trace(self, n: int) -> Trace:
         rng = self._rng(_Stream.GENUINE, n)
         hand = self._hand.varied(rng, 1)
-        motion = perform(self._plan.varied(rng, 1), hand, SAMPLE_RATE)
+        motion = perform(self._lettering.varied(rng, 1).plan().varied(rng, 1), hand, SAMPLE_RATE)
         return _record(motion, pressure(motion, hand, rng), f"genuine-{n:02}", rng)
 
     def forged_trace(self, n: int) -> Trace:
         rng = self._rng(_Stream.FORGED, n)
-        motion, forger = forge(self._plan, self._hand, SAMPLE_RATE, rng)
+        motion, forger = forge(self._lettering, self._hand, SAMPLE_RATE, rng)
         return _record(motion, pressure(motion, forger, rng), f"forged-{n:02}", rng)
 
     def genuine_scan(self, n: int) -> Scan:
@@ -61,12 +61,12 @@ class SyntheticWriter:
         return _on_paper(self.forged_trace(n), self._rng(_Stream.FORGED_SHEET, n))
 
     @cached_property
-    def _plan(self) -> Plan:
-        return compose(self.name, self._rng(_Stream.PLAN))
+    def _lettering(self) -> Lettering:
+        return Lettering.random(self.name, self._rng(_Stream.LETTERING))
 
     @cached_property
     def _hand(self) -> Hand:
-        return Hand.random(self._rng(_Stream.HAND), self._plan)
+        return Hand.random(self._rng(_Stream.HAND), self._lettering.plan())
 
     def _rng(self, stream: _Stream, n: int = 0) -> Generator:
         return np.random.default_rng([stream, n, self.seed])
@@ -87,7 +87,7 @@ def _on_paper(trace: Trace, rng: Generator) -> Scan:
     """Pen and paper are drawn from one stock for writer and forger, so neither gives a forgery away."""
     scan = draw(
         trace,
-        pen_width=rng.uniform(0.38, 0.5),
+        pen_width=rng.uniform(0.3, 0.42),
         ink=int(rng.integers(15, 55)),
         paper=int(rng.integers(244, 253)),
     )
