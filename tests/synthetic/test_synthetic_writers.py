@@ -98,6 +98,15 @@ def test_forgers_move_at_a_more_even_speed():
         assert unevenness(writer.forged_trace(0)) < unevenness(writer.genuine_trace(0))
 
 
+def test_a_forged_line_wavers():
+    def inflections(trace):
+        step = np.diff(trace.xy @ [1, 1j])
+        return np.count_nonzero(np.diff(np.angle(step[1:] * step[:-1].conj()) > 0))
+
+    genuine = sum(inflections(writer.genuine_trace(0)) for writer in SOME_WRITERS)
+    assert sum(inflections(writer.forged_trace(0)) for writer in SOME_WRITERS) > 2 * genuine
+
+
 def test_signings_differ_visibly_but_less_than_forgeries_and_other_writers():
     own = [
         difference(*pair) for w in SOME_WRITERS for pair in combinations(map(w.genuine_trace, range(4)), 2)

@@ -10,12 +10,11 @@ from paraph.synthetic.motion import USUAL_FORCE, Hand, Motion, perform, smooth_n
 
 # A forger's errors, in units of the writer's own variation.
 MISJUDGED_PROPORTIONS = 1.5
-MISJUDGED_SHAPE = 1.35
+MISJUDGED_SHAPE = 1.1
 MISJUDGED_POSE = 1.6
 LEAST_ERROR = 1.2  # no forger is right by luck
-OWN_LETTERS = 0.7  # the share of letters in which the forger's habits win
-STIFFNESS = 0.6  # moves made one at a time overlap less, which leaves corners where the writer has curves
-TREMOR_MM = (0.08, 0.11)
+OWN_LETTERS = 0.6  # the share of letters in which the forger's habits win
+TREMOR_MM = (0.1, 0.125)
 TREMOR_S = 0.018  # blur that leaves noise up to about 10 Hz, the band of physiological tremor
 
 
@@ -25,7 +24,6 @@ def forge(lettering: Lettering, hand: Hand, rate: float, rng: Generator) -> tupl
     seen = spelt.plan().varied(rng, MISJUDGED_SHAPE)
     forger = replace(
         hand.varied(rng, MISJUDGED_POSE, LEAST_ERROR),
-        overlap=hand.overlap * STIFFNESS,
         force=rng.uniform(*USUAL_FORCE),
         downstroke=rng.uniform(0.02, 0.1),
     )
