@@ -12,6 +12,8 @@ from paraph.errors import WrongKindError
 
 Floats = NDArray[np.floating]
 
+LEAST_BREADTH = 0.03  # of a mark's length, as standard deviations; any flatter is a straight line
+
 
 class Kind(StrEnum):
     SCAN = "scan"

@@ -1,0 +1,3 @@
+from paraph.cli.app import main
+
+main()

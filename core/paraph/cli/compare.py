@@ -1,0 +1,47 @@
+"""Verdicts without a vault."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paraph.cli import options
+from paraph.cli.output import complain
+from paraph.cli.verdicts import Result, report
+from paraph.errors import FileError
+from paraph.verdicts.verdict import Policy
+
+commands = typer.Typer()
+
+
+@commands.command()
+def compare(
+    queries: Annotated[list[Path], typer.Argument(metavar="QUERY...", help="Questioned signatures, or folders.")],
+    references: Annotated[
+        list[Path], typer.Option("--references", "-r", help="A folder of genuine signatures, or one file. May repeat.")
+    ],
+    policy: options.PolicyChoice = Policy.STANDARD,
+    engine: options.Engine = "default",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """Give a verdict on each query, against a few genuine signatures."""
+    from paraph.reading.files import list_files, read_signature
+    from paraph.verdicts.verifier import Verifier
+
+    verifier = Verifier(engine, device)
+    try:
+        files = list_files(queries)
+        template = verifier.build_template([read_signature(file) for file in list_files(references)])
+    except FileError as error:
+        report([(error.name, error, {})], as_json)
+    for name in template.duplicates:
+        complain(f"{name}: left out, because it is a copy of another reference.")
+
+    def check(file: Path) -> Result:
+        try:
+            return str(file), verifier.verify(template, read_signature(file), policy), {}
+        except FileError as error:
+            return str(file), error, {}
+
+    report(map(check, files), as_json)

@@ -1,0 +1,58 @@
+"""Making models: training and calibration."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paraph.cli import options
+from paraph.cli.output import say, show_progress
+
+commands = typer.Typer()
+
+Out = Annotated[Path, typer.Option("--out", "-o", help="The model folder to write.")]
+
+
+@commands.command()
+def train(
+    paths: options.Corpora,
+    out: Out = Path("model"),
+    engine: options.Engine = "default",
+    from_scratch: Annotated[
+        bool, typer.Option("--from-scratch", help="Do not start from the engine's weights.")
+    ] = False,
+    dev: Annotated[
+        list[Path] | None, typer.Option(help="A corpus of other writers to calibrate on. May repeat.")
+    ] = None,
+    folds: Annotated[int, typer.Option(min=2, help="Without --dev, calibrate by cross-validation.")] = 3,
+    steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
+    episodes: Annotated[int | None, typer.Option(min=1, help="Writers in a step.", show_default="the recipe's")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
+    device: options.Device = None,
+) -> None:
+    """Fine-tune an engine on corpora, or train one afresh. Run it again to resume."""
+    from paraph.reading.corpus import read_corpus
+    from paraph.training import train as training
+
+    settings = training.Settings(engine, from_scratch, steps, episodes, seed, folds, device)
+    corpora, dev_corpora = [read_corpus(path) for path in paths], [read_corpus(path) for path in dev or ()]
+    with show_progress() as progress:
+        folder = training.train(corpora, out, settings, dev_corpora, progress)
+    _announce(folder)
+
+
+@commands.command()
+def calibrate(
+    paths: options.Corpora, out: Out = Path("model"), engine: options.Engine = "default", device: options.Device = None
+) -> None:
+    """Refit an engine's likelihood ratios and thresholds on your own corpora."""
+    from paraph.reading.corpus import read_corpus
+    from paraph.training import calibrate as calibration
+
+    with show_progress() as progress:
+        folder = calibration.calibrate([read_corpus(path) for path in paths], out, engine, device, progress)
+    _announce(folder)
+
+
+def _announce(folder: Path) -> None:
+    say(f"Wrote {folder}; its README.md says how it was calibrated. Use it with --engine {folder.parent}")

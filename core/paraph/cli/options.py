@@ -1,0 +1,20 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paraph.verdicts.verdict import Policy
+
+Corpora = Annotated[
+    list[Path], typer.Argument(metavar="CORPUS...", help="Folders or zips of WRITER/genuine and WRITER/forged.")
+]
+Engine = Annotated[str, typer.Option("--engine", help="A shipped engine's name, or a model folder.")]
+Device = Annotated[
+    str | None, typer.Option("--device", help="cpu, cuda or cuda:N.", show_default="the GPU where there is one")
+]
+PolicyChoice = Annotated[
+    Policy, typer.Option("--policy", help="Lenient passes 3% of skilled forgeries, standard 1%, strict 0.2%.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]

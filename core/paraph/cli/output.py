@@ -1,0 +1,69 @@
+"""Printing for people and for programs. Users' text is never read as markup or as terminal codes."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as Bars
+from rich.table import Column, Table
+from rich.text import Text
+
+from paraph.progress import Progress
+
+DONE, NOT_ACCEPTED, ERROR = 0, 1, 2
+LOG_SECONDS = 15
+UNWRAPPED = 10_000  # columns, for output that goes to a file or a pipe
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), style)
+
+
+def say(text: str) -> None:
+    Console().print(plain(text), soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    Console(stderr=True).print(plain(text), soft_wrap=True)
+
+
+def print_json(record: Mapping[str, object]) -> None:
+    print(json.dumps(record), flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+    table = Table(*(Column(plain(h), overflow="fold") for h in headings), box=box.SIMPLE_HEAD, show_edge=False)
+    for row in rows:
+        table.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
+    Console(width=None if sys.stdout.isatty() else UNWRAPPED).print(table)
+
+
+@contextmanager
+def show_progress() -> Iterator[Progress]:
+    """A bar on a terminal; in a log, a line for each stage and then one now and again."""
+    if not sys.stderr.isatty():
+        yield _ProgressLog()
+        return
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Bars(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        task = bars.add_task("")
+
+        def show(stage: str, done: int, total: int) -> None:
+            (bars.update if done else bars.reset)(task, description=plain(stage).plain, completed=done, total=total)
+
+        yield show
+
+
+class _ProgressLog:
+    def __init__(self) -> None:
+        self.stage, self.printed = "", 0.0
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if stage != self.stage or time.monotonic() - self.printed > LOG_SECONDS:
+            complain(f"{stage}: {done}/{total}")
+            self.stage, self.printed = stage, time.monotonic()

@@ -1,0 +1,52 @@
+"""Reporting verdicts, with the exit status that goes with them."""
+
+from collections.abc import Iterable, Mapping
+from typing import NoReturn
+
+import typer
+from rich.text import Text
+
+from paraph.cli.output import DONE, ERROR, NOT_ACCEPTED, complain, plain, print_json, print_table
+from paraph.errors import ParaphError
+from paraph.verdicts.verdict import Outcome, Verdict
+
+STYLES = {Outcome.ACCEPT: "bold green", Outcome.REVIEW: "bold yellow", Outcome.REJECT: "bold red"}
+
+Result = tuple[str, Verdict | ParaphError, Mapping[str, object]]  # a file, what came of it, and more keys for JSON
+
+
+def report(results: Iterable[Result], as_json: bool) -> NoReturn:
+    status = DONE
+    rows: list[list[str | Text]] = []
+    for file, result, more in results:
+        if isinstance(result, ParaphError):
+            status = ERROR
+            complain(str(result))
+            record: dict[str, object] = {"error": str(result)}
+        else:
+            status = max(status, DONE if result.outcome is Outcome.ACCEPT else NOT_ACCEPTED)
+            record = _record(result)
+            if not as_json:
+                outcome = plain(result.outcome, STYLES[result.outcome])
+                rows.append([file, outcome, f"{result.score:.1f}", _odds(result), " ".join(result.reasons)])
+        if as_json:
+            print_json({"file": file, **record, **more})
+    if rows:
+        print_table(["File", "Verdict", "Score", "Odds", "Why"], rows)
+    raise typer.Exit(status)
+
+
+def _record(verdict: Verdict) -> dict[str, object]:
+    return {
+        "verdict": verdict.outcome,
+        "score": verdict.score,
+        "likelihood_ratio": verdict.likelihood_ratio,
+        "reasons": verdict.reasons,
+        "policy": verdict.policy,
+        "model": verdict.model,
+    }
+
+
+def _odds(verdict: Verdict) -> str:
+    ratio = verdict.likelihood_ratio
+    return f"{ratio:.0f}:1" if ratio >= 1 else f"1:{1 / ratio:.0f}"

@@ -1,0 +1,1 @@
+"""From signatures to descriptions, templates and scores."""

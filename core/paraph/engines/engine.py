@@ -1,0 +1,108 @@
+"""The one interface to every engine: describe, build a template, score, explain."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paraph.engines.description import Description, manner_of
+from paraph.engines.guard import Guard
+from paraph.engines.matcher import Encoding, Explanation, Matcher
+from paraph.engines.svm import fit_svm
+from paraph.engines.template import Template
+from paraph.errors import ModelError, OutlierError, ParaphError
+from paraph.signatures import Floats, Kind, Signature, require_kind
+
+MOST_REFERENCES = 100  # every pair of them is compared
+BATCH = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A value for each query. `fused` is the score: `matching` plus the SVM's weighted opinion."""
+
+    fused: Floats
+    matching: Floats
+    is_copy: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    """A matcher with the per-writer SVM fused in. `negatives` are the features of other writers' forgeries."""
+
+    matcher: Matcher = field(repr=False)
+    negatives: Floats = field(repr=False)
+    guard: Guard
+    svm_weight: float
+    model: str
+
+    @property
+    def kind(self) -> Kind:
+        return self.matcher.kind
+
+    def describe(self, signatures: Iterable[Signature]) -> list[Description]:
+        return describe(self.matcher, signatures)
+
+    def build_template(self, references: Sequence[Description]) -> Template:
+        """Duplicates are dropped, and a reference that is clearly another person's is refused."""
+        template, outlier = self.assemble_template(references)
+        if outlier is None:
+            return template
+        names = [reference.name for reference in template.references]
+        if len(names) == 2:
+            raise OutlierError(names[1], f"this and {names[0]} look like two different people's signatures")
+        raise OutlierError(names[outlier], "this reference looks like another person's signature")
+
+    def assemble_template(self, references: Sequence[Description]) -> tuple[Template, int | None]:
+        """The template, and the index of its outlier. Evaluation scores refused writers too, or it would flatter."""
+        if not 1 <= len(references) <= MOST_REFERENCES:
+            raise ParaphError(f"A template needs from 1 to {MOST_REFERENCES} references, not {len(references)}.")
+        distances = self.matcher.distances(encodings(references))
+        kept = self.guard.distinct(distances)
+        duplicates = tuple(reference.name for index, reference in enumerate(references) if index not in kept)
+        references, distances = tuple(references[index] for index in kept), distances[:, kept][:, :, kept]
+        svm = fit_svm(features(references), self.negatives)
+        return Template(self.kind, self.model, references, distances, svm, duplicates), self.guard.outlier(distances)
+
+    def score(self, template: Template, queries: Sequence[Description]) -> Scores:
+        spreads = self.guard.spreads.bound(self._own(template).distances)
+        match = self.matcher.match(encodings(template.references), spreads, encodings(queries))
+        matching = match.scores[-1].numpy(force=True).astype(np.float64)
+        svm = template.svm.decide(features(template.references), self.negatives, features(queries))
+        is_copy = match.distances.amin(0) < self.guard.copy_distance
+        return Scores(matching + self.svm_weight * svm, matching, is_copy.numpy(force=True))
+
+    def explain(self, template: Template, query: Description) -> Explanation:
+        spread = self.guard.spreads.bound(self._own(template).distances)[-1]
+        return self.matcher.explain(encodings(template.references), spread, query.encoding)
+
+    def variability(self, template: Template) -> float:
+        """How much the references differ among themselves, where 1 is a typical writer."""
+        return float(self.guard.spreads.bound(template.distances)[-1, 0]) / self.guard.spreads.typical[0]
+
+    def _own(self, template: Template) -> Template:
+        if template.model != self.model:
+            raise ModelError("This template was built by another model; build it again from its references.")
+        return template
+
+
+def describe(matcher: Matcher, signatures: Iterable[Signature]) -> list[Description]:
+    """Describe in batches, holding only one batch of signatures at a time."""
+    descriptions = []
+    remaining = iter(signatures)
+    while batch := list(islice(remaining, BATCH)):
+        for signature in batch:
+            require_kind(signature, matcher.kind)
+        encoded = matcher.encode([matcher.prepare(signature) for signature in batch])
+        descriptions += [Description(s.name, e, manner_of(s)) for s, e in zip(batch, encoded, strict=True)]
+    return descriptions
+
+
+def encodings(descriptions: Sequence[Description]) -> list[Encoding]:
+    return [description.encoding for description in descriptions]
+
+
+def features(descriptions: Sequence[Description]) -> Floats:
+    return np.stack([description.feature for description in descriptions])

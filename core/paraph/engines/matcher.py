@@ -1,0 +1,87 @@
+"""What differs from one engine to the next: a network, and a way to compare what it sees."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from paraph.signatures import Floats, Kind, Signature
+
+Encoding = Mapping[str, Tensor]
+"""A network's output for one signature. Every matcher gives a pooled `feature`; the rest is its own."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """Queries against references, each as (references, queries).
+
+    Row n of `scores` uses only the first n + 1 references, so one pass serves every number of them.
+    """
+
+    scores: Tensor
+    distances: Tensor
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Where a query differs from the references.
+
+    `differences` has a value for each cell of a scan's canvas (15 × 24) or each frame of a trace:
+    about 1 where it differs as much as the references do among themselves, 0 on bare paper.
+    `nearest` is the index of the most similar reference. For traces, each row of `alignment` pairs a
+    frame of the query with a frame of that reference.
+    """
+
+    differences: Floats
+    nearest: int
+    alignment: NDArray[np.int64] | None = None
+
+
+class Matcher(nn.Module, ABC):
+    """The trained part of an engine. Training and verifying call the same methods."""
+
+    architecture: ClassVar[str]
+    kind: ClassVar[Kind]
+    feature_size: ClassVar[int]
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @abstractmethod
+    def prepare(self, signature: Signature) -> Floats:
+        """The network's input for a signature. A mark that is no signature is refused here."""
+
+    @abstractmethod
+    def encode(self, inputs: Sequence[Floats]) -> list[Encoding]: ...
+
+    @abstractmethod
+    def distances(self, references: Sequence[Encoding]) -> Tensor:
+        """(measures, n, n) between references, by each measure that the score uses; the first is the main one."""
+
+    @abstractmethod
+    def match(self, references: Sequence[Encoding], spreads: Tensor, queries: Sequence[Encoding]) -> Match:
+        """Row n of `spreads` (references, measures) is the mean distance among the first n + 1 references."""
+
+    @abstractmethod
+    def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation: ...
+
+    def freeze(self) -> None:
+        """Give up training for speed."""
+        self.eval().requires_grad_(False)
+
+
+def running_mean(values: Tensor) -> Tensor:
+    """Row n is the mean of the first n + 1 rows of a matrix."""
+    return values.cumsum(0) / torch.arange(1, len(values) + 1, device=values.device)[:, None]
+
+
+def running_spreads(distances: Tensor) -> Tensor:
+    """(n, measures): the mean distance among the first one, two, ... references. One alone has 0."""
+    counts = torch.arange(1, distances.shape[1] + 1, device=distances.device)
+    return (distances.tril(-1).sum(2).cumsum(1) / (counts * (counts - 1) / 2).clamp(min=1)).T

@@ -1,0 +1,57 @@
+"""A writer's references, ready to score against. It is a cache: the references can always make it again."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from paraph.engines.description import Description, Manner
+from paraph.engines.svm import WriterSvm
+from paraph.signatures import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """`model` is the hash of the model that built it, and no other can use it.
+
+    `distances` is (measures, n, n) between the references. `duplicates` names those that were dropped.
+    """
+
+    kind: Kind
+    model: str
+    references: tuple[Description, ...]
+    distances: Tensor = field(repr=False)
+    svm: WriterSvm = field(repr=False)
+    duplicates: tuple[str, ...] = ()
+
+    def to_bytes(self) -> bytes:
+        """Safetensors. These are biometric data: store them as carefully as the signatures."""
+        facts = {
+            "kind": self.kind,
+            "model": self.model,
+            "references": [[r.name, r.manner and asdict(r.manner), list(r.encoding)] for r in self.references],
+            "intercept": self.svm.intercept,
+            "duplicates": self.duplicates,
+        }
+        tensors = {
+            "facts": torch.frombuffer(bytearray(json.dumps(facts).encode()), dtype=torch.uint8),
+            "distances": self.distances,
+            "coefficients": torch.from_numpy(self.svm.coefficients),
+        }
+        for index, reference in enumerate(self.references):
+            tensors |= {f"{index}.{key}": tensor for key, tensor in reference.encoding.items()}
+        return safetensors.torch.save({key: tensor.contiguous().clone() for key, tensor in tensors.items()})
+
+    @classmethod
+    def from_bytes(cls, data: bytes, device: torch.device | str = "cpu") -> "Template":
+        tensors = safetensors.torch.load(data)
+        facts = json.loads(tensors["facts"].numpy().tobytes())
+        references = tuple(
+            Description(name, {key: tensors[f"{index}.{key}"].to(device) for key in keys}, manner and Manner(**manner))
+            for index, (name, manner, keys) in enumerate(facts["references"])
+        )
+        svm = WriterSvm(tensors["coefficients"].numpy(), facts["intercept"])
+        distances = tensors["distances"].to(device)
+        return cls(Kind(facts["kind"]), facts["model"], references, distances, svm, tuple(facts["duplicates"]))

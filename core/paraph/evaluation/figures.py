@@ -1,0 +1,78 @@
+"""From trials to the figures that papers and banks ask for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from statistics import fmean
+
+from paraph.evaluation.metrics import area_under_curve, cllr, equal_error_rate
+from paraph.evaluation.trials import Attempt, Trial, Truth
+from paraph.verdicts.verdict import Outcome
+
+Metric = Callable[[Sequence[float], Sequence[float]], float]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """All in per cent but `writers` and `cllr`. A figure is None where the corpus has nothing to measure it on."""
+
+    corpus: str
+    writers: int
+    eer_global: float | None
+    eer_writer: float | None
+    eer_random: float | None
+    eer_without_svm: float | None
+    auc: float | None
+    forgeries_accepted: float | None
+    genuine_rejected: float | None
+    genuine_reviewed: float | None
+    enrolments_refused: float
+    cllr: float | None
+
+
+def summarise(corpus: str, trials: Sequence[Trial]) -> Figures:
+    """Error rates are found for each draw, over all writers, and then averaged."""
+    draws = _group(trials, attrgetter("draw"))
+    return Figures(
+        corpus=corpus,
+        writers=len({trial.writer for trial in trials}),
+        eer_global=_per_cent(_mean(equal_error_rate, draws)),
+        eer_writer=_per_cent(_mean(equal_error_rate, [[trial] for trial in trials])),
+        eer_random=_per_cent(_mean(equal_error_rate, draws, against=Truth.RANDOM)),
+        eer_without_svm=_per_cent(_mean(equal_error_rate, draws, value="matching")),
+        auc=_per_cent(_mean(area_under_curve, draws)),
+        forgeries_accepted=_share(trials, Truth.FORGED, Outcome.ACCEPT),
+        genuine_rejected=_share(trials, Truth.GENUINE, Outcome.REJECT),
+        genuine_reviewed=_share(trials, Truth.GENUINE, Outcome.REVIEW),
+        enrolments_refused=100 * fmean(trial.refused for trial in trials),
+        cllr=_mean(cllr, draws, value="verdict.likelihood_ratio"),
+    )
+
+
+def attempts(trials: Iterable[Trial], truth: Truth) -> list[Attempt]:
+    return [attempt for trial in trials for attempt in trial.attempts if attempt.truth is truth]
+
+
+def _group(trials: Iterable[Trial], key: Callable[[Trial], Hashable]) -> list[list[Trial]]:
+    groups = defaultdict(list)
+    for trial in trials:
+        groups[key(trial)].append(trial)
+    return list(groups.values())
+
+
+def _mean(
+    metric: Metric, groups: Iterable[Sequence[Trial]], against: Truth = Truth.FORGED, value: str = "verdict.score"
+) -> float | None:
+    pairs = [[list(map(attrgetter(value), attempts(group, t))) for t in (Truth.GENUINE, against)] for group in groups]
+    results = [metric(genuine, forged) for genuine, forged in pairs if forged]
+    return fmean(results) if results else None
+
+
+def _share(trials: Iterable[Trial], truth: Truth, outcome: Outcome) -> float | None:
+    hits = [attempt.verdict.outcome is outcome for attempt in attempts(trials, truth)]
+    return 100 * fmean(hits) if hits else None
+
+
+def _per_cent(share: float | None) -> float | None:
+    return None if share is None else 100 * share

@@ -1,0 +1,88 @@
+"""Corpora: a folder or zip of `<writer>/genuine/*` and `<writer>/forged/*`."""
+
+import os
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePath, PurePosixPath
+
+from natsort import natsorted
+
+from paraph.errors import UnreadableFileError
+from paraph.reading.files import StrPath, decode_signature, is_clutter, read_bytes, require_size
+from paraph.signatures import Kind, Signature
+
+
+@dataclass(frozen=True)
+class CorpusFile:
+    """One signature of a corpus, read only when asked for."""
+
+    name: str
+    read_bytes: Callable[[], bytes] = field(repr=False)
+
+    def read(self) -> Signature:
+        return decode_signature(self.read_bytes(), self.name)
+
+
+@dataclass(frozen=True)
+class CorpusWriter:
+    """A writer's own signatures and skilled forgeries of them, each in natural file-name order."""
+
+    name: str
+    genuine: tuple[CorpusFile, ...]
+    forged: tuple[CorpusFile, ...]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    kind: Kind
+    writers: tuple[CorpusWriter, ...]
+
+
+def read_corpus(path: StrPath) -> Corpus:
+    """List a corpus. Its writers may lie under further folders, as they do when a folder is zipped."""
+    path = Path(path)
+    folders: dict[PurePath, dict[str, list[CorpusFile]]] = defaultdict(lambda: defaultdict(list))
+    for inner, file in natsorted(_folder_files(path) if path.is_dir() else _zip_files(path), lambda f: f[0].parts):
+        if not any(map(is_clutter, inner.parts)):
+            folders[inner.parent.parent][inner.parent.name.lower()].append(file)
+    writers = tuple(
+        CorpusWriter(folder.name or path.stem, tuple(files["genuine"]), tuple(files["forged"]))
+        for folder, files in folders.items()
+        if files["genuine"]
+    )
+    if not writers:
+        raise UnreadableFileError(str(path), "this is no corpus: it has no <writer>/genuine folder with files")
+    return Corpus(path.resolve().name.removesuffix(".zip"), writers[0].genuine[0].read().kind, writers)
+
+
+def _folder_files(root: Path) -> Iterator[tuple[PurePath, CorpusFile]]:
+    for folder, _, names in os.walk(root, followlinks=True):
+        for path in (Path(folder, name) for name in names):
+            yield path.relative_to(root), CorpusFile(str(path), partial(read_bytes, path))
+
+
+def _zip_files(path: Path) -> Iterator[tuple[PurePath, CorpusFile]]:
+    try:
+        archive = zipfile.ZipFile(path)
+    except OSError as error:
+        raise UnreadableFileError(str(path), f"cannot be read ({error.strerror})") from error
+    except zipfile.BadZipFile as error:
+        raise UnreadableFileError(str(path), "this is neither a folder nor a whole zip file") from error
+    for member in archive.infolist():
+        if not member.is_dir():
+            name = f"{path}/{member.filename}"
+            inner = PurePosixPath(member.filename.replace("\\", "/"))
+            yield inner, CorpusFile(name, partial(_read_member, archive, member, name))
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
+    require_size(member.file_size, name)
+    try:
+        return archive.read(member)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise UnreadableFileError(name, "cannot be unpacked: it is damaged or needs a password") from error

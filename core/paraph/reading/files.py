@@ -1,0 +1,69 @@
+"""Reading one signature. The content decides the format; the name only appears in messages."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from natsort import natsorted
+
+from paraph.errors import UnreadableFileError
+from paraph.reading.images import decode_image
+from paraph.reading.limits import MAX_BYTES, MAX_TRACE_BYTES
+from paraph.reading.research_traces import parse_research_trace
+from paraph.reading.trace_file import parse_trace_file
+from paraph.signatures import Signature
+
+StrPath = str | os.PathLike[str]
+
+FOLDER_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+def read_signature(path: StrPath) -> Signature:
+    """The scan or trace in a file."""
+    return decode_signature(read_bytes(path), os.fspath(path))
+
+
+def read_bytes(path: StrPath) -> bytes:
+    try:
+        require_size(Path(path).stat().st_size, os.fspath(path))
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise UnreadableFileError(os.fspath(path), f"cannot be read ({error.strerror})") from error
+
+
+def decode_signature(data: bytes, name: str) -> Signature:
+    """The scan or trace in a file's bytes."""
+    if not data:
+        raise UnreadableFileError(name, "the file is empty")
+    require_size(len(data), name)
+    if scan := decode_image(data, name):
+        return scan
+    require_size(len(data), name, MAX_TRACE_BYTES)
+    lines = data.decode("utf-8-sig", errors="replace").splitlines()
+    trace = parse_research_trace(lines, name) or parse_trace_file(lines, name)
+    if trace is None:
+        raise UnreadableFileError(name, "this is neither an image nor a trace in a format that Paraph reads")
+    return trace
+
+
+def require_size(size: int, name: str, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise UnreadableFileError(name, f"the file is larger than the limit of {limit // 2**20} MiB")
+
+
+def is_clutter(name: str) -> bool:
+    """Whether this is a file or folder that a file manager left behind."""
+    return name.startswith(".") or name.lower() in FOLDER_CLUTTER
+
+
+def list_files(paths: Iterable[StrPath]) -> list[Path]:
+    """These paths, with each folder replaced by its files in natural order (2 before 10)."""
+    files = []
+    for path in map(Path, paths):
+        if not path.is_dir():
+            files.append(path)
+        elif inside := [file for file in path.iterdir() if file.is_file() and not is_clutter(file.name)]:
+            files += natsorted(inside)
+        else:
+            raise UnreadableFileError(str(path), "the folder holds no files")
+    return files

@@ -1,0 +1,6 @@
+"""How large an input may be. Each limit is well above what a counter produces."""
+
+MAX_BYTES = 128 * 2**20  # an uncompressed colour A4 page at 600 dpi is 100 MiB
+MAX_PIXELS = 64_000_000  # that page has 35 million, a phone's photo up to 50
+MAX_TRACE_BYTES = 16 * 2**20
+MAX_SAMPLES = 120_000  # a minute of pen at 500 Hz is 30,000

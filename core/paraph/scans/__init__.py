@@ -1,0 +1,1 @@
+"""From a scan to its ink, centred on a canvas."""

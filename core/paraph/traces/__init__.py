@@ -1,0 +1,1 @@
+"""From a trace to evenly timed frames, and their alignment."""

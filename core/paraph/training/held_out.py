@@ -1,0 +1,50 @@
+"""Writers that a matcher never saw, as that matcher describes them. All calibration is fitted to these."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from paraph.engines.description import Description
+from paraph.engines.engine import describe
+from paraph.engines.matcher import Matcher
+from paraph.progress import Progress, track
+from paraph.reading.corpus import Corpus
+from paraph.signatures import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Under cross-validation each fold has a matcher and negatives of its own."""
+
+    corpus: str
+    matcher: Matcher
+    negatives: Floats
+    genuine: Sequence[Description]
+    forged: Sequence[Description]
+
+
+def hold_out(matcher: Matcher, negatives: Floats, corpora: Sequence[Corpus], progress: Progress) -> list[HeldOut]:
+    writers = [(corpus.name, writer) for corpus in corpora for writer in corpus.writers]
+    return [
+        HeldOut(
+            corpus,
+            matcher,
+            negatives,
+            describe(matcher, (file.read() for file in writer.genuine)),
+            describe(matcher, (file.read() for file in writer.forged)),
+        )
+        for corpus, writer in track(writers, "Describing held-out writers", progress)
+    ]
+
+
+def equal_weights(groups: Sequence[str]) -> Floats:
+    """A weight for each item, so that every group weighs the same and all together weigh 1."""
+    sizes = Counter(groups)
+    return np.array([1 / (sizes[group] * len(sizes)) for group in groups])
+
+
+def quantile(values: Floats, share: float, weights: Floats) -> float:
+    """A value that occurs, with at most `share` of the weight below it and at most the rest above."""
+    return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))

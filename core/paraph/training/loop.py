@@ -1,0 +1,81 @@
+"""The one training loop: seeded step by step, so that a resumed run ends where an unbroken one would."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from paraph.progress import Progress
+from paraph.storage import write_whole
+
+CHECKPOINT_SECONDS = 30
+WARM_UP = 0.15  # of all steps
+MOST_GRADIENT = 5.0
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    steps: int
+    seed: int
+    checkpoint: Path
+
+
+def one_cycle(done: float) -> float:
+    """The share of the peak learning rate, when this share of the steps is done."""
+    if done < WARM_UP:
+        return done / WARM_UP
+    return (1 + math.cos(math.pi * (done - WARM_UP) / (1 - WARM_UP))) / 2
+
+
+def fit(
+    objective: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    run: Run,
+    progress: Progress,
+    schedule: Callable[[float], float] = one_cycle,
+) -> None:
+    """Minimise `objective(rng)`, carrying on from the run's checkpoint if there is one."""
+    peaks = [group["lr"] for group in optimiser.param_groups]
+    first = _restore(objective, optimiser, run.checkpoint) if run.checkpoint.exists() else 0
+    saved = time.monotonic()
+    for step in range(first, run.steps):
+        progress(run.name, step, run.steps)
+        rng = np.random.default_rng([run.seed, step])
+        torch.manual_seed(rng.integers(2**62))
+        for group, peak in zip(optimiser.param_groups, peaks, strict=True):
+            group["lr"] = peak * schedule((step + 0.5) / run.steps)
+        optimiser.zero_grad()
+        objective(rng).backward()
+        nn.utils.clip_grad_norm_(objective.parameters(), MOST_GRADIENT)
+        optimiser.step()
+        if step + 1 == run.steps or time.monotonic() - saved > CHECKPOINT_SECONDS:
+            _save(objective, optimiser, step + 1, run.checkpoint)
+            saved = time.monotonic()
+    progress(run.name, run.steps, run.steps)
+
+
+def _save(objective: nn.Module, optimiser: torch.optim.Optimizer, steps: int, path: Path) -> None:
+    tensors = {f"objective/{name}": tensor for name, tensor in objective.state_dict().items()}
+    for index, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"{index}/{name}": tensor for name, tensor in state.items()}
+    tensors["run/steps"] = torch.tensor(steps)
+    write_whole(path, safetensors.torch.save({name: tensor.contiguous() for name, tensor in tensors.items()}))
+
+
+def _restore(objective: nn.Module, optimiser: torch.optim.Optimizer, path: Path) -> int:
+    parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
+    for key, tensor in safetensors.torch.load(path.read_bytes()).items():
+        part, name = key.split("/")
+        parts[part][name] = tensor
+    objective.load_state_dict(parts.pop("objective"))
+    steps = int(parts.pop("run")["steps"])
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": {int(i): state for i, state in parts.items()}})
+    return steps

@@ -1,0 +1,43 @@
+"""The sentences that go with a verdict."""
+
+from statistics import median
+
+from paraph.engines.description import Description
+from paraph.engines.template import Template
+
+COPY = "This is a copy of a reference; nobody signs identically twice."
+NO_PEN = "This was signed without a pen, but the references were signed with one."
+UNUSUAL_TEMPO = 1.3
+
+
+def evidence(likelihood_ratio: float) -> str:
+    """The strength of the evidence, on the verbal scale that forensic examiners use."""
+    odds = max(likelihood_ratio, 1 / likelihood_ratio)
+    if odds < 2:
+        return "The evidence points neither way."
+    strength = "Weak" if odds < 10 else "Moderate" if odds < 100 else "Strong" if odds < 999 else "Very strong"
+    return f"{strength} evidence that this is {'' if likelihood_ratio > 1 else 'not '}the writer's own signature."
+
+
+def remarks(template: Template, query: Description) -> list[str]:
+    """What a person could check for themselves, and what limits the verdict."""
+    sentences = []
+    usual = [reference.manner for reference in template.references if reference.manner]
+    if manner := query.manner:
+        tempo = manner.seconds / median(reference.seconds for reference in usual)
+        if not 1 / UNUSUAL_TEMPO < tempo < UNUSUAL_TEMPO:
+            sentences.append(f"It took {tempo:.1f} times as long as usual.")
+        strokes = [reference.strokes for reference in usual]
+        if not min(strokes) - 1 <= manner.strokes <= max(strokes) + 1:
+            sentences.append(f"Its number of strokes is {manner.strokes}, where {median(strokes):.0f} is usual.")
+        if not manner.has_pressure and all(reference.has_pressure for reference in usual):
+            sentences.append("It has no pen pressure, so only shape and timing were compared.")
+    if len(template.references) < 3:
+        sentences.append("With fewer than three references, verdicts are less sure.")
+    return sentences
+
+
+def lacks_pen(template: Template, query: Description) -> bool:
+    """A mouse or a finger moves differently from a pen, and no calibration covers the mixture."""
+    by_pen = any(reference.manner and reference.manner.with_pen for reference in template.references)
+    return by_pen and query.manner is not None and not query.manner.with_pen

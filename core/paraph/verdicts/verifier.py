@@ -1,0 +1,72 @@
+"""From signatures to verdicts: the few calls that every interface makes."""
+
+import threading
+from collections.abc import Sequence
+
+from paraph.engines.description import Description
+from paraph.engines.devices import choose_device
+from paraph.engines.engine import Scores
+from paraph.engines.matcher import Explanation
+from paraph.engines.template import Template
+from paraph.errors import ParaphError
+from paraph.reading.files import StrPath
+from paraph.signatures import Kind, Signature, common_kind
+from paraph.verdicts import reasons
+from paraph.verdicts.model import Model, find_model, load_model
+from paraph.verdicts.verdict import Policy, Verdict
+
+
+class Verifier:
+    """`engine` is a shipped engine's name or a model folder. `device` defaults to the GPU where there is one.
+
+    The model for scans and the one for traces each load when first needed. Threads may share a verifier.
+    """
+
+    def __init__(self, engine: StrPath = "default", device: str | None = None) -> None:
+        self.engine = engine
+        self.device = choose_device(device)
+        self._models: dict[Kind, Model] = {}
+        self._loading = threading.Lock()
+
+    def model(self, kind: Kind) -> Model:
+        with self._loading:
+            if kind not in self._models:
+                self._models[kind] = load_model(find_model(self.engine, kind), self.device)
+            return self._models[kind]
+
+    def build_template(self, references: Sequence[Signature]) -> Template:
+        """A template from one or more genuine signatures, all scans or all traces."""
+        if not references:
+            raise ParaphError("A template needs at least one reference.")
+        engine = self.model(common_kind(references)).engine
+        return engine.build_template(engine.describe(references))
+
+    def verify(self, template: Template, query: Signature, policy: Policy = Policy.STANDARD) -> Verdict:
+        return judge(self.model(template.kind), template, self._describe(template, query), policy)[0]
+
+    def explain(self, template: Template, query: Signature) -> Explanation:
+        return self.model(template.kind).engine.explain(template, self._describe(template, query)[0])
+
+    def _describe(self, template: Template, query: Signature) -> list[Description]:
+        return self.model(template.kind).engine.describe([query])
+
+
+def judge(model: Model, template: Template, queries: Sequence[Description], policy: Policy) -> list[Verdict]:
+    """Verdicts on queries that are already described."""
+    return decide(model, template, queries, model.engine.score(template, queries), Policy(policy))
+
+
+def decide(
+    model: Model, template: Template, queries: Sequence[Description], scores: Scores, policy: Policy
+) -> list[Verdict]:
+    """Verdicts on queries that are already scored."""
+    scale = model.calibration.scale(len(template.references))
+    verdicts = []
+    for query, score, is_copy in zip(queries, scores.fused.tolist(), scores.is_copy, strict=True):
+        ratio = scale.likelihood_ratio(score)
+        sentences = (reasons.evidence(ratio), *reasons.remarks(template, query))
+        verdict = Verdict(scale.outcome(score, policy), score, ratio, sentences, policy, template.model)
+        if reasons.lacks_pen(template, query):
+            verdict = verdict.at_best_review(reasons.NO_PEN)
+        verdicts.append(verdict.at_best_review(reasons.COPY) if is_copy else verdict)
+    return verdicts
