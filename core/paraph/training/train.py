@@ -97,14 +97,13 @@ def train(
     if sum(len(writer.genuine) > 1 for writer in writers) < least:
         raise ParaphError(f"Training needs at least {least} writers with two or more genuine signatures each.")
     recipe, device = RECIPES[kind], choose_device(settings.device)
-    parent = files.find_model(settings.engine, kind)
+    start = None if settings.from_scratch else files.find_model(settings.engine, kind) / files.WEIGHTS
     usual = recipe.schedule(not settings.from_scratch, device)
     schedule = replace(usual, steps=settings.steps or usual.steps, episodes=settings.episodes or usual.episodes)
     folder = vacant_folder(out, kind)
     identity = hashlib.sha256(repr((corpora, dev, settings, schedule)).encode(errors="replace")).hexdigest()[:16]
     checkpoints = folder / "checkpoints" / identity
     checkpoints.mkdir(parents=True, exist_ok=True)
-    start = None if settings.from_scratch else parent / files.WEIGHTS
     trainer = _Trainer(recipe, schedule, start, settings.seed, device, checkpoints, progress)
 
     rng = np.random.default_rng(settings.seed)
@@ -121,7 +120,7 @@ def train(
     if any(map(has_enough, rounds)):
         svm_weight, calibration = fit_scales(rounds)
     else:
-        known = files.load_model(parent, device)
+        known = files.load_model(files.find_model(settings.engine, kind), device)
         unseen = hold_out(known.engine.matcher, known.engine.negatives, dev or corpora, progress)
         svm_weight, lender = known.engine.svm_weight, score_rounds(unseen, known.engine.guard, progress)
         calibration = borrow_scales(rounds, lender, svm_weight, known.calibration)
