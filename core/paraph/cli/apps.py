@@ -1,5 +1,8 @@
 """Starting the apps."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 from paraph.cli.verdicts import Result, report
@@ -23,3 +26,15 @@ def demo() -> None:
         report(results, as_json=False)
     except typer.Exit:  # rejecting the forgeries is the demo's success
         return
+
+
+@commands.command()
+def capture(
+    storage: Annotated[
+        Path | None, typer.Option(help="Where to keep signatures.", show_default="a private folder")
+    ] = None,
+) -> None:
+    """Open the tablet app, which records signatures."""
+    from paraph_capture.app import main
+
+    main(storage)
