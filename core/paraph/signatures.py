@@ -22,13 +22,17 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """A picture of a signature. `grey` is (height, width), with 0 for black and 255 for white."""
+    """A picture of a signature. `grey` is (height, width), with 0 for black and 255 for white.
+
+    Its pixels are square, which a fax's are not: times `file_scale`, an x and a y here are in the file's pixels.
+    """
 
     kind: ClassVar[Kind] = Kind.SCAN
 
     grey: NDArray[np.uint8] = field(repr=False)
     dpi: float = 300.0
     name: str = "scan"
+    file_scale: tuple[float, float] = (1.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,9 @@ class Trace:
     `xy` is (n, 2) in any unit, with y pointing down. `time` is seconds since the first sample.
     `pressure` runs to 1 and is 0 while the pen is up; a tool that senses none gives 1 while down.
     `metadata` holds what the file says of itself, such as `device`, `tool` and `unit`.
+
+    `timed` is False if the file has no timing; `time` then only puts the samples in order.
+    `y_known` is False if the file's format leaves it open whether y points down or up.
     """
 
     kind: ClassVar[Kind] = Kind.TRACE
@@ -47,6 +54,8 @@ class Trace:
     pressure: Floats = field(repr=False)
     name: str = "trace"
     metadata: Mapping[str, str] = field(default_factory=dict)
+    timed: bool = True
+    y_known: bool = True
 
     @property
     def has_pressure(self) -> bool:

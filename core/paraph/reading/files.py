@@ -7,15 +7,16 @@ from pathlib import Path
 from natsort import natsorted
 
 from paraph.errors import UnreadableFileError
-from paraph.reading.images import decode_image
+from paraph.reading.images import decode_image, image_format
 from paraph.reading.limits import MAX_BYTES, MAX_TRACE_BYTES
 from paraph.reading.research_traces import parse_research_trace
 from paraph.reading.trace_file import parse_trace_file
-from paraph.signatures import Signature
+from paraph.signatures import Scan, Signature
 
 StrPath = str | os.PathLike[str]
 
 FOLDER_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+PDF_HEADER_BYTES = 1024  # a PDF may start anywhere within these
 
 
 def read_signature(path: StrPath) -> Signature:
@@ -33,17 +34,33 @@ def read_bytes(path: StrPath) -> bytes:
 
 def decode_signature(data: bytes, name: str) -> Signature:
     """The scan or trace in a file's bytes."""
-    if not data:
-        raise UnreadableFileError(name, "the file is empty")
-    require_size(len(data), name)
-    if scan := decode_image(data, name):
-        return scan
+    if not data or has_pages(data):
+        return decode_pages(data, name)[0]
     require_size(len(data), name, MAX_TRACE_BYTES)
     lines = data.decode("utf-8-sig", errors="replace").splitlines()
     trace = parse_research_trace(lines, name) or parse_trace_file(lines, name)
     if trace is None:
         raise UnreadableFileError(name, "this is neither an image nor a trace in a format that Paraph reads")
     return trace
+
+
+def has_pages(data: bytes) -> bool:
+    """Whether a file that starts with these bytes is an image or a PDF."""
+    return bool(image_format(data)) or b"%PDF-" in data[:PDF_HEADER_BYTES]
+
+
+def decode_pages(data: bytes, name: str) -> list[Scan]:
+    """Every page of an image or a PDF: whole, upright, with square pixels and dark ink on light paper."""
+    if not data:
+        raise UnreadableFileError(name, "the file is empty")
+    require_size(len(data), name)
+    if not has_pages(data):
+        raise UnreadableFileError(name, "this is neither a PDF nor an image in a format that Paraph reads")
+    if image_format(data):
+        return decode_image(data, name)
+    from paraph.reading.pdf import decode_pdf
+
+    return decode_pdf(data, name)
 
 
 def require_size(size: int, name: str, limit: int = MAX_BYTES) -> None:

@@ -2,5 +2,8 @@
 
 MAX_BYTES = 128 * 2**20  # an uncompressed colour A4 page at 600 dpi is 100 MiB
 MAX_PIXELS = 64_000_000  # that page has 35 million, a phone's photo up to 50
+MAX_PAGES = 100
+MAX_FILE_PIXELS = 350_000_000  # of all pages together: ten at 600 dpi, or forty at 300
 MAX_TRACE_BYTES = 16 * 2**20
 MAX_SAMPLES = 120_000  # a minute of pen at 500 Hz is 30,000
+MAX_NESTING = 32  # of XML elements, and of JSON arrays and objects
