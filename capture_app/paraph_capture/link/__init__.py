@@ -1,0 +1,1 @@
+"""The tablet's side of the link to a clerk's desk."""

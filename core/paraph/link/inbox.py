@@ -1,0 +1,29 @@
+"""Where the desk keeps a signature before it tells the tablet to forget it."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+
+class InboxItem(Protocol):
+    @property
+    def key(self) -> str:
+        """The id of the request that the signature answers."""
+
+    @property
+    def data(self) -> bytes:
+        """The trace file."""
+
+    @property
+    def note(self) -> str:
+        """What the caller attached to the request, such as whose signature it is."""
+
+
+class Inbox(Protocol):
+    """A durable store, such as a vault's encrypted inbox. Several threads call it, one at a time."""
+
+    def put(self, key: str, data: bytes, note: str) -> object:
+        """Return only once the item would survive a power cut. Raise if it would not."""
+
+    def items(self) -> Iterable[InboxItem]: ...
+
+    def remove(self, key: str) -> object: ...

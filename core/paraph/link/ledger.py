@@ -1,0 +1,86 @@
+"""What the desk remembers across a restart: its tablets and its requests. It holds no signature."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+
+from paraph.link.errors import LinkError
+from paraph_capture.files import write_atomically
+
+FORMAT = 1
+
+
+class Stage(StrEnum):
+    OPEN = "open"
+    EXPIRED = "expired"  # no longer shown, but a signature made in time may yet arrive
+    ANSWERED = "answered"
+
+
+@dataclass(frozen=True)
+class TabletEntry:
+    id: str
+    name: str
+    token_hash: str
+    paired_at: float
+
+
+@dataclass(frozen=True)
+class RequestEntry:
+    """A cancelled or declined request has no entry: what the desk does not know, it refuses."""
+
+    id: str
+    tablet_id: str
+    purpose: str
+    note: str
+    step: int
+    steps: int
+    expires_at: float
+    stage: Stage = Stage.OPEN
+
+    def expired(self, now: float) -> "RequestEntry":
+        return replace(self, stage=Stage.EXPIRED, purpose="", expires_at=min(self.expires_at, now))
+
+    def answered(self) -> "RequestEntry":
+        return replace(self, stage=Stage.ANSWERED, purpose="", note="")
+
+
+class Ledger:
+    """Memory changes only after the file has, so a failed write leaves both as they were."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.tablets: dict[str, TabletEntry] = {}
+        self.requests: dict[str, RequestEntry] = {}
+        if path.exists():
+            self._load()
+
+    def update(self, *entries: TabletEntry | RequestEntry, forget: Iterable[str] = ()) -> None:
+        """Add or replace `entries` and drop the ids in `forget`, all or nothing."""
+        tablets = self.tablets | {entry.id: entry for entry in entries if isinstance(entry, TabletEntry)}
+        requests = self.requests | {entry.id: entry for entry in entries if isinstance(entry, RequestEntry)}
+        for key in forget:
+            tablets.pop(key, None)
+            requests.pop(key, None)
+        if (tablets, requests) == (self.tablets, self.requests):
+            return
+        stored = {"format": FORMAT, "tablets": [*tablets.values()], "requests": [*requests.values()]}
+        try:
+            write_atomically(self._path, json.dumps(stored, default=asdict).encode())
+        except OSError as error:
+            raise LinkError(f"{self._path} cannot be written: {error.strerror}.") from error
+        self.tablets, self.requests = tablets, requests
+
+    def _load(self) -> None:
+        try:
+            stored = json.loads(self._path.read_bytes())
+            if stored["format"] != FORMAT:
+                raise LinkError(f"{self._path} comes from a newer Paraph.")
+            self.tablets = {row["id"]: TabletEntry(**row) for row in stored["tablets"]}
+            self.requests = {
+                row["id"]: RequestEntry(**row | {"stage": Stage(row["stage"])}) for row in stored["requests"]
+            }
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            advice = "restore it, or delete it and pair the tablets again"
+            raise LinkError(f"{self._path} is damaged: {advice}.") from error
