@@ -9,7 +9,7 @@ from paraph.link import Desk
 from paraph_capture.link import client
 from paraph_capture.trace_file import Recording, Sample, encode
 
-Item = namedtuple("Item", "key data note")
+Item = namedtuple("Item", "key data note writer")
 
 
 class MemoryInbox:
@@ -19,9 +19,9 @@ class MemoryInbox:
         self.kept = {}
         self.puts = []
 
-    def put(self, key, data, note):
+    def put(self, key, data, note, *, writer):
         self.puts.append(key)
-        self.kept[key] = Item(key, data, note)
+        self.kept[key] = Item(key, data, note, writer)
 
     def items(self):
         return list(self.kept.values())

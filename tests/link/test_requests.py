@@ -23,14 +23,14 @@ def full_disk(*arguments):
 
 
 def test_a_signature_answers_its_request_and_waits_in_the_inbox(office, tablet):
-    request = office.ask("Opening an account", note="enrol W17", step=2, steps=5)
+    request = office.ask("Opening an account", note="enrol", writer="W17", step=2, steps=5)
 
     prompt = tablet.poll()
     tablet.answer(prompt.id, answer_to(request))
 
     assert (prompt.purpose, prompt.step, prompt.steps) == ("Opening an account", 2, 5)
     assert request.signature.result(0) == answer_to(request)
-    assert office.desk.waiting() == [(request.id, answer_to(request), "enrol W17")]
+    assert office.desk.waiting() == [(request.id, answer_to(request), "enrol", "W17")]
     assert tablet.poll() is None
     remembered = (office.folder / "ledger.json").read_text()
     assert not any(text in remembered for text in ["W17", "Opening", "paraph-trace"])

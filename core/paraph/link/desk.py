@@ -55,6 +55,7 @@ class SignatureRequest:
     tablet_id: str
     purpose: str
     note: str
+    writer: str
     expires_at: datetime
     signature: Future[bytes]
 
@@ -162,19 +163,21 @@ class Desk:
         purpose: str,
         *,
         note: str = "",
+        writer: str = "",
         step: int = 1,
         steps: int = 1,
         lifetime: float = REQUEST_LIFETIME,
     ) -> SignatureRequest:
         """Show `purpose` and a pad on a tablet for `lifetime` seconds, in place of any earlier request.
 
-        `step` of `steps` is shown as progress. `note` stays at the desk, and is kept with the signature.
+        `step` of `steps` is shown as progress. `note` and `writer` stay at the desk, and go into the inbox
+        with the signature, so that erasing a writer erases it too.
         """
         self._require_listening()
         purpose = " ".join(purpose.split())
         if not 0 < len(purpose) <= MAX_PURPOSE_LENGTH:
             raise LinkError(f"Say what the customer is signing for, in up to {MAX_PURPOSE_LENGTH} characters.")
-        request = _request(*self._exchange.open(tablet_id, purpose, note, step, steps, lifetime))
+        request = _request(*self._exchange.open(tablet_id, purpose, note, writer, step, steps, lifetime))
         self._changed()
         return request
 
@@ -212,7 +215,7 @@ class Desk:
 
 def _request(entry: RequestEntry, future: Future[bytes]) -> SignatureRequest:
     expires_at = _moment(entry.expires_at)
-    return SignatureRequest(entry.id, entry.tablet_id, entry.purpose, entry.note, expires_at, future)
+    return SignatureRequest(entry.id, entry.tablet_id, entry.purpose, entry.note, entry.writer, expires_at, future)
 
 
 def _moment(seconds: float) -> datetime:

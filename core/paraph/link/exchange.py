@@ -26,13 +26,13 @@ class Exchange:
         self._mark_answered(item.key for item in self.waiting())
 
     def open(
-        self, tablet_id: str, purpose: str, note: str, step: int, steps: int, lifetime: float
+        self, tablet_id: str, purpose: str, note: str, writer: str, step: int, steps: int, lifetime: float
     ) -> tuple[RequestEntry, Future[bytes]]:
         with self._lock:
             if tablet_id not in self._ledger.tablets:
                 raise LinkError("That tablet is not paired with this desk.")
             now = self._clock()
-            entry = RequestEntry(secrets.token_hex(16), tablet_id, purpose, note, step, steps, now + lifetime)
+            entry = RequestEntry(secrets.token_hex(16), tablet_id, purpose, note, writer, step, steps, now + lifetime)
             earlier = [old.expired(now) for old in self._open_entries() if old.tablet_id == tablet_id]
             self._ledger.update(*earlier, entry)
             future = self._future(entry.id)
@@ -61,7 +61,7 @@ class Exchange:
             if read_header(data).get("request") != request_id:
                 raise RefusedError(Refusal.MALFORMED)
             if all(item.key != request_id for item in self._inbox.items()):
-                self._inbox.put(request_id, data, entry.note)
+                self._inbox.put(request_id, data, entry.note, writer=entry.writer)
             self._mark_answered([request_id])
         self._settle(request_id, data)
 

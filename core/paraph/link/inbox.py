@@ -15,13 +15,17 @@ class InboxItem(Protocol):
 
     @property
     def note(self) -> str:
-        """What the caller attached to the request, such as whose signature it is."""
+        """What the caller attached to the request, such as what the signature is for."""
+
+    @property
+    def writer(self) -> str:
+        """Whose signature was asked for, if that is known."""
 
 
 class Inbox(Protocol):
     """A durable store, such as a vault's encrypted inbox. Several threads call it, one at a time."""
 
-    def put(self, key: str, data: bytes, note: str) -> object:
+    def put(self, key: str, data: bytes, note: str, *, writer: str) -> object:
         """Return only once the item would survive a power cut. Raise if it would not."""
 
     def items(self) -> Iterable[InboxItem]: ...

@@ -34,6 +34,7 @@ class RequestEntry:
     tablet_id: str
     purpose: str
     note: str
+    writer: str
     step: int
     steps: int
     expires_at: float
@@ -43,7 +44,7 @@ class RequestEntry:
         return replace(self, stage=Stage.EXPIRED, purpose="", expires_at=min(self.expires_at, now))
 
     def answered(self) -> "RequestEntry":
-        return replace(self, stage=Stage.ANSWERED, purpose="", note="")
+        return replace(self, stage=Stage.ANSWERED, purpose="", note="", writer="")
 
 
 class Ledger:
