@@ -5,7 +5,7 @@ import traceback
 
 import typer
 
-from paraph.cli import apps, compare, evaluate, models
+from paraph.cli import apps, compare, evaluate, models, vault_access, vault_supervision, vault_verifying, vault_writers
 from paraph.cli.output import ERROR, complain
 from paraph.errors import ParaphError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, which hold signatures
 )
-for module in (apps, compare, evaluate, models):
+for module in (apps, compare, vault_access, vault_writers, vault_verifying, vault_supervision, evaluate, models):
     app.add_typer(module.commands)
 
 

@@ -1,0 +1,103 @@
+"""Creating a vault, signing in to it, and keeping it safe."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paraph.cli.output import say, show_progress
+from paraph.errors import ParaphError
+
+if TYPE_CHECKING:
+    from paraph.vault import Vault
+
+commands = typer.Typer()
+
+Location = Annotated[
+    str | None,
+    typer.Option(
+        "--vault",
+        metavar="PATH_OR_URL",
+        help="A file or a postgresql:// URL.",
+        show_default="PARAPH_VAULT, or a file in your data folder",
+    ),
+]
+TrialEngine = Annotated[
+    str | None,
+    typer.Option("--engine", help="For supervisors: a shipped engine or a model folder.", show_default="the vault's"),
+]
+
+
+@commands.command()
+def init(location: Location = None) -> None:
+    """Create a vault and its first supervisor."""
+    from paraph.vault import Vault
+
+    operator = ask("PARAPH_OPERATOR", "First supervisor's name")
+    vault, recovery_key = Vault.create(location, operator, ask_new_password("PARAPH_PASSWORD"))
+    with vault:
+        say(f"Created the vault {vault.name}, with {operator} as its supervisor.")
+        show_recovery_key(recovery_key)
+
+
+@commands.command()
+def backup(
+    file: Annotated[Path | None, typer.Argument(show_default="paraph-DATE-TIME.backup")] = None,
+    location: Location = None,
+) -> None:
+    """Copy the vault to one encrypted file, while it is in use."""
+    file = file or dated("paraph", ".backup")
+    with signed_in(location) as vault, show_progress() as progress:
+        vault.backup(file, progress)
+    say(f"Wrote {file}. It opens with today's passwords and recovery key.")
+
+
+@commands.command()
+def restore(file: Path, location: Location = None) -> None:
+    """Check a backup and make a vault of it, where there is none yet."""
+    from paraph.vault import Vault
+
+    operator, password = ask_credentials()
+    with show_progress() as progress, Vault.restore(file, location, operator, password, progress) as vault:
+        say(f"Restored to {vault.name}. Writers: {vault.writers.count():,}.")
+
+
+@contextmanager
+def signed_in(location: str | None, engine: str | None = None, device: str | None = None) -> Iterator["Vault"]:
+    from paraph.vault import Vault
+
+    with Vault(location, engine=engine, device=device) as vault:
+        vault.sign_in(*ask_credentials())
+        yield vault
+
+
+def ask(variable: str, prompt: str, *, secret: bool = False, twice: bool = False) -> str:
+    """From the environment, or else from the keyboard. Never from an option, which other users could see."""
+    if value := os.environ.get(variable):
+        return value
+    try:
+        return typer.prompt(prompt, hide_input=secret and sys.stdin.isatty(), confirmation_prompt=twice, err=True)
+    except typer.Abort:  # whose own exit status, 1, would read as a verdict
+        raise ParaphError(f"Nothing was typed; answer the prompt or set {variable}.") from None
+
+
+def ask_credentials() -> tuple[str, str]:
+    return ask("PARAPH_OPERATOR", "Operator"), ask("PARAPH_PASSWORD", "Password", secret=True)
+
+
+def ask_new_password(variable: str = "PARAPH_NEW_PASSWORD") -> str:
+    return ask(variable, "New password", secret=True, twice=sys.stdin.isatty())
+
+
+def show_recovery_key(recovery_key: str) -> None:
+    say(f"Recovery key: {recovery_key}")
+    say("Keep it in a safe. It is not shown again, and it opens the vault if every password is lost.")
+
+
+def dated(stem: str, suffix: str) -> Path:
+    return Path(f"{stem}-{datetime.now():%Y%m%d-%H%M%S}{suffix}")

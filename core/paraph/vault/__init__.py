@@ -1,0 +1,70 @@
+"""Enrolled writers, operators and the audit trail, encrypted in SQLite or PostgreSQL.
+
+    with Vault("branch.db") as vault:
+        vault.sign_in("ada", password)
+        verified = vault.verifications.verify("C-1042", SignatureFile.read("cheque.png"), reference="000317")
+
+Importing this, signing in and finding writers do not import torch.
+"""
+
+from paraph.vault.audit import AuditEntry, AuditFilter
+from paraph.vault.batch import BatchResult
+from paraph.vault.database import default_location
+from paraph.vault.errors import (
+    DatabaseError,
+    LockedError,
+    NotAllowedError,
+    NotFoundError,
+    SignInError,
+    TamperedError,
+    VaultError,
+)
+from paraph.vault.identification import Candidate
+from paraph.vault.inbox import InboxItem
+from paraph.vault.inspection import FEWEST_SPECIMENS, WANTED_SPECIMENS, SpecimenCheck
+from paraph.vault.integrity import AuditReport
+from paraph.vault.operators import SHORTEST_PASSWORD
+from paraph.vault.records import Action, Decision, Operator, Role, SignatureFile, Specimen, Verification, Writer
+from paraph.vault.specimens import Enrolment, EnrolmentCheck, EnrolmentError, SpecimenFeature
+from paraph.vault.spreadsheets import BatchRow, encode_csv, read_batch
+from paraph.vault.vault import Vault
+from paraph.vault.verifications import Evidence, Verified
+
+__all__ = [
+    "FEWEST_SPECIMENS",
+    "SHORTEST_PASSWORD",
+    "WANTED_SPECIMENS",
+    "Action",
+    "AuditEntry",
+    "AuditFilter",
+    "AuditReport",
+    "BatchResult",
+    "BatchRow",
+    "Candidate",
+    "DatabaseError",
+    "Decision",
+    "Enrolment",
+    "EnrolmentCheck",
+    "EnrolmentError",
+    "Evidence",
+    "InboxItem",
+    "LockedError",
+    "NotAllowedError",
+    "NotFoundError",
+    "Operator",
+    "Role",
+    "SignInError",
+    "SignatureFile",
+    "Specimen",
+    "SpecimenCheck",
+    "SpecimenFeature",
+    "TamperedError",
+    "Vault",
+    "VaultError",
+    "Verification",
+    "Verified",
+    "Writer",
+    "default_location",
+    "encode_csv",
+    "read_batch",
+]

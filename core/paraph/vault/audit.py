@@ -1,0 +1,155 @@
+"""Reading the audit trail. A writer's number, references and notes are joined in from records that can be erased."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from sqlalchemy import Row, Select, select
+
+from paraph.progress import Progress, silent
+from paraph.reading.files import StrPath
+from paraph.storage import write_whole
+from paraph.vault import schema
+from paraph.vault.dossiers import find_dossier, open_verifications, read_dossiers, rows_among
+from paraph.vault.integrity import AuditReport, examine
+from paraph.vault.records import Action
+from paraph.vault.rows import open_row
+from paraph.vault.session import Session
+from paraph.vault.spreadsheets import encode_csv
+from paraph.vault.transaction import Body, Transaction, stamp
+from paraph.vault.writers import require_new_file
+
+ERASED, UNKNOWN = "(erased)", "(unknown)"
+PAGE = 1000
+
+audit = schema.audit
+
+
+@dataclass(frozen=True)
+class AuditFilter:
+    """`writer` is a customer number. `since` is included and `until` is not; a time without a zone is local."""
+
+    actions: Sequence[Action] = ()
+    operator: str = ""
+    writer: str = ""
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+EVERYTHING = AuditFilter()
+
+
+@dataclass(frozen=True)
+class AuditEntry:
+    """Text that does not apply is empty. `policy` is a verdict's own, or else the vault's at the time."""
+
+    number: int
+    time: datetime
+    operator: str
+    action: Action
+    writer: str
+    name: str
+    verification: int | None
+    outcome: str
+    reference: str
+    purpose: str
+    note: str
+    model: str
+    policy: str
+    details: Mapping[str, str]
+    hash: str
+
+    @property
+    def summary(self) -> str:
+        """The details, on one line."""
+        return ", ".join(f"{key.replace('_', ' ')}: {value}" for key, value in self.details.items())
+
+
+class Audit:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def entries(self, where: AuditFilter = EVERYTHING, limit: int = 200, before: int | None = None) -> list[AuditEntry]:
+        """Newest first. For the next page, `before` is the last one's number."""
+        with self._session.reading() as tx:
+            query = _query(tx, where).order_by(audit.c.number.desc()).limit(limit)
+            return _entries(tx, tx.connection.execute(query.where(audit.c.number < before) if before else query).all())
+
+    def export(self, path: StrPath, where: AuditFilter = EVERYTHING) -> int:
+        """Write CSV, oldest first, and give the number of entries."""
+        require_new_file(path)
+        with self._session.writing() as tx:
+            tx.require_supervisor("export the audit trail")
+            tx.record(Action.EXPORT_AUDIT)
+        headings = list(AuditEntry.__dataclass_fields__)
+        with self._session.reading() as tx:
+            rows = [
+                list((vars(entry) | {"time": stamp(entry.time), "details": entry.summary}).values())
+                for entry in _all_entries(tx, where)
+            ]
+        write_whole(Path(path), encode_csv(headings, rows), 0o600)
+        return len(rows)
+
+    def verify(self, checkpoints: Sequence[StrPath] = (), progress: Progress = silent) -> AuditReport:
+        """Check the chain against this machine's checkpoints and any further files of them."""
+        own = [self._session.checkpoints] if self._session.checkpoints.exists() else []
+        return examine(self._session, [*own, *map(Path, checkpoints)], progress)
+
+
+def _query(tx: Transaction, where: AuditFilter) -> Select[Any]:
+    query = select(audit)
+    if where.actions:
+        query = query.where(audit.c.action.in_(where.actions))
+    if where.operator:
+        query = query.where(audit.c.operator.in_(tx.state.named(where.operator)))
+    if where.writer:
+        dossier = find_dossier(tx, where.writer)
+        query = query.where(audit.c.writer.in_([dossier.id] if dossier else []))
+    if where.since:
+        query = query.where(audit.c.time >= stamp(where.since))
+    if where.until:
+        query = query.where(audit.c.time < stamp(where.until))
+    return query
+
+
+def _all_entries(tx: Transaction, where: AuditFilter) -> Iterator[AuditEntry]:
+    query, last = _query(tx, where).order_by(audit.c.number).limit(PAGE), 0
+    while rows := tx.connection.execute(query.where(audit.c.number > last)).all():
+        yield from _entries(tx, rows)
+        last = rows[-1].number
+
+
+def _entries(tx: Transaction, rows: Sequence[Row[Any]]) -> list[AuditEntry]:
+    dossiers = read_dossiers(tx, list({row.writer for row in rows if row.writer}))
+    stored = rows_among(tx, schema.verifications.c.id, list({row.verification for row in rows if row.verification}))
+    records = {record.id: record for record in open_verifications(tx, list(stored))}
+    entries = []
+    for row in rows:
+        body = msgspec.json.decode(open_row(audit, tx.key, row), type=Body)
+        dossier, record, member = (
+            dossiers.get(row.writer),
+            records.get(row.verification),
+            tx.state.roster.get(row.operator),
+        )
+        entry = AuditEntry(
+            number=row.number,
+            time=datetime.fromisoformat(row.time),
+            operator=member.name if member else UNKNOWN,
+            action=Action(row.action),
+            writer=dossier.writer.number if dossier else ERASED if row.writer else "",
+            name=dossier.writer.name if dossier else "",
+            verification=row.verification,
+            outcome=body.details.pop("outcome", ""),
+            reference=record.reference if record else "",
+            purpose=record.purpose if record else "",
+            note=next((d.note for d in record.decisions if d.entry == row.number), "") if record else "",
+            model=body.details.pop("model", ""),
+            policy=body.details.pop("policy", body.policy),
+            details=body.details,
+            hash=row.hash.hex(),
+        )
+        entries.append(entry)
+    return entries

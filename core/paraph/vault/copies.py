@@ -1,0 +1,82 @@
+"""A writer's memory of every signing seen, specimens and queries alike, for catching copies.
+
+Sketches are packed into pages, so that a history of thousands is a few rows and one matrix product.
+"""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import select
+
+from paraph.signatures import Kind
+from paraph.vault import schema
+from paraph.vault.dossiers import Dossier, load_file
+from paraph.vault.errors import TamperedError
+from paraph.vault.likeness import SKETCH_SIZE, Shape
+from paraph.vault.records import folded
+from paraph.vault.rows import open_row, put_row
+from paraph.vault.transaction import Transaction
+
+PAGE = 256
+MOST_SUSPECTS = 3
+SIGNING = np.dtype([("id", "<i8"), ("reference", "<u8"), ("purpose", "<u8"), ("sketch", "i1", SKETCH_SIZE)])
+
+sketches = schema.sketches
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """The transaction that a query is checked for. `attempt` names an earlier signing that is being checked again."""
+
+    reference: str = ""
+    purpose: str = ""
+    attempt: int = 0
+
+    def covers(self, signings: NDArray[np.void]) -> NDArray[np.bool_]:
+        """Which were for this same transaction. One reference with two purposes is two transactions."""
+        reference, purpose = _tag(self.reference), _tag(self.purpose)
+        agrees = (signings["purpose"] == purpose) | (signings["purpose"] == 0) | (not purpose)
+        return (signings["id"] == self.attempt) | (bool(reference) & (signings["reference"] == reference) & agrees)
+
+
+@dataclass(frozen=True)
+class Original:
+    """The stored signature that a query repeats."""
+
+    id: int
+    is_same_transaction: bool
+
+
+def find_original(tx: Transaction, dossier: Dossier, shape: Shape, occasion: Occasion) -> Original | None:
+    signings = _read(tx, dossier, shape.kind, 0)
+    suspects = signings[shape.suspects(signings["sketch"])]
+    covered = occasion.covers(suspects)
+    for is_same_transaction in (False, True):
+        for id_ in suspects["id"][covered == is_same_transaction][:MOST_SUSPECTS].tolist():
+            if shape.is_copy(Shape(load_file(tx, dossier, id_).decode())):
+                return Original(id_, is_same_transaction)
+    return None
+
+
+def remember(tx: Transaction, dossier: Dossier, id_: int, shape: Shape, occasion: Occasion) -> None:
+    """This changes the dossier, which the caller saves."""
+    count = dossier.sketches.get(shape.kind, 0)
+    signing = np.array([(id_, _tag(occasion.reference), _tag(occasion.purpose), shape.sketch)], SIGNING)
+    page = _read(tx, dossier, shape.kind, count // PAGE).tobytes() + signing.tobytes()
+    put_row(tx.connection, sketches, dossier.key, page, writer=dossier.id, kind=shape.kind.value, page=count // PAGE)
+    dossier.sketches[shape.kind] = count + 1
+
+
+def _read(tx: Transaction, dossier: Dossier, kind: Kind, first_page: int) -> NDArray[np.void]:
+    wanted = (sketches.c.writer == dossier.id) & (sketches.c.kind == kind) & (sketches.c.page >= first_page)
+    rows = tx.connection.execute(select(sketches).where(wanted).order_by(sketches.c.page)).all()
+    signings = np.frombuffer(b"".join(open_row(sketches, dossier.key, row) for row in rows), SIGNING)
+    if first_page * PAGE + len(signings) != dossier.sketches.get(kind, 0):
+        raise TamperedError("a writer's earlier signatures are missing")
+    return signings
+
+
+def _tag(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(folded(text).encode()).digest()[:8]) if text else 0

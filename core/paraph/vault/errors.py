@@ -1,0 +1,34 @@
+"""What can go wrong in a vault. No message holds a writer's name or number, so messages are safe to log."""
+
+from paraph.errors import ParaphError
+
+
+class VaultError(ParaphError):
+    """The vault cannot do what was asked."""
+
+
+class DatabaseError(VaultError):
+    """The database failed: a full disk, a server that is down, a damaged file."""
+
+
+class SignInError(VaultError):
+    """A wrong name, password or recovery key, or too many of them."""
+
+
+class LockedError(VaultError):
+    """Nobody is signed in, or their access has been withdrawn."""
+
+
+class NotAllowedError(VaultError):
+    """The operator's role does not allow it."""
+
+
+class NotFoundError(VaultError):
+    """No such writer, specimen, verification or operator."""
+
+
+class TamperedError(VaultError):
+    """Something in the database is not as Paraph wrote it."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"The vault has been altered or damaged ({what}); tell a supervisor.")

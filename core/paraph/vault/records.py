@@ -1,0 +1,158 @@
+"""The values that a vault takes and gives. Times are in UTC.
+
+Several are stored as JSON under these field names: a field may be added with a default, but never renamed.
+"""
+
+import os
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from paraph.reading.files import StrPath, decode_signature, read_bytes
+from paraph.signatures import Kind, Signature
+from paraph.vault.errors import VaultError
+from paraph.verdicts.verdict import Outcome, Verdict
+
+LONGEST_LABEL, LONGEST_NOTE = 200, 4000  # characters
+
+
+class Role(StrEnum):
+    CLERK = "clerk"
+    SUPERVISOR = "supervisor"
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    role: Role
+
+
+@dataclass(frozen=True)
+class SignatureFile:
+    """A signature as it arrived. The vault keeps these very bytes."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    @classmethod
+    def read(cls, path: StrPath) -> "SignatureFile":
+        return cls(os.fsencode(path).decode(errors="replace"), read_bytes(path))
+
+    def decode(self) -> Signature:
+        """The one place in the vault where bytes become a signature."""
+        return decode_signature(self.data, self.name)
+
+
+@dataclass(frozen=True)
+class Specimen:
+    id: int
+    kind: Kind
+    name: str
+    added: datetime
+    retired: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Writer:
+    """`specimens` includes the retired ones. `consistency` is the word that each kind's specimens last earned."""
+
+    number: str
+    name: str
+    accounts: tuple[str, ...]
+    enrolled: datetime
+    specimens: tuple[Specimen, ...] = ()
+    consistency: Mapping[Kind, str] = field(default_factory=dict)
+
+    def references(self, kind: Kind) -> tuple[Specimen, ...]:
+        """The specimens of this kind that are in use."""
+        return tuple(specimen for specimen in self.specimens if specimen.kind == kind and not specimen.retired)
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(kind for kind in Kind if self.references(kind))
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A person's word on a verification. `entry` is its number in the audit trail."""
+
+    outcome: Outcome
+    note: str
+    operator: str
+    time: datetime
+    entry: int
+
+
+@dataclass(frozen=True)
+class Verification:
+    """`id` is its number in the audit trail, and `writer` the customer number.
+
+    `query` identifies the stored query, and `references` the specimens that it was scored against.
+    `attempt` is shared by all checks of one signing.
+    """
+
+    id: int
+    writer: str
+    time: datetime
+    operator: str
+    file: str
+    kind: Kind
+    verdict: Verdict
+    reference: str
+    purpose: str
+    query: int
+    references: tuple[int, ...]
+    attempt: int
+    decisions: tuple[Decision, ...] = ()
+
+    @property
+    def outcome(self) -> Outcome:
+        """A person's last word, or else the verdict."""
+        return self.decisions[-1].outcome if self.decisions else self.verdict.outcome
+
+
+class Action(StrEnum):
+    CREATE = "create"
+    SIGN_IN = "sign-in"
+    FAILED_SIGN_IN = "failed-sign-in"
+    RECOVER = "recover"
+    ENROL = "enrol"
+    EDIT_WRITER = "edit-writer"
+    ADD_SPECIMENS = "add-specimens"
+    RETIRE_SPECIMEN = "retire-specimen"
+    VIEW = "view"
+    VERIFY = "verify"
+    DECIDE = "decide"
+    OVERRIDE = "override"
+    IDENTIFY = "identify"
+    EXPORT = "export"
+    EXPORT_AUDIT = "export-audit"
+    ERASE = "erase"
+    ADD_OPERATOR = "add-operator"
+    REMOVE_OPERATOR = "remove-operator"
+    SET_ROLE = "set-role"
+    SET_PASSWORD = "set-password"
+    SET_POLICY = "set-policy"
+    SET_ENGINE = "set-engine"
+    ROTATE_KEY = "rotate-key"
+    BACKUP = "backup"
+    RESTORE = "restore"
+
+
+def checked(text: str, what: str, *, longest: int = LONGEST_LABEL, required: bool = False) -> str:
+    """Text as it was typed, less the space around it."""
+    text = text.strip()
+    if required and not text:
+        raise VaultError(f"The {what} is empty.")
+    if len(text) > longest:
+        raise VaultError(f"The {what} is longer than the limit of {longest:,} characters.")
+    if any(unicodedata.category(character) == "Cs" for character in text):
+        raise VaultError(f"The {what} is not valid Unicode.")
+    return text
+
+
+def folded(text: str) -> str:
+    """The form in which customer numbers, references and operators' names are compared."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()

@@ -1,0 +1,300 @@
+"""Verifying for the record: the engine's verdict, limited by what the vault remembers, and people's decisions."""
+
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from pathlib import PureWindowsPath
+from typing import TYPE_CHECKING
+
+from sqlalchemy import func, select
+
+from paraph.signatures import Signature
+from paraph.vault import schema
+from paraph.vault.copies import Occasion, Original, find_original, remember
+from paraph.vault.dossiers import (
+    Dossier,
+    load_file,
+    open_verification,
+    open_verifications,
+    require_dossier,
+    require_verification,
+    save_dossier,
+    save_verification,
+    store_file,
+)
+from paraph.vault.errors import VaultError
+from paraph.vault.inspection import Sample, take_sample
+from paraph.vault.records import LONGEST_NOTE, Action, Decision, SignatureFile, Verification, Writer, checked
+from paraph.vault.session import Session
+from paraph.vault.settings import Settings, policy_in
+from paraph.vault.templates import Basis, choose_basis, load_template
+from paraph.vault.transaction import Transaction
+from paraph.verdicts.verdict import Outcome, Policy, Verdict
+
+if TYPE_CHECKING:
+    from paraph.engines.matcher import Explanation
+    from paraph.verdicts.verifier import Verifier
+
+RECENT = timedelta(hours=24)
+FREE_ATTEMPTS = 2
+MOST_RECENT_SHOWN, MOST_FAILURES_KEPT = 10, 100
+
+COPY_OF_SPECIMEN = "This is a copy of a specimen; nobody signs identically twice."
+COPY_OF_QUERY = "This is a copy of a signature that was presented before; nobody signs identically twice."
+CHECKED_BEFORE = "This signature was checked before for the same transaction."
+
+verifications = schema.verifications
+
+
+@dataclass(frozen=True)
+class Verified:
+    """`recent` are the writer's other verifications of the last 24 hours, newest first."""
+
+    verification: Verification
+    writer: Writer
+    recent: tuple[Verification, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.verification.verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """`explanation.nearest` is an index into `references`.
+
+    The explanation is by today's model, which `model` names; the verdict stays as it was given.
+    """
+
+    verification: Verification
+    writer: Writer
+    query: Signature = field(repr=False)
+    references: tuple[Signature, ...] = field(repr=False)
+    explanation: "Explanation" = field(repr=False)
+    model: str
+
+
+class Verifications:
+    def __init__(self, session: Session, settings: Settings) -> None:
+        self._session, self._settings = session, settings
+
+    def verify(
+        self,
+        number: str,
+        file: SignatureFile,
+        *,
+        reference: str = "",
+        purpose: str = "",
+        policy: Policy | None = None,
+        again: int | None = None,
+    ) -> Verified:
+        """`policy` may be stricter than the vault's.
+
+        A signature that was checked under the same `reference` is no copy. Nor is that of the verification
+        `again`, whose reference and purpose are taken over.
+        """
+        occasion = occasion_of(reference, purpose)
+        with self._session.reading() as tx:
+            dossier = require_dossier(tx, number)
+            if again is not None:
+                owner, earlier = require_verification(tx, again)
+                if owner.id != dossier.id:
+                    raise VaultError(f"Verification {again} is of another writer.")
+                occasion = Occasion(earlier.reference, earlier.purpose, earlier.attempt)
+        verifier = self._settings.verifier()
+        return self.settle(number, take_sample(verifier, file), verifier, occasion, policy)
+
+    def prepare(self, number: str) -> None:
+        """Load the models and templates that this writer needs, so that the verdict comes at once."""
+        with self._session.reading() as tx:
+            dossier = require_dossier(tx, number)
+        for kind in dossier.writer.kinds:
+            engine = self._settings.verifier().model(kind).engine
+            load_template(self._session, engine, dossier.id, Basis.of(dossier.writer, kind))
+
+    def get(self, verification: int) -> Verification:
+        with self._session.reading() as tx:
+            return require_verification(tx, verification)[1]
+
+    def history(self, number: str, limit: int = 50, before: int | None = None) -> list[Verification]:
+        """Newest first. For the next page, `before` is the last one's id."""
+        with self._session.reading() as tx:
+            return _history(tx, require_dossier(tx, number), limit, before)
+
+    def recent(self, number: str) -> tuple[Verification, ...]:
+        with self._session.reading() as tx:
+            return _recent(tx, require_dossier(tx, number))
+
+    def queue(self, limit: int = 200, after: int = 0) -> list[Verification]:
+        """Reviews that nobody has decided, oldest first. For the next page, `after` is the last one's id."""
+        waiting = select(verifications).filter_by(pending=True).where(verifications.c.id > after)
+        with self._session.reading() as tx:
+            return open_verifications(tx, tx.connection.execute(waiting.order_by("id").limit(limit)).all())
+
+    def queue_length(self) -> int:
+        with self._session.reading() as tx:
+            return tx.connection.scalar(select(func.count()).select_from(verifications).filter_by(pending=True)) or 0
+
+    def evidence(self, verification: int) -> Evidence:
+        """What a review or a report shows. It shows specimens, so each call goes into the audit trail."""
+        verifier = self._settings.verifier()
+        with self._session.writing() as tx:
+            dossier, record = require_verification(tx, verification)
+            files = {id_: load_file(tx, dossier, id_) for id_ in (record.query, *record.references)}
+            tx.record(Action.VIEW, dossier.id, verification, specimens=" ".join(map(str, record.references)))
+        kind = next(specimen.kind for specimen in dossier.writer.specimens if specimen.id in record.references)
+        engine, query = verifier.model(kind).engine, files[record.query].decode()
+        template = load_template(self._session, engine, dossier.id, Basis(kind, record.references))
+        references = tuple(files[int(reference.name)].decode() for reference in template.references)
+        return Evidence(record, dossier.writer, query, references, verifier.explain(template, query), engine.model)
+
+    def decide(self, verification: int, outcome: Outcome, note: str = "") -> Verification:
+        """Settle a review, or record that a person agrees with a verdict or refuses an accepted signature.
+
+        Accepting a rejected signature, or changing another decision, takes `override`.
+        """
+        return self._decide(verification, Outcome(outcome), note, Action.DECIDE)
+
+    def override(self, verification: int, outcome: Outcome, note: str) -> Verification:
+        """A supervisor's word against a verdict or a decision. It needs a note."""
+        return self._decide(verification, Outcome(outcome), note, Action.OVERRIDE)
+
+    def settle(
+        self,
+        number: str,
+        sample: Sample,
+        verifier: "Verifier",
+        occasion: Occasion,
+        wanted: Policy | None,
+        batch_row: bytes | None = None,
+    ) -> Verified:
+        """Score outside the lock, then conclude inside it from what is true by then."""
+        from paraph.verdicts.verifier import judge
+
+        while True:
+            with self._session.reading() as tx:
+                seen, policy = require_dossier(tx, number), policy_in(tx, wanted)
+                basis = choose_basis(seen.writer, sample.signature)
+                original = find_original(tx, seen, sample.shape, occasion)
+            model = verifier.model(basis.kind)
+            template = load_template(self._session, model.engine, seen.id, basis)
+            verdict = judge(model, template, [sample.description], policy)[0]
+            with self._session.writing() as tx:
+                dossier = require_dossier(tx, number)
+                if (choose_basis(dossier.writer, sample.signature), policy_in(tx, wanted)) != (basis, policy):
+                    continue
+                recent = _recent(tx, dossier)
+                if batch_row and (done := find_batch_row(tx, batch_row)):
+                    return Verified(done, dossier.writer, recent)
+                if dossier.sketches != seen.sketches:
+                    original = find_original(tx, dossier, sample.shape, occasion)
+                record = _conclude(tx, dossier, sample, basis, verdict, occasion, original)
+                save_verification(tx, dossier, record, batch_row=batch_row)
+                return Verified(record, dossier.writer, recent)
+
+    def _decide(self, verification: int, outcome: Outcome, note: str, action: Action) -> Verification:
+        note = checked(note, "note", longest=LONGEST_NOTE, required=action is Action.OVERRIDE)
+        if outcome is Outcome.REVIEW:
+            raise VaultError("A decision is to accept or to reject.")
+        with self._session.writing() as tx:
+            dossier, record = require_verification(tx, verification)
+            if action is Action.OVERRIDE:
+                tx.require_supervisor("override a verdict or a decision")
+            elif record.decisions:
+                raise VaultError(
+                    f"{record.decisions[-1].operator} has already decided this; a supervisor can override."
+                )
+            elif (record.outcome, outcome) == (Outcome.REJECT, Outcome.ACCEPT):
+                tx.require_supervisor("override a reject")
+                raise VaultError("Accepting a rejected signature is an override, which needs a note.")
+            entry = tx.record(
+                action, dossier.id, record.id, outcome=outcome, before=record.outcome, model=record.verdict.model
+            )
+            record = replace(
+                record, decisions=(*record.decisions, Decision(outcome, note, tx.member.name, tx.now, entry))
+            )
+            dossier.failures.pop(record.attempt, None)
+            if outcome is Outcome.REJECT:
+                dossier.failures[record.attempt] = record.time
+            save_dossier(tx, dossier, entry)
+            batch_row = tx.connection.scalar(select(verifications.c.batch_row).filter_by(id=record.id))
+            save_verification(tx, dossier, record, batch_row=batch_row)
+            return record
+
+
+def occasion_of(reference: str, purpose: str, attempt: int = 0) -> Occasion:
+    return Occasion(checked(reference, "reference"), checked(purpose, "purpose", longest=LONGEST_NOTE), attempt)
+
+
+def find_batch_row(tx: Transaction, batch_row: bytes) -> Verification | None:
+    rows = tx.connection.execute(select(verifications).filter_by(batch_row=batch_row)).all()
+    return next(iter(open_verifications(tx, rows)), None)
+
+
+def _conclude(
+    tx: Transaction,
+    dossier: Dossier,
+    sample: Sample,
+    basis: Basis,
+    verdict: Verdict,
+    occasion: Occasion,
+    original: Original | None,
+) -> Verification:
+    name = PureWindowsPath(sample.file.name).name
+    attempt = query = store_file(tx, dossier, replace(sample.file, name=name))
+    if original is None:
+        remember(tx, dossier, query, sample.shape, occasion)
+    elif original.is_same_transaction:
+        attempt, verdict = original.id, replace(verdict, reasons=(*verdict.reasons, CHECKED_BEFORE))
+    else:
+        verdict = _as_copy(verdict, any(specimen.id == original.id for specimen in dossier.writer.specimens))
+    verdict = _count_attempt(tx, dossier, attempt, verdict)
+
+    id_ = tx.state.entries + 1
+    details = {"outcome": verdict.outcome, "policy": verdict.policy, "model": verdict.model}
+    details |= {"score": f"{verdict.score:.3f}", "likelihood_ratio": f"{verdict.likelihood_ratio:.4g}"}
+    save_dossier(tx, dossier, tx.record(Action.VERIFY, dossier.id, id_, **details))
+    return Verification(
+        id=id_,
+        writer=dossier.writer.number,
+        time=tx.now,
+        operator=tx.member.name,
+        file=name,
+        kind=sample.signature.kind,
+        verdict=verdict,
+        reference=occasion.reference,
+        purpose=occasion.purpose,
+        query=query,
+        references=basis.specimens,
+        attempt=attempt,
+    )
+
+
+def _as_copy(verdict: Verdict, of_specimen: bool) -> Verdict:
+    from paraph.verdicts.reasons import COPY
+
+    return (
+        verdict
+        if COPY in verdict.reasons
+        else verdict.at_best_review(COPY_OF_SPECIMEN if of_specimen else COPY_OF_QUERY)
+    )
+
+
+def _count_attempt(tx: Transaction, dossier: Dossier, attempt: int, verdict: Verdict) -> Verdict:
+    """An attempt that only the limit holds back is no failure, or the limit would never lift for a busy writer."""
+    others = [(id_, time) for id_, time in dossier.failures.items() if id_ != attempt and tx.now - time < RECENT]
+    dossier.failures = dict(others[-MOST_FAILURES_KEPT:])
+    if verdict.outcome is not Outcome.ACCEPT:
+        dossier.failures[attempt] = tx.now
+    if len(others) < FREE_ATTEMPTS:
+        return verdict
+    return verdict.at_best_review(f"{len(others)} other attempts in the last 24 hours were not accepted.")
+
+
+def _history(tx: Transaction, dossier: Dossier, limit: int, before: int | None = None) -> list[Verification]:
+    query = select(verifications).filter_by(writer=dossier.id).order_by(verifications.c.id.desc()).limit(limit)
+    rows = tx.connection.execute(query.where(verifications.c.id < before) if before else query).all()
+    return [open_verification(dossier, row) for row in rows]
+
+
+def _recent(tx: Transaction, dossier: Dossier) -> tuple[Verification, ...]:
+    return tuple(record for record in _history(tx, dossier, MOST_RECENT_SHOWN) if tx.now - record.time < RECENT)

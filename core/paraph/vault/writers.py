@@ -1,0 +1,124 @@
+"""Finding, correcting, exporting and erasing writers."""
+
+import io
+import zipfile
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+import msgspec
+from sqlalchemy import func, select
+
+from paraph.reading.files import StrPath
+from paraph.storage import write_whole
+from paraph.vault import schema
+from paraph.vault.directory import Directory
+from paraph.vault.dossiers import (
+    find_dossier,
+    load_file,
+    open_dossier,
+    open_verification,
+    read_dossiers,
+    require_dossier,
+    save_dossier,
+)
+from paraph.vault.errors import VaultError
+from paraph.vault.inbox import discard_items_of
+from paraph.vault.records import Action, Writer, checked, folded
+from paraph.vault.session import Session
+
+MOST_ACCOUNTS = 100
+
+
+class Writers:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._directory = Directory()
+        session.on_lock.append(self._directory.forget)
+
+    def count(self) -> int:
+        with self._session.reading() as tx:
+            return tx.connection.scalar(select(func.count()).select_from(schema.writers)) or 0
+
+    def get(self, number: str) -> Writer:
+        with self._session.reading() as tx:
+            return require_dossier(tx, number).writer
+
+    def search(self, text: str = "", limit: int = 50) -> list[Writer]:
+        """By the start of any word of a number, name or account. No text gives the writers last dealt with.
+
+        The first search for a text reads every writer; `prepare_search` does that ahead of time.
+        """
+        with self._session.reading() as tx:
+            if not text.strip():
+                latest = select(schema.writers).order_by(schema.writers.c.entry.desc()).limit(limit)
+                return [open_dossier(tx, row).writer for row in tx.connection.execute(latest).all()]
+            found = read_dossiers(tx, self._directory.search(tx, text, limit))
+            if exact := find_dossier(tx, text):
+                found[exact.id] = exact
+        matches = [dossier.writer for dossier in found.values()]
+        return sorted(matches, key=lambda w: (folded(w.number) != folded(text), folded(w.name), w.number))[:limit]
+
+    def prepare_search(self) -> None:
+        with self._session.reading() as tx:
+            self._directory.search(tx, "", 0)
+
+    def edit(self, number: str, *, name: str | None = None, accounts: Iterable[str] | None = None) -> Writer:
+        """For supervisors, because an account says whose signature may draw on it."""
+        with self._session.writing() as tx:
+            tx.require_supervisor("change a writer's name or accounts")
+            dossier = require_dossier(tx, number)
+            if name is not None:
+                dossier.writer = replace(dossier.writer, name=checked(name, "name"))
+            if accounts is not None:
+                dossier.writer = replace(dossier.writer, accounts=checked_accounts(accounts))
+            fields = [field for field, value in (("name", name), ("accounts", accounts)) if value is not None]
+            save_dossier(tx, dossier, tx.record(Action.EDIT_WRITER, dossier.id, fields=" ".join(fields)))
+            return dossier.writer
+
+    def export(self, number: str, path: StrPath) -> None:
+        """A zip, not encrypted, of `writer.json` and the original file of every specimen and query."""
+        buffer = io.BytesIO()
+        with self._session.reading() as tx, zipfile.ZipFile(buffer, "w") as archive:
+            tx.require_supervisor("export a writer's data")
+            dossier = require_dossier(tx, number)
+            query = select(schema.verifications).where(schema.verifications.c.writer == dossier.id).order_by("id")
+            history = [open_verification(dossier, row) for row in tx.connection.execute(query).all()]
+            facts = msgspec.json.encode({"format": 1, "writer": dossier.writer, "verifications": history})
+            archive.writestr("writer.json", msgspec.json.format(facts))
+            ids = {"specimens": [s.id for s in dossier.writer.specimens], "queries": [v.query for v in history]}
+            for folder in ids:
+                for id_ in ids[folder]:
+                    file = load_file(tx, dossier, id_)
+                    archive.writestr(f"{folder}/{id_}{PureWindowsPath(file.name).suffix}", file.data)
+        require_new_file(path)
+        with self._session.writing() as tx:  # on record before anything leaves
+            tx.record(Action.EXPORT, dossier.id)
+        write_whole(Path(path), buffer.getvalue(), 0o600)
+
+    def erase(self, number: str) -> None:
+        """Destroy everything about a writer. The chain keeps what was done and when, but not to whom."""
+        with self._session.writing() as tx:
+            tx.require_supervisor("erase a writer")
+            dossier = require_dossier(tx, number)
+            for table in schema.OF_A_WRITER:
+                tx.connection.execute(table.delete().where(table.c.writer == dossier.id))
+            tx.connection.execute(schema.writers.delete().where(schema.writers.c.id == dossier.id))
+            discard_items_of(tx, number)
+            tx.record(Action.ERASE, dossier.id)
+        if not self._session.database.scrub(schema.writers, schema.inbox):
+            raise VaultError("The writer is erased, but the journal keeps traces until every program closes the vault.")
+
+
+def checked_accounts(accounts: Iterable[str]) -> tuple[str, ...]:
+    distinct = tuple(dict.fromkeys(checked(account, "account") for account in accounts if account.strip()))
+    if len(distinct) > MOST_ACCOUNTS:
+        raise VaultError(f"A writer can have at most {MOST_ACCOUNTS} accounts.")
+    return distinct
+
+
+def require_new_file(path: StrPath) -> None:
+    if Path(path).exists():
+        raise VaultError(f"{path}: this already exists; choose another name.")
+    if not Path(path).parent.is_dir():
+        raise VaultError(f"{Path(path).parent}: there is no such folder.")
