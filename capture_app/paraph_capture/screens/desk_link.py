@@ -1,0 +1,71 @@
+"""Pairing with a desk, and leaving it."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+
+from paraph_capture import pages
+from paraph_capture.kiosk import Kiosk
+from paraph_capture.link.client import Credentials
+from paraph_capture.pens.events import PenEvent
+from paraph_capture.screens import theme
+from paraph_capture.screens.customer import LINK_STATUS
+from paraph_capture.screens.screen import Sheet
+from paraph_capture.screens.widgets import Action, Card, Field, Text
+
+
+class DeskLinkScreen(Sheet):
+    def __init__(self, kiosk: Kiosk, page: pages.DeskLink) -> None:
+        super().__init__(kiosk, "Desk link")
+        self._job: Future[object] | None = None
+        self._status, self._backlog = Text(bold=True), Text(points=15, color=theme.QUIET)
+        if credentials := kiosk.courier.credentials:
+            self._show_desk(credentials)
+        else:
+            self._show_form()
+
+    def update(self, events: Sequence[PenEvent]) -> None:
+        courier = self.kiosk.courier
+        self._status.text, self._status.color = LINK_STATUS[courier.status]
+        self._backlog.text = f"Signatures waiting for the desk: {courier.undelivered}"
+        if self._job and self._job.done():
+            job, self._job = self._job, None
+            self.buttons.disabled = False
+            self.attempt(partial(self._finish, job))
+
+    def _finish(self, job: Future[object]) -> None:
+        job.result()
+        self.kiosk.open(pages.DeskLink())
+
+    def _show_form(self) -> None:
+        address = Field("Desk’s address", "192.168.1.20:8743")
+        code = Field("Pairing code", "XXXX-XXXX-XXXX")
+        name = Field("This tablet’s name", text="Tablet")
+        advice = Text("At the desk, begin pairing a tablet. Then type what it shows.", 16, theme.QUIET)
+        self.body.add(advice, address, code, name)
+
+        def pair() -> None:
+            self._in_background(partial(self.kiosk.courier.pair, address.value, code.value, name.value))
+
+        self.offer("Pair", pair, "primary")
+
+    def _show_desk(self, credentials: Credentials) -> None:
+        courier = self.kiosk.courier
+        address = Field("Desk’s address", text=credentials.address)
+        self.body.add(Card(self._status, self._backlog, spacing=4), address)
+        unpairing = pages.Confirm(
+            "Unpair from the desk?",
+            "Any signature that is still waiting for the desk will be deleted. Revoke this tablet at the desk too.",
+            "Unpair",
+            courier.forget_desk,
+            then=pages.DeskLink(),
+        )
+        self.offer("Unpair", partial(self.kiosk.open, unpairing))
+        self.offer("Save address", lambda: self._in_background(partial(courier.move, address.value)))
+
+    def _in_background(self, work: Action) -> None:
+        self.say("Calling the desk…")
+        self.buttons.disabled = True
+        worker = ThreadPoolExecutor(1)
+        self._job = worker.submit(work)
+        worker.shutdown(wait=False)

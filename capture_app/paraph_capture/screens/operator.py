@@ -1,0 +1,138 @@
+"""The operator's menu and capture sessions."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+
+from paraph_capture import pages
+from paraph_capture.kiosk import Kiosk
+from paraph_capture.screens import theme
+from paraph_capture.screens.screen import Sheet
+from paraph_capture.screens.widgets import Card, Column, Entry, Field, Stepper, Text
+from paraph_capture.sessions import DEFAULT_COUNT, MAX_COUNT, Session
+
+SEARCH_FROM, MOST_ENTRIES = 8, 25
+MENU = (
+    ("New capture session", "Collect a writer’s signatures", pages.NewSession()),
+    ("Forgery attempts", "Let someone imitate a writer who has agreed to it", pages.NewForgeries()),
+    ("Capture sessions", "List, export and delete", pages.SessionList()),
+    ("Desk link", "Pair with the clerk’s desk", pages.DeskLink()),
+    ("Pen check", "Sample rate, pressure and tool", pages.PenCheck()),
+    ("Change PIN", "Choose a new operator’s PIN", pages.ChoosePin()),
+)
+
+
+class MenuScreen(Sheet):
+    def __init__(self, kiosk: Kiosk, page: pages.Menu) -> None:
+        super().__init__(kiosk, "Operator", back="Lock")
+        for title, detail, target in MENU:
+            self.body.add(Entry(title, detail, partial(self.attempt, partial(kiosk.open, target))))
+
+
+class NewSessionScreen(Sheet):
+    def __init__(self, kiosk: Kiosk, page: pages.NewSession) -> None:
+        super().__init__(kiosk, "New capture session")
+        writer = Field("Writer’s code", "A code, not a name")
+        count = Stepper("Signatures", DEFAULT_COUNT, MAX_COUNT)
+        self.body.add(writer, count, Text("Start locks the tablet, so that you can hand it over.", 15, theme.QUIET))
+        self.offer("Start", lambda: kiosk.hand_over(kiosk.store.plan(writer.value, count.value)), "primary")
+
+
+class ListScreen(Sheet):
+    """A list of capture sessions. A long one shows its start, and a field to search the rest."""
+
+    def list_sessions(self, sessions: Sequence[Session]) -> None:
+        entries = Column()
+
+        def fill(wanted: str) -> None:
+            found = [session for session in sessions if wanted.strip().casefold() in _title(session).casefold()]
+            entries.clear_widgets()
+            for session in found[:MOST_ENTRIES]:
+                choose = partial(self.attempt, partial(self.choose, session))
+                entries.add(Entry(_title(session), self.summary(session), choose))
+            if len(found) > MOST_ENTRIES:
+                entries.add(Text(f"Search to reach {len(found) - MOST_ENTRIES} more.", 15, theme.QUIET))
+
+        if len(sessions) >= SEARCH_FROM:
+            search = Field("Search", "Part of a code")
+            search.input.bind(text=lambda _, text: fill(text))
+            self.body.add(search)
+        self.body.add(entries)
+        fill("")
+
+    def summary(self, session: Session) -> str:
+        kept = len(self.kiosk.store.signatures(session))
+        return f"{kept} of {session.count} signed · {_when(session)}"
+
+    def choose(self, session: Session) -> None:
+        self.kiosk.open(pages.SessionDetails(session))
+
+
+class NewForgeriesScreen(ListScreen):
+    def __init__(self, kiosk: Kiosk, page: pages.NewForgeries) -> None:
+        super().__init__(kiosk, "Forgery attempts")
+        self._forger = Field("Forger’s code", "A code, not a name")
+        self._count = Stepper("Attempts", DEFAULT_COUNT, MAX_COUNT)
+        self.attempt(self._fill)
+
+    def choose(self, session: Session) -> None:
+        self.kiosk.hand_over(self.kiosk.store.plan(session.writer, self._count.value, self._forger.value))
+
+    def _fill(self) -> None:
+        if targets := list(self.kiosk.store.targets().values()):
+            self.body.add(self._forger, self._count, Text("Pick the target to start", 14, theme.QUIET))
+            self.list_sessions(targets)
+        else:
+            self.body.add(Card(Text("No writer has agreed to be imitated. Each is asked in a capture session.")))
+
+
+class SessionListScreen(ListScreen):
+    def __init__(self, kiosk: Kiosk, page: pages.SessionList) -> None:
+        super().__init__(kiosk, "Capture sessions")
+        self.attempt(self._fill)
+
+    def _fill(self) -> None:
+        if sessions := self.kiosk.store.sessions():
+            self.list_sessions(sessions)
+            self.offer("Export all", partial(_export, self, None))
+        else:
+            self.body.add(Card(Text("There are no capture sessions on this tablet.")))
+
+
+class SessionDetailsScreen(ListScreen):
+    def __init__(self, kiosk: Kiosk, page: pages.SessionDetails) -> None:
+        session = page.session
+        super().__init__(kiosk, _title(session))
+        consent = Card(Text(f"Agreed on {_when(session)}", 14, theme.QUIET), Text(session.consent, 15))
+        self.body.add(Text(self.summary(session), 16, theme.QUIET), consent)
+        deletion = pages.Confirm(
+            "Delete this capture session?",
+            f"{_title(session)}, {_when(session)}. Its signatures, its record of consent and the exports on this "
+            "tablet that hold them will be gone for good.",
+            "Delete for good",
+            partial(kiosk.store.delete, session),
+            then=pages.SessionList(),
+        )
+        self.offer("Delete", partial(kiosk.open, deletion))
+        self.offer("Export", partial(_export, self, session), "primary")
+
+
+class ConfirmScreen(Sheet):
+    def __init__(self, kiosk: Kiosk, page: pages.Confirm) -> None:
+        super().__init__(kiosk, page.question, back=None)
+        self.body.add(Card(Text(page.consequence)))
+        self.offer("Keep", kiosk.go_back)
+        self.offer(page.verb, kiosk.confirm, "danger")
+
+
+def _export(screen: Sheet, session: Session | None) -> None:
+    screen.say(f"Exported to {screen.kiosk.store.export(session)}", theme.GOOD)
+
+
+def _title(session: Session) -> str:
+    return f"{session.forger} imitating {session.writer}" if session.forger else session.writer
+
+
+def _when(session: Session) -> str:
+    moment = datetime.fromisoformat(session.consented_at)
+    return f"{moment.day} {moment:%b %Y, %H:%M}"

@@ -1,0 +1,146 @@
+# mypy: allow-subclassing-any
+"""Widgets that show ink: the pad, and the replay of a signature."""
+
+import math
+import time
+from collections.abc import Sequence
+from functools import cache
+from itertools import cycle
+from typing import Any
+
+from kivy.core.window import Window
+from kivy.graphics import Color, InstructionGroup, Mesh, Rectangle
+from kivy.graphics.texture import Texture
+from kivy.metrics import dp
+from kivy.uix.stencilview import StencilView
+
+from paraph_capture import ink
+from paraph_capture.pad import Area, Mark, Pad, View
+from paraph_capture.pens.events import PenEvent
+from paraph_capture.screens import theme
+from paraph_capture.screens.widgets import Panel, Text
+from paraph_capture.trace_file import Recording
+
+NIB_PIXELS = 16
+NIB_FEATHER = 0.45  # the share of the nib's radius over which it fades out
+DABS_PER_MESH = 10_000  # a mesh has at most 65,535 indices, and a dab takes six
+LINE_HEIGHT = 0.28  # of the pad, from its foot
+REPLAY_REST_SECONDS = 1.5
+
+
+@cache
+def nib() -> Any:
+    """A soft round dab, which gives smooth edges with no help from the graphics driver."""
+    texture = Texture.create(size=(NIB_PIXELS, NIB_PIXELS))
+    texture.add_reload_observer(_paint_nib)  # Android may drop textures during a pause
+    _paint_nib(texture)
+    return texture
+
+
+def _paint_nib(texture: Any) -> None:
+    spots = [(2 * n + 1) / NIB_PIXELS - 1 for n in range(NIB_PIXELS)]
+    cover = (min(max((1 - math.hypot(x, y)) / NIB_FEATHER, 0), 1) for y in spots for x in spots)
+    texture.blit_buffer(b"".join(bytes((255, 255, 255, round(255 * c))) for c in cover), colorfmt="rgba")
+
+
+class Paper(StencilView):
+    """A white card. Each frame adds only the ink that is new."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        Panel(self, radius=16)
+        self._ink = InstructionGroup()
+        self.canvas.add(self._ink)
+        self.wipe()
+
+    @property
+    def area(self) -> Area:
+        return Area(self.x, Window.height - self.top, self.width, self.height)
+
+    def wipe(self) -> None:
+        self._ink.clear()
+        self._ink.add(Color(*theme.INK))
+        self._stroke = self._mark = 0
+
+    def draw(self, strokes: Sequence[Sequence[Mark]], view: View, real_pressure: bool, until: float = math.inf) -> None:
+        """Carry on from where the last call stopped, as far as the samples made by the time `until`."""
+        dabs: list[ink.Blot] = []
+        scale, height = dp(1), Window.height
+        while self._stroke < len(strokes):
+            stroke = strokes[self._stroke]
+            if self._mark == len(stroke) or stroke[self._mark].sample.time > until:
+                break
+            curve = ink.curve(stroke, self._mark, view)
+            dabs += ink.dabs(
+                [(x, height - y, scale * ink.radius(force if real_pressure else None)) for x, y, force in curve]
+            )
+            lifted = not stroke[self._mark].sample.pressure
+            self._stroke, self._mark = (self._stroke + 1, 0) if lifted else (self._stroke, self._mark + 1)
+        for start in range(0, len(dabs), DABS_PER_MESH):
+            self._ink.add(_mesh(dabs[start : start + DABS_PER_MESH]))
+
+
+class PadPaper(Paper):
+    """The pad with its line. `caption` lies under the line, so that a message never moves the pad."""
+
+    def __init__(self, caption: Text, **options: Any) -> None:
+        super().__init__(**options)
+        self.pad = Pad(self.area)
+        self._revision = self.pad.revision
+        self._caption = caption
+        self.add_widget(caption)
+        with self.canvas.before:
+            Color(*theme.QUIET[:3], 0.55)
+            self._line = Rectangle()
+        self.bind(pos=self._arrange, size=self._arrange)
+        caption.bind(height=self._arrange)
+
+    def update(self, events: Sequence[PenEvent]) -> None:
+        pad = self.pad
+        pad.place(self.area)
+        pad.feed(events)
+        if self._revision != pad.revision:
+            self._revision = pad.revision
+            self.wipe()
+        self.draw(pad.strokes, pad.view, bool(pad.pen and pad.pen.senses_pressure))
+
+    def _arrange(self, *changed: object) -> None:
+        inset, level = self.width * 0.06, round(self.y + self.height * LINE_HEIGHT)
+        self._line.pos, self._line.size = (self.x + inset, level), (self.width - 2 * inset, round(dp(1.4)))
+        self._caption.width = self.width - 2 * inset
+        self._caption.pos = (round(self.x + inset), round(level - dp(10) - self._caption.height))
+
+
+class ReplayPaper(Paper):
+    """Writes each of some signatures in turn, at the speed at which it was signed."""
+
+    def __init__(self, recordings: Sequence[Recording], **options: Any) -> None:
+        super().__init__(**options)
+        self._recordings = cycle(recordings)
+        self._shown_in: Area | None = None
+        self._next()
+
+    def update(self) -> None:
+        if time.monotonic() - self._began > self._recording.samples[-1].time + REPLAY_REST_SECONDS:
+            self._next()
+        if self._shown_in != self.area:
+            self._shown_in = self.area
+            spots = (mark.spot for stroke in self._strokes for mark in stroke)
+            self._view = View.centring(spots, self.area, max_zoom=math.inf)
+            self.wipe()
+        real_pressure = self._recording.header.get("pressure") != "none"
+        self.draw(self._strokes, self._view, real_pressure, until=time.monotonic() - self._began)
+
+    def _next(self) -> None:
+        self._recording = next(self._recordings)
+        self._strokes = ink.strokes_of(self._recording)
+        self._began = time.monotonic()
+        self._shown_in = None
+
+
+def _mesh(dabs: Sequence[ink.Blot]) -> Any:
+    vertices: list[float] = []
+    for x, y, r in dabs:
+        vertices += (x - r, y - r, 0, 0, x + r, y - r, 1, 0, x + r, y + r, 1, 1, x - r, y + r, 0, 1)
+    indices = [4 * dab + corner for dab in range(len(dabs)) for corner in (0, 1, 2, 2, 3, 0)]
+    return Mesh(vertices=vertices, indices=indices, mode="triangles", texture=nib())

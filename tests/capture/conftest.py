@@ -1,0 +1,3 @@
+from .driver import tablet_app, x_display
+
+__all__ = ["tablet_app", "x_display"]

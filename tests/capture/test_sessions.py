@@ -1,0 +1,129 @@
+import json
+import os
+import zipfile
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import paraph
+from paraph_capture.errors import CaptureError
+from paraph_capture.sessions import IMITATION_CONSENT, WRITER_CONSENT, SessionStore
+
+from .hand import stroke, written
+
+SIGNATURE = written(stroke()).finish()
+
+
+@pytest.fixture
+def store(tmp_path):
+    return SessionStore(tmp_path)
+
+
+def collect(store, writer, count=2, forger=None, may_be_imitated=False):
+    session = store.begin(store.plan(writer, count, forger), may_be_imitated=may_be_imitated)
+    for number in range(1, count + 1):
+        store.save(session, number, SIGNATURE)
+    return session
+
+
+def contents(corpus):
+    return {writer.name: (len(writer.genuine), len(writer.forged)) for writer in paraph.read_corpus(corpus).writers}
+
+
+def files_under(folder):
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def test_the_folder_and_its_export_are_a_corpus(store):
+    collect(store, "W17", 5, may_be_imitated=True)
+    collect(store, "w17", 3, forger="F2")
+    collect(store, "Zoë", 1)
+
+    assert contents(store.corpus) == contents(store.export()) == {"W17": (5, 3), "Zoë": (1, 0)}
+    assert len(files_under(store.corpus)) == 9
+
+
+def test_an_export_of_one_session_holds_its_consent_and_nobody_elses(store):
+    collect(store, "W18")
+    session = collect(store, "W17", may_be_imitated=True)
+
+    with zipfile.ZipFile(store.export(session)) as archive:
+        [record] = json.loads(archive.read("consent.json"))
+
+    assert (record["writer"], record["consent"]) == ("W17", f"{WRITER_CONSENT}\n\n{IMITATION_CONSENT}")
+    assert contents(store.export(session)) == {"W17": (2, 0)}
+
+
+def test_deleting_leaves_nothing_of_a_session_not_even_in_exports(store, tmp_path):
+    collect(store, "W18")
+    before = files_under(tmp_path)
+    session = collect(store, "W17")
+    store.export(session)
+    store.export()
+
+    store.delete(session)
+
+    assert files_under(tmp_path) == before
+    assert not (store.corpus / "W17").exists()
+
+
+def test_a_failed_retake_keeps_the_old_signature_and_a_watcher_never_sees_a_part(store, tmp_path, monkeypatch):
+    session = collect(store, "W17", 1)
+    before = {path: path.read_bytes() for path in files_under(tmp_path)}
+    seen_midway = []
+
+    def power_cut(descriptor):
+        seen_midway.extend(files_under(store.corpus))
+        raise OSError(5, "Input/output error")
+
+    monkeypatch.setattr(os, "fsync", power_cut)
+    with pytest.raises(OSError, match="Input/output"):
+        store.save(session, 1, written(stroke(), stroke(start=1001)).finish())
+
+    assert seen_midway == store.signatures(session)
+    assert {path: path.read_bytes() for path in files_under(tmp_path)} == before
+
+
+def test_what_a_crash_left_half_written_is_removed_at_the_next_start(store, tmp_path):
+    (tmp_path / ".abc.partial").write_text("# paraph-trace: 1")
+    SessionStore(tmp_path)
+    assert files_under(tmp_path) == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no mode bits")
+def test_only_the_user_can_read_what_is_stored(store, tmp_path):
+    collect(store, "W17")
+    store.export()
+    assert not any(path.stat().st_mode & 0o077 for path in [store.corpus, *files_under(tmp_path)])
+
+
+def test_only_a_writer_whose_latest_word_allows_it_can_be_imitated(store):
+    collect(store, "W17", may_be_imitated=True)
+    collect(store, "W18", may_be_imitated=True)
+    collect(store, "W18")
+
+    assert list(store.targets()) == ["W17"]
+    assert [len(model.samples) for model in store.models("W17")] == [61, 61]
+    with pytest.raises(CaptureError, match="not agreed"):
+        store.plan("W18", forger="F2")
+    with pytest.raises(CaptureError, match="own target"):
+        store.plan("W17", forger="w17")
+
+
+@pytest.mark.parametrize(
+    "code", ["", "..", "../x", "/etc", "a/b", "a\\b", "C:x", ".x", "x.", "a\nb", "NUL", "com1.x", "Genuine", "x" * 41]
+)
+def test_a_code_that_is_no_plain_folder_name_is_refused(store, code):
+    with pytest.raises(CaptureError, match="code"):
+        store.plan(code)
+
+
+def test_no_code_leads_out_of_the_corpus(store):
+    @given(st.text("aZ9é./\\:~ \0-_", max_size=6))
+    def check(code):
+        with suppress(CaptureError):
+            assert (store.corpus / store.plan(code).writer).resolve().parent == store.corpus.resolve()
+
+    check()
