@@ -138,6 +138,8 @@ def _print_report(found: "AuditReport", as_json: bool) -> None:
     elif found.ok:
         say(f"The audit trail is whole: {found.entries:,} entries, ending in {found.head}.")
         say(f"It agrees with {found.checkpoints:,} checkpoints, the oldest of entry {found.oldest_checkpoint}.")
+    if found.ok and found.oldest_checkpoint != 1:
+        complain("These checkpoints do not go back to the vault's start; --checkpoints takes older files of them.")
     for problem in found.problems:
         complain(problem)
     if not found.ok:

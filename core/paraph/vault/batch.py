@@ -62,7 +62,7 @@ def run_batch(
             tags[place] = {each: key.lookup(f"{listing} {place} {content} {each}") for each in Policy}
             with session.reading() as tx:
                 done = {each: record for each, tag in tags[place].items() if (record := find_batch_row(tx, tag))}
-            earlier[place] = next((record.attempt for record in done.values()), 0)  # under another policy
+            earlier[place] = next((record.first for record in done.values()), 0)  # under another policy
             if in_force in done:
                 results[place] = BatchResult(row, done[in_force], resumed=True)
                 del files[place]

@@ -28,17 +28,21 @@ sketches = schema.sketches
 
 @dataclass(frozen=True)
 class Occasion:
-    """The transaction that a query is checked for. `attempt` names an earlier signing that is being checked again."""
+    """The transaction that a query is checked for. `first` is the query that began it, if this is a further check."""
 
     reference: str = ""
     purpose: str = ""
-    attempt: int = 0
+    first: int = 0
+
+    @property
+    def tags(self) -> tuple[int, int]:
+        return _tag(self.reference or (f"\0{self.first}" if self.first else "")), _tag(self.purpose)
 
     def covers(self, signings: NDArray[np.void]) -> NDArray[np.bool_]:
         """Which were for this same transaction. One reference with two purposes is two transactions."""
-        reference, purpose = _tag(self.reference), _tag(self.purpose)
+        reference, purpose = self.tags
         agrees = (signings["purpose"] == purpose) | (signings["purpose"] == 0) | (not purpose)
-        return (signings["id"] == self.attempt) | (bool(reference) & (signings["reference"] == reference) & agrees)
+        return (signings["id"] == self.first) | (bool(reference) & (signings["reference"] == reference) & agrees)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def find_original(tx: Transaction, dossier: Dossier, shape: Shape, occasion: Occ
 def remember(tx: Transaction, dossier: Dossier, id_: int, shape: Shape, occasion: Occasion) -> None:
     """This changes the dossier, which the caller saves."""
     count = dossier.sketches.get(shape.kind, 0)
-    signing = np.array([(id_, _tag(occasion.reference), _tag(occasion.purpose), shape.sketch)], SIGNING)
+    signing = np.array([(id_, *occasion.tags, shape.sketch)], SIGNING)
     page = _read(tx, dossier, shape.kind, count // PAGE).tobytes() + signing.tobytes()
     put_row(tx.connection, sketches, dossier.key, page, writer=dossier.id, kind=shape.kind.value, page=count // PAGE)
     dossier.sketches[shape.kind] = count + 1

@@ -4,14 +4,14 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 import sqlalchemy
-from sqlalchemy import URL, Connection, Table, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Table, func, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from paraph.reading.files import StrPath
 from paraph.vault import schema
@@ -19,6 +19,7 @@ from paraph.vault.errors import DatabaseError, VaultError
 
 FILE_NAME = "vault.db"
 WAIT_SECONDS = 120  # for another process to finish writing
+CONNECT_SECONDS = SCRUB_SECONDS = 10
 WRITE_LOCK = int.from_bytes(b"paraph")  # the number of PostgreSQL's advisory lock
 PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY")
 
@@ -95,14 +96,12 @@ class Database:
             yield connection
 
     def scrub(self, *tables: Table) -> bool:
-        """Drop what the files still hold of these tables' deleted rows. False if a long read stood in the way."""
+        """Drop what the files still hold of these tables' deleted rows. False if the database would not."""
         with self._connect() as connection:
             if self.path:  # `secure_delete` has zeroed the pages; their old versions lie in the journal
                 return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
             connection.execution_options(isolation_level="AUTOCOMMIT")
-            for table in tables:
-                connection.exec_driver_sql(f"VACUUM FULL {table.name}")
-            return True
+            return sum(_rewrite(connection, table) for table in tables) == len(tables)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -140,6 +139,17 @@ class Database:
             raise VaultError(f"{self.name}: this vault needs a newer version of Paraph.") from error
 
 
+def _rewrite(connection: Connection, table: Table) -> bool:
+    """PostgreSQL passes over a table that the user does not own, so look whether its file is a new one."""
+    file = select(func.pg_relation_filenode(table.name))
+    before = connection.scalar(file)
+    connection.exec_driver_sql(f"SET lock_timeout = '{SCRUB_SECONDS}s'")
+    with suppress(OperationalError):
+        connection.exec_driver_sql(f"VACUUM FULL {table.name}")
+    connection.exec_driver_sql("RESET lock_timeout")
+    return connection.scalar(file) != before
+
+
 def _parse(location: str) -> URL:
     if "://" in location:
         try:
@@ -147,7 +157,9 @@ def _parse(location: str) -> URL:
         except (ArgumentError, ValueError):
             raise VaultError("A vault's URL reads postgresql://USER@HOST:PORT/DATABASE.") from None
         if url.get_backend_name() in ("postgresql", "postgres"):
-            return url.set(drivername="postgresql+psycopg")
+            return url.set(
+                drivername="postgresql+psycopg", query={"connect_timeout": str(CONNECT_SECONDS), **url.query}
+            )
         if url.get_backend_name() != "sqlite" or not url.database:
             raise VaultError("A vault is a file or a postgresql:// URL.")
         location = url.database

@@ -4,6 +4,7 @@ import re
 import sqlite3
 import threading
 import unicodedata
+import weakref
 from collections.abc import Iterable
 
 from paraph.vault.dossiers import Dossier, all_dossiers, changed_since, read_dossiers
@@ -34,15 +35,10 @@ class Directory:
             match = f'({apart}) OR "{joined}"*' if len(words) > 1 else apart
             return [id_ for (id_,) in index.execute(query, (match, limit))]
 
-    def forget(self) -> None:
-        with self._lock:
-            if self._index:
-                self._index.close()
-            self._index = None
-
     def _refreshed(self, tx: Transaction) -> sqlite3.Connection:
         if self._index is None:
             index = sqlite3.connect(":memory:", check_same_thread=False)
+            weakref.finalize(self, index.close)
             index.execute("PRAGMA temp_store = MEMORY")
             index.execute("CREATE VIRTUAL TABLE writers USING fts5(words, detail=none, prefix='1 2 3 4 5 6 7 8')")
             _add(index, all_dossiers(tx))

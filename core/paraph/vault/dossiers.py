@@ -29,8 +29,8 @@ writers, verifications, audit = schema.writers, schema.verifications, schema.aud
 class Dossier:
     """`entry` is the audit entry that last changed it.
 
-    `failures` are the times of recent attempts that were not accepted, and `sketches` counts each kind's
-    sketches. They are kept here so that deleting other rows cannot make the vault forget.
+    `failures` are the times of recent attempts that were not accepted, `refused` the attempts that a person
+    rejected, and `sketches` counts each kind's sketches. Here, deleting other rows cannot make the vault forget them.
     """
 
     id: int
@@ -38,6 +38,7 @@ class Dossier:
     key: Key = field(default_factory=Key)
     entry: int = 0
     failures: dict[int, datetime] = field(default_factory=dict)
+    refused: set[int] = field(default_factory=set)
     sketches: dict[str, int] = field(default_factory=dict)
 
 

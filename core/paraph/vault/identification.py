@@ -77,7 +77,11 @@ class Identifier:
     def stale(self, engine: "Engine") -> list[int]:
         """The writers that a search would miss, because their summaries are by another model."""
         with self._lock, self._session.reading() as tx:
-            return sorted(self._refreshed(tx, engine).stale)
+            index = self._refreshed(tx, engine)
+            if index.stale:  # another process may have done some of them
+                behind = select(summaries.c.writer).filter_by(kind=engine.kind).where(summaries.c.model != engine.model)
+                _read(tx, index, engine.kind, list(index.stale.difference(tx.connection.scalars(behind))))
+            return sorted(index.stale)
 
     def catch_up(self, engine: "Engine", progress: Progress = silent) -> None:
         """Each writer is stored as it is done, so this may be stopped and taken up again."""
@@ -118,7 +122,8 @@ class Identifier:
         else:
             _read(tx, index, engine.kind, changed_since(tx, index.entry, (*SPECIMEN_CHANGES, Action.ERASE)))
         index.entry = tx.state.entries
-        self._indexes[engine.kind] = index
+        if self._session.identity:  # not if the vault was locked meanwhile
+            self._indexes[engine.kind] = index
         return index
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from statistics import median
 from typing import TYPE_CHECKING
 
 from paraph.errors import FileError
@@ -103,11 +104,14 @@ def inspect(verifier: "Verifier", offered: Sequence[Sample | FileError], enrolle
 
 
 def _plain_problems(old: Sequence[Sample], new: Sequence[Sample]) -> dict[Sample, str]:
+    """One plain signing among fuller ones is the hand's own variation, or else is for the engine to refuse."""
     problems, distinct = {}, list(old)
+    complexities = {sample: complexity(sample.signature) for sample in (*old, *new)}
+    usual = median(complexities.values())
     for sample in new:
         if original := next((other for other in distinct if sample.shape.is_copy(other.shape)), None):
             problems[sample] = f"this is a duplicate of {original.file.name}; each specimen must be signed afresh"
-        elif complexity(sample.signature) < LEAST_COMPLEXITY:
+        elif max(complexities[sample], usual) < LEAST_COMPLEXITY:
             problems[sample] = TOO_SIMPLE
         else:
             distinct.append(sample)

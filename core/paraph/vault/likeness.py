@@ -16,13 +16,13 @@ from paraph.signatures import Floats, Kind, Scan, Signature, Trace
 
 SKETCH_SIZE = 192  # sketches are stored: their size and recipe must not change
 SKETCH_GRID = (16, 12)
-LEAST_SKETCH_LIKENESS = {Kind.SCAN: 0.9, Kind.TRACE: 0.9}
+LEAST_SKETCH_LIKENESS = 0.9
 
 PICTURE = (192, 144)
 DEVIATIONS = 5  # of the ink, across the picture each way
-MOST_SCAN_RESIDUE = 0.1
 PATH_POINTS = 384
-MOST_TRACE_RESIDUE = 0.02
+# Over the training corpora, nearly all copies leave under 0.03, and no fresh signing left under 0.08.
+MOST_RESIDUE = 0.05
 
 
 class Shape:
@@ -46,7 +46,7 @@ class Shape:
         """The rows of `sketches` that are alike enough to be copies, likeliest first."""
         others, own = sketches.astype(np.float32), self.sketch.astype(np.float32)
         likeness = others @ own / np.sqrt(np.einsum("ij,ij->i", others, others) * (own @ own))
-        close = np.flatnonzero(likeness > LEAST_SKETCH_LIKENESS[self.kind])
+        close = np.flatnonzero(likeness > LEAST_SKETCH_LIKENESS)
         return close[np.argsort(-likeness[close], kind="stable")]
 
     def residue(self, other: "Shape") -> float:
@@ -54,17 +54,22 @@ class Shape:
         return (_scan_residue if self.kind is Kind.SCAN else _trace_residue)(self._form, other._form)
 
     def is_copy(self, other: "Shape") -> bool:
-        most = MOST_SCAN_RESIDUE if self.kind is Kind.SCAN else MOST_TRACE_RESIDUE
-        return bool(self.suspects(other.sketch[None]).size) and self.residue(other) < most
+        return bool(self.suspects(other.sketch[None]).size) and self.residue(other) < MOST_RESIDUE
+
+
+def _whitening(covariance: Floats) -> Floats:
+    """The map to unit spread on both axes. It also levels the signature, which undoes most of a slight turn."""
+    return np.linalg.inv(np.linalg.cholesky(covariance + 1e-9 * np.trace(covariance) * np.eye(2)))
 
 
 def _picture(scan: Scan) -> Floats:
     ink = find_ink(scan)
     moments = cv2.moments(ink)
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    scale = np.array(PICTURE) / DEVIATIONS / np.sqrt(np.array([moments["mu20"], moments["mu02"]]) / moments["m00"])
-    smooth = cv2.GaussianBlur(ink, (0, 0), sigmaX=0.6 / scale[0], sigmaY=0.6 / scale[1])
-    placement = np.c_[np.diag(scale), np.array(PICTURE) / 2 - scale * centre]
+    covariance = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / moments["m00"]
+    linear = np.diag(PICTURE) / DEVIATIONS @ _whitening(covariance)
+    smooth = cv2.GaussianBlur(ink, (0, 0), sigmaX=0.6 / linear[0, 0], sigmaY=0.6 / linear[1, 1])
+    placement = np.c_[linear, np.array(PICTURE) / 2 - linear @ centre]
     return np.asarray(cv2.warpAffine(smooth, placement, PICTURE), np.float32)
 
 
@@ -81,12 +86,12 @@ def _scan_residue(first: Floats, second: Floats) -> float:
 
 
 def _path(trace: Trace) -> Floats:
-    """(PATH_POINTS, 2): where the pen was at even steps of time, with each axis standardised."""
+    """(PATH_POINTS, 2): where the pen was at even steps of time, in standard deviations."""
     down = trace.pressure > 0
     time = np.maximum.accumulate(trace.time[down])
     ticks = np.linspace(time[0], time[-1], PATH_POINTS)
     path = np.column_stack([np.interp(ticks, time, axis) for axis in trace.xy[down].T])
-    return (path - path.mean(0)) / path.std(0).clip(1e-12)
+    return (path - path.mean(0)) @ _whitening(np.cov(path.T)).T
 
 
 def _trace_residue(first: Floats, second: Floats) -> float:

@@ -90,7 +90,7 @@ class Verification:
     """`id` is its number in the audit trail, and `writer` the customer number.
 
     `query` identifies the stored query, and `references` the specimens that it was scored against.
-    `attempt` is shared by all checks of one signing.
+    `attempt` is shared by all checks of one signing, and `first` by all that were made `again`.
     """
 
     id: int
@@ -106,6 +106,7 @@ class Verification:
     references: tuple[int, ...]
     attempt: int
     decisions: tuple[Decision, ...] = ()
+    first: int = 0
 
     @property
     def outcome(self) -> Outcome:

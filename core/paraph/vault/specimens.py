@@ -34,7 +34,7 @@ from paraph.vault.inspection import (
     take_sample,
     try_sample,
 )
-from paraph.vault.records import Action, SignatureFile, Specimen, Writer, checked, folded
+from paraph.vault.records import Action, Role, SignatureFile, Specimen, Writer, checked, folded
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings
 from paraph.vault.templates import Basis, load_template, named, store_template
@@ -49,6 +49,7 @@ if TYPE_CHECKING:
 
 LOOKALIKES_SCORED = 3
 MOST_INDEXED_MEANWHILE = 25  # writers whom an enrolment waits for after a change of model
+TAKEN = "A writer is already enrolled under that customer number; a supervisor can add specimens."
 CHANGE = "change an enrolled writer's specimens"
 
 
@@ -96,8 +97,9 @@ class Specimens:
     def check(self, files: Sequence[SignatureFile], number: str = "") -> EnrolmentCheck:
         """What `enrol` would say, storing nothing. With the number of an enrolled writer, what `add` would."""
         with self._session.reading() as tx:
-            dossier = find_dossier(tx, number)
-        return self._examine(self._settings.verifier(), files, dossier)[0]
+            dossier, may_add = find_dossier(tx, number), tx.member.role is Role.SUPERVISOR
+        check, _ = self._examine(self._settings.verifier(), files, dossier if may_add else None)
+        return replace(check, problems=(TAKEN, *check.problems)) if dossier and not may_add else check
 
     def enrol(
         self, number: str, files: Sequence[SignatureFile], *, name: str = "", accounts: Iterable[str] = ()
@@ -230,7 +232,9 @@ class Specimens:
             if len(self._identifier.stale(model.engine)) <= MOST_INDEXED_MEANWHILE:
                 self._identifier.catch_up(model.engine)
             else:
-                warnings.append("Not every enrolled writer was compared: the index is being rebuilt for a new model.")
+                warnings.append(
+                    "Not every enrolled writer was compared: the model is new, and `identify` indexes them."
+                )
             for candidate in self._identifier.rank(model, [s.description for s in samples], LOOKALIKES_SCORED):
                 is_own = dossier and folded(candidate.writer.number) == folded(dossier.writer.number)
                 if is_match(candidate.verdict) and not is_own:
@@ -251,7 +255,7 @@ def is_match(verdict: Verdict) -> bool:
 
 def _require_free(tx: Transaction, number: str) -> None:
     if find_dossier(tx, number):
-        raise VaultError("A writer is already enrolled under that customer number; a supervisor can add specimens.")
+        raise VaultError(TAKEN)
 
 
 def _unchanged(tx: Transaction, before: Dossier) -> Dossier:

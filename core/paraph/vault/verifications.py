@@ -41,6 +41,7 @@ MOST_RECENT_SHOWN, MOST_FAILURES_KEPT = 10, 100
 COPY_OF_SPECIMEN = "This is a copy of a specimen; nobody signs identically twice."
 COPY_OF_QUERY = "This is a copy of a signature that was presented before; nobody signs identically twice."
 CHECKED_BEFORE = "This signature was checked before for the same transaction."
+REFUSED_BEFORE = "A person has already rejected this signature."
 
 verifications = schema.verifications
 
@@ -99,7 +100,7 @@ class Verifications:
                 owner, earlier = require_verification(tx, again)
                 if owner.id != dossier.id:
                     raise VaultError(f"Verification {again} is of another writer.")
-                occasion = Occasion(earlier.reference, earlier.purpose, earlier.attempt)
+                occasion = Occasion(earlier.reference, earlier.purpose, earlier.first)
         verifier = self._settings.verifier()
         return self.settle(number, take_sample(verifier, file), verifier, occasion, policy)
 
@@ -213,7 +214,9 @@ class Verifications:
                 record, decisions=(*record.decisions, Decision(outcome, note, tx.member.name, tx.now, entry))
             )
             dossier.failures.pop(record.attempt, None)
+            dossier.refused.discard(record.attempt)
             if outcome is Outcome.REJECT:
+                dossier.refused.add(record.attempt)
                 dossier.failures[record.attempt] = record.time
             save_dossier(tx, dossier, entry)
             batch_row = tx.connection.scalar(select(verifications.c.batch_row).filter_by(id=record.id))
@@ -221,8 +224,8 @@ class Verifications:
             return record
 
 
-def occasion_of(reference: str, purpose: str, attempt: int = 0) -> Occasion:
-    return Occasion(checked(reference, "reference"), checked(purpose, "purpose", longest=LONGEST_NOTE), attempt)
+def occasion_of(reference: str, purpose: str, first: int = 0) -> Occasion:
+    return Occasion(checked(reference, "reference"), checked(purpose, "purpose", longest=LONGEST_NOTE), first)
 
 
 def find_batch_row(tx: Transaction, batch_row: bytes) -> Verification | None:
@@ -247,6 +250,8 @@ def _conclude(
         attempt, verdict = original.id, replace(verdict, reasons=(*verdict.reasons, CHECKED_BEFORE))
     else:
         verdict = _as_copy(verdict, any(specimen.id == original.id for specimen in dossier.writer.specimens))
+    if attempt in dossier.refused:
+        verdict = verdict.at_best_review(REFUSED_BEFORE)
     verdict = _count_attempt(tx, dossier, attempt, verdict)
 
     id_ = tx.state.entries + 1
@@ -266,6 +271,7 @@ def _conclude(
         query=query,
         references=basis.specimens,
         attempt=attempt,
+        first=occasion.first or attempt,
     )
 
 

@@ -34,7 +34,7 @@ class Writers:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._directory = Directory()
-        session.on_lock.append(self._directory.forget)
+        session.on_lock.append(self._forget)
 
     def count(self) -> int:
         with self._session.reading() as tx:
@@ -49,19 +49,21 @@ class Writers:
 
         The first search for a text reads every writer; `prepare_search` does that ahead of time.
         """
+        directory = self._directory  # before the transaction, so that locking meanwhile leaves nothing behind
         with self._session.reading() as tx:
             if not text.strip():
                 latest = select(schema.writers).order_by(schema.writers.c.entry.desc()).limit(limit)
                 return [open_dossier(tx, row).writer for row in tx.connection.execute(latest).all()]
-            found = read_dossiers(tx, self._directory.search(tx, text, limit))
+            found = read_dossiers(tx, directory.search(tx, text, limit))
             if exact := find_dossier(tx, text):
                 found[exact.id] = exact
         matches = [dossier.writer for dossier in found.values()]
         return sorted(matches, key=lambda w: (folded(w.number) != folded(text), folded(w.name), w.number))[:limit]
 
     def prepare_search(self) -> None:
+        directory = self._directory
         with self._session.reading() as tx:
-            self._directory.search(tx, "", 0)
+            directory.search(tx, "", 0)
 
     def edit(self, number: str, *, name: str | None = None, accounts: Iterable[str] | None = None) -> Writer:
         """For supervisors, because an account says whose signature may draw on it."""
@@ -107,7 +109,12 @@ class Writers:
             discard_items_of(tx, number)
             tx.record(Action.ERASE, dossier.id)
         if not self._session.database.scrub(schema.writers, schema.inbox):
-            raise VaultError("The writer is erased, but the journal keeps traces until every program closes the vault.")
+            raise VaultError(
+                "The writer is erased, but the database could not clear its files; the next erasure retries."
+            )
+
+    def _forget(self) -> None:
+        self._directory = Directory()
 
 
 def checked_accounts(accounts: Iterable[str]) -> tuple[str, ...]:

@@ -41,6 +41,9 @@ def upgrade() -> None:
         ("templates", "serial"),
     ]:
         op.create_index(f"ix_{table}_{columns[0]}", table, columns)
+    if op.get_bind().dialect.name == "postgresql":  # its statistics would keep samples of erased rows
+        for table in ("writers", "inbox"):
+            op.execute(f"ALTER TABLE {table} ALTER COLUMN sealed SET STATISTICS 0")
 
 
 def _table(name: str, keys: dict[str, Any], /, *optional: Column[Any], **required: Any) -> None:
