@@ -5,7 +5,17 @@ import traceback
 
 import typer
 
-from paraph.cli import apps, compare, evaluate, models, vault_access, vault_supervision, vault_verifying, vault_writers
+from paraph.cli import (
+    apps,
+    compare,
+    evaluate,
+    locate,
+    models,
+    vault_access,
+    vault_supervision,
+    vault_verifying,
+    vault_writers,
+)
 from paraph.cli.output import ERROR, complain
 from paraph.errors import ParaphError
 
@@ -16,7 +26,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, which hold signatures
 )
-for module in (apps, compare, vault_access, vault_writers, vault_verifying, vault_supervision, evaluate, models):
+for module in (
+    apps,
+    compare,
+    locate,
+    vault_access,
+    vault_writers,
+    vault_verifying,
+    vault_supervision,
+    evaluate,
+    models,
+):
     app.add_typer(module.commands)
 
 

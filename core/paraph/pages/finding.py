@@ -1,0 +1,80 @@
+"""From the pages of a file to the one signature on them."""
+
+import math
+from collections.abc import Sequence
+
+from paraph.errors import FileError, NotASignatureError
+from paraph.pages.boxes import Box
+from paraph.pages.cropping import crop
+from paraph.pages.framing import is_close_up
+from paraph.pages.view import VIEW_PIXELS, WIDEST_STROKE, darkness, paper_under, shrink
+from paraph.scans.ink import LEAST_CONTRAST, find_ink
+from paraph.signatures import Scan
+
+SURE = 0.85  # the confidence from which a box is used without a person's eye
+RIVAL = 0.8  # the confidence from which a second box stops that
+FILLS_IMAGE = 0.5  # of the image's diagonal
+
+
+class NoSignatureFoundError(NotASignatureError):
+    """A page on which nothing is surely a signature."""
+
+    def __init__(self, name: str, problem: str = "") -> None:
+        advice = "if it is signed, crop the image to the signature and try again"
+        super().__init__(name, problem or f"no signature was found; {advice}")
+
+
+class SeveralSignaturesError(FileError):
+    """More than one signature, where nothing says which is meant."""
+
+
+def locate(page: Scan) -> list[Box]:
+    """Where the page may be signed, likeliest first. Doubtful boxes are listed too, with a low confidence."""
+    if _is_blank(page):
+        return []
+    from paraph.pages.detection import detect
+
+    return detect(page)
+
+
+def find_signature(pages: Sequence[Scan]) -> Scan:
+    """The one signature on a file's pages, cropped. An image of just a signature is returned as it is.
+
+    So is a single blank image, which the engine then refuses in its own words.
+    """
+    first = pages[0]
+    if len(pages) == 1 and (is_close_up(first.grey) or _is_blank(first)):
+        return first
+    found = [(page, box) for page in pages for box in _candidates(page)]
+    if not any(box.confidence >= SURE for _, box in found):
+        raise NoSignatureFoundError(first.name)
+    if len(found) > 1:
+        problem = f"there seem to be {len(found)} signatures; crop the image to the one that you mean and try again"
+        raise SeveralSignaturesError(first.name, problem)
+    page, box = found[0]
+    return page if _fills(box, page) else crop(page, box)
+
+
+def _candidates(page: Scan) -> list[Box]:
+    whole = [Box(0, 0, *page.grey.shape[::-1])]
+    if is_close_up(page.grey):
+        return whole if _holds_signature(page) else []
+    boxes = [box for box in locate(page) if box.confidence >= RIVAL]
+    return whole if boxes and _fills(boxes[0], page) else boxes
+
+
+def _fills(box: Box, page: Scan) -> bool:
+    return math.hypot(box.width, box.height) >= FILLS_IMAGE * math.hypot(*page.grey.shape)
+
+
+def _is_blank(page: Scan) -> bool:
+    grey = shrink(page.grey, VIEW_PIXELS)
+    return bool(darkness(grey, paper_under(grey, WIDEST_STROKE)).max() < LEAST_CONTRAST)
+
+
+def _holds_signature(close_up: Scan) -> bool:
+    try:
+        find_ink(close_up)
+    except NotASignatureError:
+        return False
+    return True

@@ -1,0 +1,74 @@
+"""The detector's network: each cell of a view says whether it lies amid a signature, and where that one's edges are.
+
+The dense head follows FCOS (Tian et al. 2019). The trunk is the first five blocks of ResNet-18 (He et al. 2016),
+under timm's names so that training can start from its weights.
+"""
+
+from collections import OrderedDict
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from paraph.pages.residual import Block
+
+ARCHITECTURE = "paraph-detector-1"
+STRIDE = 16
+CHANNELS = 96
+DILATIONS = (1, 2, 4, 2)  # wide enough to tell a name that stands alone from a word in a line of handwriting
+USUAL_SIDE = 64.0  # pixels of the view
+PLACE_CHANNELS = 4
+
+
+def cell_centres(rows: int, columns: int) -> Tensor:
+    """(2, rows, columns): x and y in pixels."""
+    return (torch.stack(torch.meshgrid(torch.arange(columns), torch.arange(rows), indexing="xy")) + 0.5) * STRIDE
+
+
+def places(tile: tuple[int, ...], view: tuple[int, ...], corner: tuple[int, int], far: bool) -> Tensor:
+    """Where on the page each cell of a tile lies, the page's shape and which view this is, as (4, rows, columns).
+
+    On a cheque, little but its place tells the signature from the payee's name. `tile` and `view` are array shapes;
+    `corner` is the tile's x and y in the view.
+    """
+    x, y = cell_centres(tile[0] // STRIDE, tile[1] // STRIDE)
+    shape = torch.full_like(x, np.log(view[1] / view[0]).clip(-1, 1))
+    across, down = 2 * (x + corner[0]) / view[1] - 1, 2 * (y + corner[1]) / view[0] - 1
+    return torch.stack([across.clamp(-1, 1), down.clamp(-1, 1), shape, torch.full_like(x, far)])
+
+
+def _layer(inputs: int, size: int, dilation: int = 1) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, CHANNELS, size, 1, dilation * (size // 2), dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(CHANNELS), nn.ReLU())
+
+
+class Detector(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(
+            OrderedDict(
+                conv1=nn.Conv2d(1, 64, 7, 2, 3, bias=False),
+                bn1=nn.BatchNorm2d(64),
+                pool=nn.MaxPool2d(3, 2, 1),
+                relu=nn.ReLU(),
+                layer1=nn.Sequential(Block(64, 64), Block(64, 64)),
+            )
+        )
+        self.trunk = nn.Sequential(
+            OrderedDict(layer2=nn.Sequential(Block(64, 128), Block(128, 128)), layer3=nn.Sequential(Block(128, 256)))
+        )
+        self.narrow = _layer(256, 1)
+        self.place = nn.Conv2d(PLACE_CHANNELS, CHANNELS, 1)
+        self.context = nn.ModuleList(_layer(CHANNELS, 3, dilation) for dilation in DILATIONS)
+        self.head = nn.Conv2d(CHANNELS, 5, 1)
+
+    def forward(self, views: Tensor, where: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits (n, rows, columns) and left, top, right, bottom (n, 4, rows, columns), from views (n, 1, h, w)."""
+        maps = self.narrow(self.trunk(self.stem(views))) + self.place(where)
+        for layer in self.context:
+            maps = maps + layer(maps)
+        with torch.autocast(maps.device.type, enabled=False):
+            logits, shift, size = self.head(maps.float()).split([1, 2, 2], 1)
+        centre = cell_centres(*maps.shape[2:]) + shift * USUAL_SIDE / 2
+        half = size.clamp(max=3).exp() * USUAL_SIDE / 2
+        return logits[:, 0], torch.cat([centre - half, centre + half], 1)
