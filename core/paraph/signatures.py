@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar
 
@@ -45,6 +46,7 @@ class Trace:
 
     `timed` is False if the file has no timing; `time` then only puts the samples in order.
     `y_known` is False if the file's format leaves it open whether y points down or up.
+    `started` is the local time of the first sample, if the file gives it beyond doubt.
     """
 
     kind: ClassVar[Kind] = Kind.TRACE
@@ -56,6 +58,7 @@ class Trace:
     metadata: Mapping[str, str] = field(default_factory=dict)
     timed: bool = True
     y_known: bool = True
+    started: datetime | None = None
 
     @property
     def has_pressure(self) -> bool:

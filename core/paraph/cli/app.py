@@ -8,6 +8,7 @@ import typer
 from paraph.cli import (
     apps,
     compare,
+    convert,
     evaluate,
     locate,
     models,
@@ -29,6 +30,7 @@ app = typer.Typer(
 for module in (
     apps,
     compare,
+    convert,
     locate,
     vault_access,
     vault_writers,

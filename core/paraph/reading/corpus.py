@@ -1,9 +1,9 @@
-"""Corpora: a folder or zip of `<writer>/genuine/*` and `<writer>/forged/*`."""
+"""Corpora: a folder or zip of `<writer>/genuine/*` and `<writer>/forged/*`, or a public set as its makers name it."""
 
 import os
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +12,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from natsort import natsorted
 
 from paraph.errors import UnreadableFileError
+from paraph.reading.corpus_layouts import arrange
 from paraph.reading.files import StrPath, decode_signature, is_clutter, read_bytes, require_size
 from paraph.signatures import Kind, Signature
 
@@ -46,17 +47,23 @@ class Corpus:
 def read_corpus(path: StrPath) -> Corpus:
     """List a corpus. Its writers may lie under further folders, as they do when a folder is zipped."""
     path = Path(path)
-    folders: dict[PurePath, dict[str, list[CorpusFile]]] = defaultdict(lambda: defaultdict(list))
-    for inner, file in natsorted(_folder_files(path) if path.is_dir() else _zip_files(path), lambda f: f[0].parts):
-        if not any(map(is_clutter, inner.parts)):
-            folders[inner.parent.parent][inner.parent.name.lower()].append(file)
+    listed = natsorted(_folder_files(path) if path.is_dir() else _zip_files(path), lambda file: file[0].parts)
+    files = {inner.as_posix(): file for inner, file in listed if not any(map(is_clutter, inner.parts))}
+    arranged = arrange(list(files))
+    namesakes = Counter(writer.name for writer in arranged)
     writers = tuple(
-        CorpusWriter(folder.name or path.stem, tuple(files["genuine"]), tuple(files["forged"]))
-        for folder, files in folders.items()
-        if files["genuine"]
+        CorpusWriter(
+            (writer.name if namesakes[writer.name] == 1 else writer.folder + writer.name) or path.stem,
+            tuple(files[inner] for inner in genuine),
+            tuple(files[inner] for inner in forged),
+        )
+        for writer, (genuine, forged) in arranged.items()
     )
     if not writers:
-        raise UnreadableFileError(str(path), "this is no corpus: it has no <writer>/genuine folder with files")
+        raise UnreadableFileError(
+            str(path),
+            "this is no corpus: it has no <writer>/genuine folder with files, nor the file names of a known public set",
+        )
     return Corpus(path.resolve().name.removesuffix(".zip"), writers[0].genuine[0].read().kind, writers)
 
 
@@ -84,5 +91,5 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -
     require_size(member.file_size, name)
     try:
         return archive.read(member)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
         raise UnreadableFileError(name, "cannot be unpacked: it is damaged or needs a password") from error

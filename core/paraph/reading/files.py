@@ -7,15 +7,15 @@ from pathlib import Path
 from natsort import natsorted
 
 from paraph.errors import UnreadableFileError
+from paraph.pages import find_signature
 from paraph.reading.images import decode_image, image_format
 from paraph.reading.limits import MAX_BYTES, MAX_TRACE_BYTES
-from paraph.reading.research_traces import parse_research_trace
-from paraph.reading.trace_file import parse_trace_file
+from paraph.reading.trace_formats import decode_trace
 from paraph.signatures import Scan, Signature
 
 StrPath = str | os.PathLike[str]
 
-FOLDER_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+FOLDER_CLUTTER = {"thumbs.db", "ehthumbs.db", "icon\r", "desktop.ini", "__macosx"}
 PDF_HEADER_BYTES = 1024  # a PDF may start anywhere within these
 
 
@@ -27,20 +27,22 @@ def read_signature(path: StrPath) -> Signature:
 def read_bytes(path: StrPath) -> bytes:
     try:
         require_size(Path(path).stat().st_size, os.fspath(path))
-        return Path(path).read_bytes()
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)  # a pipe has no size to ask for
     except OSError as error:
         raise UnreadableFileError(os.fspath(path), f"cannot be read ({error.strerror})") from error
+    require_size(len(data), os.fspath(path))
+    return data
 
 
 def decode_signature(data: bytes, name: str) -> Signature:
-    """The scan or trace in a file's bytes."""
+    """The scan or trace in a file's bytes. Of a whole page, that is the one signature on it."""
     if not data or has_pages(data):
-        return decode_pages(data, name)[0]
+        return find_signature(decode_pages(data, name))
     require_size(len(data), name, MAX_TRACE_BYTES)
-    lines = data.decode("utf-8-sig", errors="replace").splitlines()
-    trace = parse_research_trace(lines, name) or parse_trace_file(lines, name)
+    trace = decode_trace(data, name)
     if trace is None:
-        raise UnreadableFileError(name, "this is neither an image nor a trace in a format that Paraph reads")
+        raise UnreadableFileError(name, "this is neither an image nor a trace that Paraph reads (text must be UTF-8)")
     return trace
 
 

@@ -7,3 +7,5 @@ MAX_FILE_PIXELS = 350_000_000  # of all pages together: ten at 600 dpi, or forty
 MAX_TRACE_BYTES = 16 * 2**20
 MAX_SAMPLES = 120_000  # a minute of pen at 500 Hz is 30,000
 MAX_NESTING = 32  # of XML elements, and of JSON arrays and objects
+MAX_XML_PARTS = 100_000  # tags and attributes; Word writes some twenty for a stroke
+MAX_LINE_LENGTH = 2_000  # characters in a table's row or an InkML point

@@ -1,85 +1,82 @@
-"""Paraph's trace file: `# key: value` lines, then rows of x, y, pressure, date and time."""
+"""Traces as text tables. Paraph's own has `# key: value` lines, then rows of x, y, pressure, date and time."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import numpy as np
 
 from paraph.errors import UnreadableFileError
-from paraph.reading.samples import Row, lift_pen, make_trace, parse_numbers
+from paraph.reading.samples import MILLIMETRES, closed_samples, make_trace, notes_on, require_pressure
+from paraph.reading.table import find_table, read_comments
+from paraph.reading.table_trace import TableReader, Timing
 from paraph.signatures import Floats, Trace
 
 VERSION_KEY, VERSION = "paraph-trace", "1"
 COLUMNS = ["x", "y", "pressure", "date", "time"]
-CLOCK = re.compile(r"(\d\d?):(\d\d):(\d\d(?:\.\d+)?)", re.ASCII)
-DAY = 86_400
-LIFT_SECONDS, LIFT_PERIODS = 0.05, 4  # where no row marks a lift, a gap longer than both does
-CLOCK_JITTER = 0.05  # seconds that time may step back
+NO_DATE = datetime(1970, 1, 1)
 
 
 def parse_trace_file(lines: Sequence[str], name: str) -> Trace | None:
-    """The trace in these lines, or None if they are not of this format."""
-    metadata: dict[str, str] = {}
-    rows: list[Row] = []
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if line.startswith("#"):
-            key, colon, value = line[1:].partition(":")
-            if colon:
-                metadata[key.strip()] = value.strip()
-        elif (fields := _split(line)) and [field.lower() for field in fields] != COLUMNS:
-            rows.append((number, fields))
+    """The trace in these lines, or None if they hold no table. Only Paraph's own file says which way y points."""
+    metadata = read_comments(lines)
     version = metadata.pop(VERSION_KEY, None)
-    if version is None and not (rows and CLOCK.fullmatch(rows[0][1][-1])):
-        return None
     if version not in (None, VERSION):
         raise UnreadableFileError(name, f"the trace is of version {version!r}, which needs a newer Paraph")
-    if not rows:
-        raise UnreadableFileError(name, "the trace has no samples")
-
-    time = _seconds(rows, name)
-    samples = np.c_[parse_numbers([(line, fields[:-2]) for line, fields in rows], 3, name), time]
-    pressure = samples[:, 2]
-    if (wrong := np.flatnonzero((pressure < 0) | (pressure > 1))).size:
-        raise UnreadableFileError(name, f"line {rows[wrong[0]][0]} has a pressure outside 0 to 1")
-    if version and pressure[-1] > 0:
-        raise UnreadableFileError(name, "the trace is cut short: its last stroke never ends")
-    if len(rows) > 1 and pressure[:-1].all() and not version:
-        steps = np.diff(time, prepend=time[0])
-        samples = lift_pen(samples, steps > max(LIFT_SECONDS, LIFT_PERIODS * float(np.median(steps))))
-    return make_trace(samples, name, metadata)
-
-
-def encode_trace_file(trace: Trace, start: datetime) -> bytes:
-    """The file for a trace whose first sample was taken at `start`."""
-    metadata = {VERSION_KEY: VERSION, **trace.metadata, **({} if trace.has_pressure else {"pressure": "none"})}
-    lines = [" ".join(f"# {key}: {value}".split()) for key, value in metadata.items()]
-    lines.append(" ".join(COLUMNS))
-    samples = lift_pen(np.c_[trace.xy, trace.pressure, trace.time], np.zeros(len(trace.time), bool))
-    for x, y, pressure, seconds in samples.tolist():
-        moment = start + timedelta(seconds=seconds)
-        lines.append(f"{x:.9g} {y:.9g} {pressure:.6g} {moment:%Y-%m-%d %H:%M:%S.%f}")
-    return "\n".join([*lines, ""]).encode()
+    table = find_table(lines, name)
+    if table is None:
+        if version:
+            raise UnreadableFileError(name, "the trace has no samples")
+        return None
+    reader = TableReader(table, name)
+    timing = reader.timing()
+    samples = _own_samples(reader, timing) if version else reader.samples(timing)
+    if (unit := table.columns.units.get("x")) in MILLIMETRES and unit == table.columns.units["y"]:
+        samples[:, :2] *= MILLIMETRES[unit]
+        metadata["unit"] = "mm"
+    started = timing.started if timing else None
+    return make_trace(samples, name, metadata, timed=bool(timing), y_known=bool(version), started=started)
 
 
-def _split(line: str) -> list[str]:
-    """Commas separate fields unless something else already does; then they are decimal marks."""
-    fields = line.replace(";", " ").split()
-    if len(fields) >= len(COLUMNS):
-        return [field.strip(",").replace(",", ".") for field in fields]
-    return line.replace(",", " ").replace(";", " ").split()
+def encode_trace_file(trace: Trace, start: datetime | None = None) -> bytes:
+    """Paraph's file for a trace whose first sample was taken at `start`, by default when the trace says."""
+    notes = {VERSION_KEY: VERSION, **notes_on(trace)}
+    comments = [" ".join(f"# {key}: {value}".split()) for key, value in notes.items()]
+    return _encode_lines([*comments, *_five_columns(trace, start, " ")])
 
 
-def _seconds(rows: Sequence[Row], name: str) -> Floats:
-    """Each row's time. The clock alone tells it, even across midnight, so any spelling of a date will do."""
-    clock = []
-    for line, fields in rows:
-        if len(fields) != len(COLUMNS) or not (match := CLOCK.fullmatch(fields[-1])):
-            raise UnreadableFileError(name, f"line {line} is not a row of x, y, pressure, date and time")
-        clock.append(3600 * int(match[1]) + 60 * int(match[2]) + float(match[3]))
-    seconds = np.unwrap(clock, period=DAY)
-    if (back := np.flatnonzero(np.diff(seconds) < -CLOCK_JITTER)).size:
-        raise UnreadableFileError(name, f"time runs backwards at line {rows[back[0] + 1][0]}")
-    if not any("." in fields[-1] for _, fields in rows):
-        raise UnreadableFileError(name, "the times have no fractions of a second, so the pen's speed is lost")
-    return np.maximum.accumulate(seconds)
+def encode_five_columns(trace: Trace) -> bytes:
+    """The bare five columns between tabs, under a header row."""
+    if not trace.timed:
+        raise UnreadableFileError(trace.name, "the trace has no timing, which the five columns need")
+    return _encode_lines(_five_columns(trace, None, "\t"))
+
+
+def encode_csv(trace: Trace) -> bytes:
+    """Named columns, with time as seconds: a spreadsheet would cut a clock's fractions off."""
+    width = 4 if trace.timed else 3
+    rows = [(f"{x:.9g}", f"{y:.9g}", f"{p:.6g}", f"{t:.6f}") for x, y, p, t in closed_samples(trace).tolist()]
+    return _encode_lines([",".join(row[:width]) for row in (("x", "y", "pressure", "time"), *rows)])
+
+
+def _own_samples(reader: TableReader, timing: Timing | None) -> Floats:
+    """Paraph marks every lift itself, so nothing is inferred, and a last stroke without an end shows a cut."""
+    if not timing or not reader.has("pressure"):
+        raise UnreadableFileError(reader.name, f"the trace has lost its {'pressure' if timing else 'time'} column")
+    pressure = reader.numbers("pressure")
+    require_pressure(pressure, 1, reader.name, reader.table.place)
+    if pressure[-1] > 0:
+        raise UnreadableFileError(reader.name, "the trace is cut short: its last stroke never ends")
+    return np.c_[reader.numbers("x"), reader.numbers("y"), pressure, timing.seconds]
+
+
+def _five_columns(trace: Trace, start: datetime | None, separator: str) -> list[str]:
+    start = (start or trace.started or NO_DATE).replace(tzinfo=None)
+    lines = [separator.join(COLUMNS)]
+    for x, y, pressure, seconds in closed_samples(trace).tolist():
+        moment = (start + timedelta(seconds=seconds)).isoformat(separator, "microseconds")
+        lines.append(separator.join((f"{x:.9g}", f"{y:.9g}", f"{pressure:.6g}", moment)))
+    return lines
+
+
+def _encode_lines(lines: Sequence[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode(errors="replace")

@@ -1,0 +1,99 @@
+"""Finding the table in a text file: its separator, its header and its rows, among comments and titles."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from paraph.errors import UnreadableFileError
+from paraph.reading.columns import BARE_FIVE, Columns, name_columns
+from paraph.reading.samples import require_sample_count
+from paraph.reading.timing import has_clock
+
+NUMBER = re.compile(r"\s*[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
+DIGIT = re.compile(r"\d")
+COMMENT_STARTS = ("#", '"#', "//")
+BLANK = ' \t\xa0,;|"\0\x1a'  # a line of only these is a spreadsheet's empty row
+MOST_TITLE_LINES = 100
+
+
+@dataclass(frozen=True)
+class Table:
+    """`lines` has each row's line number. `named` is whether a header row gave the `columns`."""
+
+    rows: list[list[str]]
+    lines: list[int]
+    columns: Columns
+    named: bool
+    separator: str
+
+    def place(self, row: int) -> str:
+        return f"line {self.lines[row]}"
+
+
+def read_comments(lines: Sequence[str]) -> dict[str, str]:
+    """The `# key: value` lines."""
+    pairs = (line.strip(BLANK)[1:].partition(":") for line in lines if "#" in line and line.lstrip(BLANK)[0] == "#")
+    return {key.strip(): value.strip() for key, colon, value in pairs if colon}
+
+
+def find_table(lines: Sequence[str], name: str) -> Table | None:
+    """The table in these lines, or None if they have neither a header with x and y nor rows of numbers."""
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip(BLANK)]
+    body = [(number, line) for number, line in filled if not line.lstrip().startswith(COMMENT_STARTS)]
+    while body and not DIGIT.search(body[-1][1]):
+        body.pop()
+    separator = _separator(body[len(body) * 2 // 3][1]) if body else " "
+    start = next((at for at, (_, line) in enumerate(body[:MOST_TITLE_LINES]) if _is_row(line, separator)), None)
+    above = [line for number, line in filled[:MOST_TITLE_LINES] if start is None or number < body[start][0]]
+    columns = next(filter(None, map(_header, reversed(above))), None)
+    if start is None:
+        if columns:
+            raise UnreadableFileError(name, "the trace has no samples")
+        return None
+    require_sample_count(len(body) - start, name)
+    rows = _split([line for _, line in body[start:]], separator)
+    if columns and "time" not in columns.index and _is_bare_five(columns, rows[0]):
+        columns = None
+    numbers = [number for number, _ in body[start:]]
+    return Table(rows, numbers, columns or BARE_FIVE, bool(columns), separator)
+
+
+def _separator(row: str) -> str:
+    """Commas separate values unless something else already does; then they are decimal marks."""
+    row = row.strip()
+    if other := next((mark for mark in ";|\t" if mark in row), None):
+        return other
+    words = row.replace('"', "").split()
+    between = any(word.count(",") > 1 for word in words) or sum("," in (word[0], word[-1]) for word in words) > 1
+    return "," if between or ("," in row and sum(bool(NUMBER.fullmatch(word)) for word in words) < 2) else " "
+
+
+def _split(lines: Sequence[str], separator: str) -> list[list[str]]:
+    if not any('"' in line for line in lines):
+        return [line.split(None if separator == " " else separator) for line in lines]
+    # A reader for each line, so that a stray quote cannot swallow the lines after it.
+    tidy = (" ".join(line.split()) if separator == " " else line for line in lines)
+    return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in tidy]
+
+
+def _is_row(line: str, separator: str) -> bool:
+    """Whether this is a sample, perhaps a damaged one, rather than a title such as `Signed 2 January 2027`."""
+    cells = [cell for cell in _split([line], separator)[0] if cell.strip()]
+    numeric = [bool(NUMBER.fullmatch(cell)) for cell in cells]
+    if separator == " " and cells and not DIGIT.search(cells[0]):
+        return numeric[1:3] == [True, True]
+    return sum(numeric) >= 2
+
+
+@lru_cache(maxsize=16)
+def _header(line: str) -> Columns | None:
+    line = line.lstrip("#/ ")
+    separator = next((mark for mark in ";|\t," if mark in line), " ")
+    return name_columns(_split([re.sub(r" (?=[(\[])", "", line)], separator)[0])
+
+
+def _is_bare_five(columns: Columns, row: Sequence[str]) -> bool:
+    """Whether a header that names no time stands over the five columns all the same, in another language."""
+    return columns.index.items() <= BARE_FIVE.index.items() and has_clock(" ".join(row[3:]))
