@@ -20,7 +20,11 @@ MARGIN = 0.12  # of paper around the ink
 WIDEST_STROKE = 0.1
 GAP = 0.02  # that a skipping pen leaves within one stroke
 SLACK = 0.06  # by which the detector's edges may fall short
-LEAST_FLOURISH = 0.3  # the height or length of a mark that is too large for a printed letter
+LEAST_FLOURISH = 0.3  # the height of a mark that is too large for a printed letter
+WORD_SPACE = 0.25
+
+LEAST_LETTERS = 3  # small marks side by side, that make a line of print
+MOSTLY = 0.7  # of such a line; with more of it in the box it may be the writer's own small letters
 
 
 def crop(page: Scan, box: Box) -> Scan:
@@ -67,13 +71,20 @@ def _ruled_lines(ink: NDArray[np.uint8], edges: Floats) -> NDArray[np.uint8]:
 
 
 def _own_marks(marks: NDArray[np.int32], stats: NDArray[np.int32], edges: Floats, size: float) -> NDArray[np.bool_]:
-    """Which marks are the signature's: those mostly in the box, and the large ones that reach into it."""
-    inside = np.bincount(marks[_window(edges)].ravel(), minlength=len(stats)) / stats[:, cv2.CC_STAT_AREA]
-    near = np.bincount(marks[_window(edges, SLACK * size)].ravel(), minlength=len(stats)) > 0
-    large = stats[:, cv2.CC_STAT_HEIGHT] > LEAST_FLOURISH * size
-    own = (inside > 0.5) | (near & large)
-    own[0] = False
-    return own
+    """Which marks are the signature's: all that come near the box, but for lines of print that lie partly outside."""
+    own = np.bincount(marks[_window(edges, SLACK * size)].ravel(), minlength=len(stats)) > 0
+    small = stats[:, cv2.CC_STAT_HEIGHT] < LEAST_FLOURISH * size
+    own[0] = small[0] = False
+
+    letters = small[marks]
+    joined = cv2.dilate(letters.view(np.uint8), np.ones((1, round(WORD_SPACE * size) | 1), np.uint8))
+    count, labels = cv2.connectedComponents(joined)
+    lines = np.asarray(labels, np.int32) * letters
+    line_of = np.zeros(len(stats), np.int32)
+    line_of[marks[letters]] = lines[letters]
+    whole, inside = (np.bincount(part.ravel(), minlength=count) for part in (lines, lines[_window(edges)]))
+    printed = (np.bincount(line_of, minlength=count) >= LEAST_LETTERS) & (inside < MOSTLY * whole)
+    return own & ~(small & printed[line_of])
 
 
 def _blank_paper(grey: NDArray[np.uint8], paper: NDArray[np.uint8], bare: NDArray[np.bool_]) -> NDArray[np.uint8]:

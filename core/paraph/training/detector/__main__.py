@@ -8,7 +8,7 @@ from paraph.training.detector.letters import read_letters
 from paraph.training.detector.recipe import train_detector
 from paraph.training.loop import Run
 
-STEPS = 3800
+STEPS = 2400
 
 
 def report(stage: str, done: int, total: int) -> None:
