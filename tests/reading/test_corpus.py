@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import paraph
+from paraph.synthetic import SyntheticWriter
 
 
 def listing(corpus):
@@ -33,3 +34,43 @@ def test_what_is_no_corpus_is_refused(tmp_path):
     (tmp_path / "cut.zip").write_bytes(b"PK\x03\x04")
     with pytest.raises(paraph.ParaphError, match=r"cut\.zip: "):
         paraph.read_corpus(tmp_path / "cut.zip")
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+@pytest.mark.parametrize(
+    ("genuine", "forged", "other", "writer"),
+    [
+        ("full_org/original_{w}_{n}.png", "full_forg/forgeries_{w}_{n}.png", "full_org/Readme.txt", "{w}"),
+        ("00{w}/B-S-{w}-G-{n:02}.tif", "00{w}/B-S-{w}-F-{n:02}.tif", "list.genuine", "B-S-{w}"),
+        ("Task2/U{w}S{n}.TXT", "Task2/U{w}S{late}.TXT", "Task2/README.TXT", "U{w}"),
+        ("Genuine/{w}/{n}.tif", "Forgery/Skilled/{w}/{n}.tif", "Forgery/Opposite Hand/2/1.tif", "{w}"),
+        ("Genuine/{w}/{n}.tif", "Forgery/Simple/{w}/{n}.tif", "notes.txt", "{w}"),
+        ("train/{w:03}/{w:03}_{n}.PNG", "train/{w:03}_forg/0119{w:03}_{n}.png", "train_data.csv", "{w:03}"),
+    ],
+)
+def test_public_sets_read_as_their_makers_name_them(tmp_path, save, zipped, genuine, forged, other, writer):
+    sample = save(SyntheticWriter(0).genuine_trace(0), tmp_path)
+    expected = {
+        writer.format(w=w): [[kind.format(w=w, n=n, late=n + 20) for n in (1, 2, 20)] for kind in (genuine, forged)]
+        for w in (2, 10)
+    }
+    folder = tmp_path / "set"
+    for name in [other, *(name for kinds in expected.values() for names in kinds for name in names)]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(sample, folder / name)
+    corpus = paraph.read_corpus(shutil.make_archive(str(folder), "zip", tmp_path, "set") if zipped else folder)
+    assert list(listing(corpus).items()) == [
+        (name, [[Path(file).name for file in files] for files in kinds]) for name, kinds in expected.items()
+    ]
+
+
+def test_namesakes_in_different_folders_are_different_writers(tmp_path, make_corpus):
+    for branch in ("north", "south"):
+        make_corpus(tmp_path / branch, "trace", [0], genuine=1, forged=0)
+    assert list(listing(paraph.read_corpus(tmp_path))) == ["north/writer-0", "south/writer-0"]
+
+
+def test_numbered_folders_alone_are_not_taken_for_a_public_set(tmp_path, save):
+    save(SyntheticWriter(0).genuine_trace(0), tmp_path / "2027")
+    with pytest.raises(paraph.ParaphError, match="no corpus"):
+        paraph.read_corpus(tmp_path)

@@ -19,6 +19,7 @@ MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "pt": 25.4 / 72, 
 UNCALIBRATED_PRESSURE = 2  # Android's nominal 1 is often exceeded
 FULL_SCALES = (100, *(2**bits - 1 for bits in range(8, 17)))
 LIGHTEST_TOUCH = 1 / 1023
+PLAIN_MARKS = str.maketrans(",\N{FULLWIDTH FULL STOP}−", "..-")
 
 # Notes by which a file that Paraph writes keeps what its format cannot say.
 UNTIMED, Y_UNKNOWN, NO_PRESSURE = ("time", "none"), ("y-axis", "unknown"), ("pressure", "none")
@@ -116,7 +117,7 @@ def notes_on(trace: Trace) -> dict[str, str]:
 def _number(value: object, name: str, place: Place, index: int) -> float:
     text = "" if value is None else str(value).strip()
     with suppress(ValueError):
-        if abs(number := float(text.replace(",", ".").replace("−", "-"))) < LARGEST_VALUE:
+        if abs(number := float(text.translate(PLAIN_MARKS))) < LARGEST_VALUE:
             return number
     found = repr(text[:20]) if text else "nothing"
     raise UnreadableFileError(name, f"{place(index)} has {found} where a number belongs")

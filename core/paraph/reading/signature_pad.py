@@ -66,8 +66,9 @@ def _load(data: bytes, name: str) -> Any:
     except RecursionError:
         raise too_deep from None
     except json.JSONDecodeError as error:
+        found = error.doc[max(error.pos - 10, 0) : error.pos + 10]
         raise UnreadableFileError(
-            name, f"the JSON is damaged or cut short at line {error.lineno}: {error.msg}"
+            name, f"the JSON is damaged or cut short at line {error.lineno}, near {found!r}"
         ) from error
     except ValueError as error:
         raise UnreadableFileError(name, "the JSON is not in UTF-8") from error

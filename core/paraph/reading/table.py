@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from paraph.errors import UnreadableFileError
 from paraph.reading.columns import BARE_FIVE, Columns, name_columns
@@ -13,7 +12,7 @@ from paraph.reading.timing import has_clock
 
 NUMBER = re.compile(r"\s*[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
 DIGIT = re.compile(r"\d")
-COMMENT_STARTS = ("#", '"#', "//")
+COMMENT = re.compile(r"""\s*"?(//|#(?!N/A|[A-Z/0]+[!?]|#{2,}"?[,;\t]"?[-\d]))""")  # not a spreadsheet's #DIV/0! or ####
 BLANK = ' \t\xa0,;|"\0\x1a'  # a line of only these is a spreadsheet's empty row
 MOST_TITLE_LINES = 100
 
@@ -41,13 +40,15 @@ def read_comments(lines: Sequence[str]) -> dict[str, str]:
 def find_table(lines: Sequence[str], name: str) -> Table | None:
     """The table in these lines, or None if they have neither a header with x and y nor rows of numbers."""
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip(BLANK)]
-    body = [(number, line) for number, line in filled if not line.lstrip().startswith(COMMENT_STARTS)]
+    body = [(number, line) for number, line in filled if not COMMENT.match(line)]
     while body and not DIGIT.search(body[-1][1]):
         body.pop()
     separator = _separator(body[len(body) * 2 // 3][1]) if body else " "
-    start = next((at for at, (_, line) in enumerate(body[:MOST_TITLE_LINES]) if _is_row(line, separator)), None)
-    above = [line for number, line in filled[:MOST_TITLE_LINES] if start is None or number < body[start][0]]
-    columns = next(filter(None, map(_header, reversed(above))), None)
+    headers = {number: named for number, line in filled[:MOST_TITLE_LINES] if (named := _header(line))}
+    below = min(headers, default=0)
+    candidates = enumerate(body[: MOST_TITLE_LINES + 1])
+    start = next((at for at, (number, line) in candidates if number > below and _is_row(line, separator)), None)
+    columns = next((headers[at] for at in reversed(headers) if start is None or at < body[start][0]), None)
     if start is None:
         if columns:
             raise UnreadableFileError(name, "the trace has no samples")
@@ -87,11 +88,16 @@ def _is_row(line: str, separator: str) -> bool:
     return sum(numeric) >= 2
 
 
-@lru_cache(maxsize=16)
 def _header(line: str) -> Columns | None:
+    if "x" not in line.lower():
+        return None
     line = line.lstrip("#/ ")
     separator = next((mark for mark in ";|\t," if mark in line), " ")
-    return name_columns(_split([re.sub(r" (?=[(\[])", "", line)], separator)[0])
+    columns = name_columns(_split([re.sub(r" (?=[(\[])", "", line)], separator)[0])
+    # A sentence such as "x and y are in mm" is no header.
+    if columns and separator == " " and 2 * len(columns.index) <= columns.width and columns.index["y"] != 1:
+        return None
+    return columns
 
 
 def _is_bare_five(columns: Columns, row: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.errors import UnreadableFileError
-from paraph.reading.samples import even_time, lift_pen, parse_numbers, unit_pressure
+from paraph.reading.samples import PLAIN_MARKS, even_time, lift_pen, parse_numbers, unit_pressure
 from paraph.reading.table import NUMBER, Table
 from paraph.reading.timing import EPOCH_SECONDS, SECONDS, after_gaps, has_clock, read_clock, read_counter, steady
 from paraph.signatures import Floats
@@ -129,7 +129,7 @@ def _switch(cells: Sequence[str]) -> NDArray[np.bool_]:
     states, state = [], True
     for cell in (cell.strip().lower() for cell in cells):
         if NUMBER.fullmatch(cell):
-            state = float(cell.replace(",", ".").replace("−", "-")) != 0
+            state = float(cell.translate(PLAIN_MARKS)) != 0
         elif PEN_DOWN.fullmatch(cell) or PEN_UP.fullmatch(cell):
             state = bool(PEN_DOWN.fullmatch(cell))
         states.append(state)

@@ -70,7 +70,9 @@ def read_counter(
     unit = unit or time_unit(stamps, name)
     first = float(stamps[0]) * unit
     started = datetime.fromtimestamp(first) if EPOCH_SECONDS[0] < first < EPOCH_SECONDS[1] else None
-    return steady((stamps - stamps[0]) * unit, name, place), started
+    seconds = (stamps - stamps[0]) * unit
+    midnights = np.abs(np.diff(seconds, prepend=0) + DAY) < HOUR  # where a count from midnight starts again
+    return steady(seconds + DAY * midnights.cumsum(), name, place), started
 
 
 def steady(seconds: Floats, name: str, place: Place) -> Floats:

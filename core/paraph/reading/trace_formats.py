@@ -15,8 +15,9 @@ from paraph.reading.signature_pad import encode_signature_pad, parse_signature_p
 from paraph.reading.trace_file import encode_csv, encode_five_columns, encode_trace_file, parse_trace_file
 from paraph.signatures import Trace
 
-# XML and JSON, after any byte-order mark. Their parsers know their encodings. A title such as [Signature] is neither.
-LEAD = rb"[\xef\xbb\xbf\xfe\xff\0\s]{0,256}+"
+# XML and JSON start so, after any byte-order mark, or a code fence or comment that their parsers will then name.
+# A title such as [Signature] is neither.
+LEAD = rb"[\xef\xbb\xbf\xfe\xff\0\s]{0,256}+(?:(?:```|//)[^\r\n]{0,256}+\s++)?"
 XML_START = re.compile(LEAD + rb"<")
 JSON_START = re.compile(LEAD + rb"(\{|\[[\0\s]*+([\[\]{]|$))")
 LINES_PER_SAMPLE = 2  # some programs leave an empty line after each row
