@@ -24,7 +24,7 @@ android.api = 35
 android.minapi = 30
 android.ndk_api = 30
 android.archs = arm64-v8a
-android.permissions = android.permission.INTERNET, android.permission.WAKE_LOCK
+android.permissions = android.permission.INTERNET
 android.wakelock = True
 
 # Signatures are biometric data: keep them out of cloud backups.

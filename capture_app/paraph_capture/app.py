@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from pathlib import Path
 
 ICON = Path(__file__).with_name("icon.png")
@@ -12,6 +13,7 @@ SMALLEST_WINDOW = 320
 def main(storage: Path | None = None) -> None:
     """Run the app until it is closed. `storage` replaces the app's private folder."""
     configure_kivy()
+    _require_screen()
     from paraph_capture.screens.shell import CaptureApp
 
     CaptureApp(storage).run()
@@ -35,3 +37,12 @@ def configure_kivy() -> None:
         Config.set("input", "mouse", "mouse,disable_multitouch")
         Config.setall("graphics", dict(zip(("width", "height"), WINDOW_SIZE, strict=True)))
         Config.setall("graphics", {"minimum_width": SMALLEST_WINDOW, "minimum_height": SMALLEST_WINDOW})
+
+
+def _require_screen() -> None:
+    """With no display, SDL would quietly draw into memory for ever."""
+    from kivy.utils import platform
+
+    if platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
+        print("The tablet app needs a screen, but neither DISPLAY nor WAYLAND_DISPLAY is set.", file=sys.stderr)
+        raise SystemExit(2)

@@ -17,7 +17,7 @@ MIN_SAMPLES = 12
 MIN_SECONDS, MAX_SECONDS = 0.15, 80.0
 MIN_EXTENT = {"mm": 5.0, "px": 24.0}
 # Ink that is this thin across its main direction, relative to its length, is a ruled line.
-MIN_THICKNESS = 0.02
+MIN_THICKNESS = 0.03
 # In a file, pressure 0 means that the pen is up, so the lightest touch is a little more.
 LIGHTEST_TOUCH = 0.0001
 FIT_MARGIN = 0.9

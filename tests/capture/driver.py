@@ -64,6 +64,8 @@ class TabletApp:
     def __init__(self, display, storage, python=sys.executable):
         self.display, self.storage, self._python = display, storage, python
         self._environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11", "LP_NUM_THREADS": "1"}
+        # With no window manager, SDL never learns that its window was moved, so it must open in the corner.
+        self._environment |= {"KCFG_GRAPHICS_POSITION": "custom", "KCFG_GRAPHICS_LEFT": "0", "KCFG_GRAPHICS_TOP": "0"}
         self._environment["PYTHONPATH"] = str(Path(__file__).parents[2] / "capture_app")
 
     def __enter__(self):
@@ -79,7 +81,7 @@ class TabletApp:
         self._process = subprocess.Popen(command, env=self._environment, bufsize=0, **pipes)
         try:
             self._window = self.look()["window"]
-            self.xdotool("windowmove", self._window, 0, 0, "windowfocus", self._window)
+            self.xdotool("windowfocus", self._window)
         except BaseException:
             self.kill()
             raise

@@ -3,7 +3,6 @@
 import os
 import select
 import struct
-import sys
 import threading
 import time
 from collections import deque
@@ -122,8 +121,7 @@ def open_pens(pointer: Callable[[], Point | None], devices: Path = Path("/dev/in
 
 
 def _decoder(descriptor: int) -> Decoder | None:
-    assert sys.platform == "linux"
-    from fcntl import ioctl
+    from fcntl import ioctl  # Windows has none
 
     def ask(number: int, size: int) -> bytes:
         return ioctl(descriptor, 2 << 30 | size << 16 | ord("E") << 8 | number, bytes(size))

@@ -1,6 +1,7 @@
 # mypy: allow-subclassing-any
 """The Kivy app: once a frame it reads the pen, and shows the screen for the kiosk's page."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -93,7 +94,12 @@ class CaptureApp(App):
         return False
 
     def _private_storage(self) -> Path:
-        return Path(self.user_data_dir) / "storage"
+        """Kivy's own choice would roam with a Windows profile, and lie among Linux's settings."""
+        if platform == "win":
+            return Path(os.environ["LOCALAPPDATA"], self.name)
+        if platform == "linux":
+            return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share", self.name)
+        return Path(self.user_data_dir, "storage")
 
 
 def _android_exports() -> Path:
