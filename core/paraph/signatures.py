@@ -34,6 +34,7 @@ class Scan:
     dpi: float = 300.0
     name: str = "scan"
     file_scale: tuple[float, float] = (1.0, 1.0)
+    drawn: bool = False  # from a trace, not scanned from paper
 
 
 @dataclass(frozen=True, eq=False)

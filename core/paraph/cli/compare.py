@@ -1,5 +1,6 @@
 """Verdicts without a vault."""
 
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -27,20 +28,23 @@ def compare(
 ) -> None:
     """Give a verdict on each query, against a few genuine signatures."""
     from paraph.reading.files import list_files, read_signature
-    from paraph.verdicts.verifier import Verifier
+    from paraph.verdicts.verifier import Verifier, engine_kind
 
     verifier = Verifier(engine, device)
     try:
         files = list_files(queries)
-        template = verifier.build_template([read_signature(file) for file in list_files(references)])
+        genuine = [read_signature(file) for file in list_files(references)]
+        template_for = cache(partial(verifier.build_template, genuine))
+        duplicates = template_for(engine_kind(genuine)).duplicates
     except FileError as error:
         report([(error.name, error, {})], as_json)
-    for name in template.duplicates:
+    for name in duplicates:
         complain(f"{name}: left out, because it is a copy of another reference.")
 
     def check(file: Path) -> Result:
         try:
-            return str(file), verifier.verify(template, read_signature(file), policy), {}
+            query = read_signature(file)
+            return str(file), verifier.verify(template_for(engine_kind([*genuine, query])), query, policy), {}
         except FileError as error:
             return str(file), error, {}
 

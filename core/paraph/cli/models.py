@@ -43,14 +43,25 @@ def train(
 
 @commands.command()
 def calibrate(
-    paths: options.Corpora, out: Out = Path("model"), engine: options.Engine = "default", device: options.Device = None
+    paths: options.Corpora,
+    out: Out = Path("model"),
+    traces: Annotated[
+        list[Path] | None,
+        typer.Option(help="The same writers' traces, once for each corpus of scans: calibrate paper against tablet."),
+    ] = None,
+    engine: options.Engine = "default",
+    device: options.Device = None,
 ) -> None:
     """Refit an engine's likelihood ratios and thresholds on your own corpora."""
     from paraph.reading.corpus import read_corpus
-    from paraph.training import calibrate as calibration
+    from paraph.training import calibrate as fitting
 
+    corpora = [read_corpus(path) for path in paths]
     with show_progress() as progress:
-        folder = calibration.calibrate([read_corpus(path) for path in paths], out, engine, device, progress)
+        if traces:
+            folder = fitting.calibrate_across(corpora, list(map(read_corpus, traces)), out, engine, device, progress)
+        else:
+            folder = fitting.calibrate(corpora, out, engine, device, progress)
     _announce(folder)
 
 

@@ -1,41 +1,52 @@
 """What an engine keeps of a signature."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
+from torch import Tensor
 
-from paraph.engines.matcher import Encoding
 from paraph.signatures import Floats, Signature, Trace
 
-FEATURE_LENGTH = 2  # suits the SVM's γ
 POINTING_TOOLS = {"mouse", "finger", "touchpad"}
+
+Encoding = Mapping[str, Tensor]
+"""A network's output for one signature. Every matcher gives a pooled `feature`; the rest is its own."""
 
 
 @dataclass(frozen=True)
 class Manner:
-    """How a trace was written, in terms that a person can check."""
+    """How a trace was written and recorded."""
 
     seconds: float
     strokes: int
     with_pen: bool
     has_pressure: bool
+    y_known: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Description:
+    """`drawn` marks a trace that was drawn as ink. A template's references no longer hold their `signature`."""
+
     name: str
     encoding: Encoding = field(repr=False)
     manner: Manner | None = None
+    drawn: bool = False
+    signature: Signature | None = field(default=None, repr=False)
 
     @property
     def feature(self) -> Floats:
-        """The pooled feature, at a fixed length. It serves the SVM, maps and searches."""
-        feature = self.encoding["feature"].numpy(force=True)
-        return FEATURE_LENGTH * feature / max(float(np.linalg.norm(feature)), 1e-9)
+        """The pooled feature. It serves the SVM, maps and searches."""
+        return self.encoding["feature"].numpy(force=True)
 
 
-def manner_of(signature: Signature) -> Manner | None:
+def description_of(signature: Signature, encoding: Encoding) -> Description:
     if not isinstance(signature, Trace):
-        return None
+        return Description(signature.name, encoding, None, signature.drawn, signature)
     with_pen = signature.metadata.get("tool", "").lower() not in POINTING_TOOLS
-    return Manner(signature.duration, len(signature.strokes), with_pen, signature.has_pressure)
+    manner = Manner(signature.duration, len(signature.strokes), with_pen, signature.has_pressure, signature.y_known)
+    return Description(signature.name, encoding, manner, False, signature)
+
+
+def encodings(descriptions: Sequence[Description]) -> list[Encoding]:
+    return [description.encoding for description in descriptions]

@@ -1,15 +1,15 @@
 """The one interface to every engine: describe, build a template, score, explain."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.engines.description import Description, manner_of
+from paraph.engines.description import Description, description_of, encodings
 from paraph.engines.guard import Guard
-from paraph.engines.matcher import Encoding, Explanation, Matcher
+from paraph.engines.matcher import Explanation, Matcher
 from paraph.engines.svm import fit_svm
 from paraph.engines.template import Template
 from paraph.errors import ModelError, OutlierError, ParaphError
@@ -17,6 +17,7 @@ from paraph.signatures import Floats, Kind, Signature, require_kind
 
 MOST_REFERENCES = 100  # every pair of them is compared
 BATCH = 64
+POSING_REFERENCES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +63,14 @@ class Engine:
         distances = self.matcher.distances(encodings(references))
         kept = self.guard.distinct(distances)
         duplicates = tuple(reference.name for index, reference in enumerate(references) if index not in kept)
-        references, distances = tuple(references[index] for index in kept), distances[:, kept][:, :, kept]
+        references = tuple(replace(references[index], signature=None) for index in kept)
+        distances = distances[:, kept][:, :, kept]
         svm = fit_svm(features(references), self.negatives)
         return Template(self.kind, self.model, references, distances, svm, duplicates), self.guard.outlier(distances)
 
     def score(self, template: Template, queries: Sequence[Description]) -> Scores:
         spreads = self.guard.spreads.bound(self._own(template).distances)
+        queries = [pose(self.matcher, template.references, query) for query in queries]
         match = self.matcher.match(encodings(template.references), spreads, encodings(queries))
         matching = match.scores[-1].numpy(force=True).astype(np.float64)
         svm = template.svm.decide(features(template.references), self.negatives, features(queries))
@@ -76,7 +79,8 @@ class Engine:
 
     def explain(self, template: Template, query: Description) -> Explanation:
         spread = self.guard.spreads.bound(self._own(template).distances)[-1]
-        return self.matcher.explain(encodings(template.references), spread, query.encoding)
+        posed = pose(self.matcher, template.references, query)
+        return self.matcher.explain(encodings(template.references), spread, posed.encoding)
 
     def variability(self, template: Template) -> float:
         """How much the references differ among themselves, where 1 is a typical writer."""
@@ -96,12 +100,18 @@ def describe(matcher: Matcher, signatures: Iterable[Signature]) -> list[Descript
         for signature in batch:
             require_kind(signature, matcher.kind)
         encoded = matcher.encode([matcher.prepare(signature) for signature in batch])
-        descriptions += [Description(s.name, e, manner_of(s)) for s, e in zip(batch, encoded, strict=True)]
+        descriptions += map(description_of, batch, encoded)
     return descriptions
 
 
-def encodings(descriptions: Sequence[Description]) -> list[Encoding]:
-    return [description.encoding for description in descriptions]
+def pose(matcher: Matcher, references: Sequence[Description], query: Description) -> Description:
+    """The query as it arrived or in its other pose, whichever lies closer to the references."""
+    other = matcher.other_pose(references, query)
+    if other is None:
+        return query
+    poses, some = [query.encoding, *matcher.encode([other])], encodings(references[:POSING_REFERENCES])
+    distances = matcher.distances([*poses, *some])[0, :2, 2:].mean(1)
+    return replace(query, encoding=poses[int(distances.argmin())])
 
 
 def features(descriptions: Sequence[Description]) -> Floats:

@@ -10,10 +10,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from paraph.engines.description import Description, Encoding
 from paraph.signatures import Floats, Kind, Signature
 
-Encoding = Mapping[str, Tensor]
-"""A network's output for one signature. Every matcher gives a pooled `feature`; the rest is its own."""
+Input = Mapping[str, Floats]
+"""A signature as a matcher has prepared it for its network."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,13 @@ class Explanation:
     `differences` has a value for each cell of a scan's canvas (15 × 24) or each frame of a trace:
     about 1 where it differs as much as the references do among themselves, 0 on bare paper.
     `nearest` is the index of the most similar reference. For traces, each row of `alignment` pairs a
-    frame of the query with a frame of that reference.
+    frame of the query with a frame of that reference. For scans, the canvas is `to_canvas(query, degrees)`.
     """
 
     differences: Floats
     nearest: int
     alignment: NDArray[np.int64] | None = None
+    degrees: float = 0
 
 
 class Matcher(nn.Module, ABC):
@@ -54,11 +56,15 @@ class Matcher(nn.Module, ABC):
         return next(self.parameters()).device
 
     @abstractmethod
-    def prepare(self, signature: Signature) -> Floats:
+    def prepare(self, signature: Signature) -> Input:
         """The network's input for a signature. A mark that is no signature is refused here."""
 
     @abstractmethod
-    def encode(self, inputs: Sequence[Floats]) -> list[Encoding]: ...
+    def encode(self, inputs: Sequence[Input]) -> list[Encoding]: ...
+
+    def other_pose(self, references: Sequence[Description], query: Description) -> Input | None:
+        """Another way to lay the query down, if the way that it arrived may be the device's doing."""
+        return None
 
     @abstractmethod
     def distances(self, references: Sequence[Encoding]) -> Tensor:

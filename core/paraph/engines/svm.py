@@ -3,10 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+from torch import Tensor
+from torch.nn import functional
 
 from paraph.signatures import Floats
 
 C, GAMMA = 32, 0.125
+
+
+def to_svm_length(feature: Tensor) -> Tensor:
+    """The default engines' features are scaled to length 2, which suits `GAMMA`."""
+    return 2 * functional.normalize(feature, dim=-1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ class Template:
         facts = {
             "kind": self.kind,
             "model": self.model,
-            "references": [[r.name, r.manner and asdict(r.manner), list(r.encoding)] for r in self.references],
+            "references": [[r.name, r.manner and asdict(r.manner), r.drawn, list(r.encoding)] for r in self.references],
             "intercept": self.svm.intercept,
             "duplicates": self.duplicates,
         }
@@ -49,8 +49,10 @@ class Template:
         tensors = safetensors.torch.load(data)
         facts = json.loads(tensors["facts"].numpy().tobytes())
         references = tuple(
-            Description(name, {key: tensors[f"{index}.{key}"].to(device) for key in keys}, manner and Manner(**manner))
-            for index, (name, manner, keys) in enumerate(facts["references"])
+            Description(
+                name, {key: tensors[f"{index}.{key}"].to(device) for key in keys}, manner and Manner(**manner), drawn
+            )
+            for index, (name, manner, drawn, keys) in enumerate(facts["references"])
         )
         svm = WriterSvm(tensors["coefficients"].numpy(), facts["intercept"])
         distances = tensors["distances"].to(device)

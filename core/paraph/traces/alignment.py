@@ -4,8 +4,12 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from paraph.traces.time_functions import VECTOR_COLUMNS
+
 BAND = 0.3  # how far the path may stray from the diagonal, as a share of the second trace
 LEAST_BAND = 16  # frames
+COARSE = 3  # frames to one
+ANGLE_VOTES = np.array([1, 0, 2])  # velocity, direction, position
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
@@ -39,3 +43,14 @@ def align(first: NDArray[np.float32], second: NDArray[np.float32]) -> NDArray[np
         path[step, 0], path[step, 1] = i, j
         i, j = i - (moves[i, j] != 2), j - (moves[i, j] != 1)
     return path[step:]
+
+
+def angle_between(first: NDArray[np.float32], second: NDArray[np.float32]) -> float:
+    """How far to turn `second` to lie along `first`, in radians. Both start with x and y of each of `VECTORS`.
+
+    People hold a tablet differently each time. A coarse alignment is enough to tell by how much.
+    """
+    first, second = np.ascontiguousarray(first[::COARSE]), np.ascontiguousarray(second[::COARSE])
+    rows, columns = align(first, second).T
+    ours, theirs = (frames[:, :VECTOR_COLUMNS].view(np.complex64) for frames in (first[rows], second[columns]))
+    return float(np.angle((ours * theirs.conj()).sum(0) @ ANGLE_VOTES))

@@ -35,6 +35,13 @@ def to_frames(trace: Trace) -> Trace:
     return Trace(frames[:, :2], frames[:, 3], frames[:, 2], trace.name, trace.metadata)
 
 
+def to_path(trace: Trace) -> Floats:
+    """(frames, 4): x, y, pressure and pause, which is the logarithm of how much longer a bridged lift really took."""
+    frames = to_frames(trace)
+    pause = np.log((np.gradient(frames.time) * RATE).clip(1)) * (frames.pressure == 0)
+    return np.column_stack([frames.xy, frames.pressure, pause])
+
+
 def _spread_repeats(time: Floats) -> Floats:
     """Some drivers stamp a batch of samples with one time; share out the interval among them."""
     stamps, first = np.unique(np.maximum.accumulate(time), return_index=True)
@@ -42,6 +49,8 @@ def _spread_repeats(time: Floats) -> Floats:
 
 
 def _require_signature(trace: Trace) -> None:
+    if not trace.timed:
+        raise NotASignatureError(trace.name, "the trace has no timing, so its movement cannot be judged")
     if not all(np.isfinite(column).all() for column in (trace.xy, trace.time, trace.pressure)):
         raise NotASignatureError(trace.name, "the trace holds values that are not numbers")
     ink = trace.xy[trace.pressure > 0]

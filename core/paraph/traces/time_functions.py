@@ -1,4 +1,4 @@
-"""The functions of time that the trace network reads: direction, speed, curvature and pressure."""
+"""The functions of time that the trace engine compares: direction, speed, curvature, pauses and pressure."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,24 +11,23 @@ REACH = 16  # frames each way, beyond which the filter's response is negligible
 LIMIT = 5
 
 # Each function's name, and how much it counts in the distance between frames before any training.
-INITIAL_WEIGHTS = {
-    "dx": 1.0,
-    "dy": 1.0,
+VECTORS = {"velocity": 1.0, "direction": 1.0, "position": 0.7}  # x and y each; they turn with the tablet
+SCALARS = {
     "speed": 1.0,
-    "log radius": 1.0,
+    "log radius": 0.7,
     "acceleration": 1.0,
     "centripetal acceleration": 1.0,
-    "cos direction": 1.0,
-    "sin direction": 1.0,
-    "lifted": 1.0,
-    "x": 0.5,
-    "y": 0.5,
-    "turn": 0.3,
+    "turn": 0.2,
     "log speed": 0.1,
+    "outward speed": 0.1,
+    "orbital speed": 0.1,
+    "lifted": 1.0,
+    "pause": 0.2,
     "pressure": 1.0,
-    "d pressure": 0.3,
+    "d pressure": 0.2,
 }
-PRESSURE_FUNCTIONS = slice(-2, None)
+VECTOR_COLUMNS = 2 * len(VECTORS)
+LIFTED, PAUSE, PRESSURE = (VECTOR_COLUMNS + list(SCALARS).index(name) for name in ("lifted", "pause", "pressure"))
 
 
 def _low_pass_kernel() -> Floats:
@@ -41,35 +40,36 @@ def _low_pass_kernel() -> Floats:
 LOW_PASS = _low_pass_kernel()
 
 
-def time_functions(xy: Floats, pressure: Floats) -> NDArray[np.float32]:
-    """(frames, 15) in the order of `INITIAL_WEIGHTS`, the same for any unit and offset of `xy`.
+def time_functions(path: Floats) -> NDArray[np.float32]:
+    """From a path (see `to_path`) to (frames, 18): `VECTORS`, then `SCALARS`. Unit and offset do not matter.
 
     The pressure functions are zero where the tool senses none.
     """
-    padded = np.pad(xy - xy.mean(axis=0), ((REACH, REACH), (0, 0)), "reflect", reflect_type="odd")
-    smooth = np.array([np.convolve(column, LOW_PASS, "valid") for column in padded.T])
-    x, y = smooth / np.sqrt(smooth.var(axis=1).sum())
-    dx, dy = np.gradient(x), np.gradient(y)
-    speed = np.hypot(dx, dy)
-    direction = np.arctan2(dy, dx)
-    turn = np.gradient(np.unwrap(direction))
+    points, pressure, pause = path[:, 0] + 1j * path[:, 1], path[:, 2], path[:, 3]
+    padded = np.pad(points - points.mean(), REACH, "reflect", reflect_type="odd")
+    position = _standardise(np.convolve(padded, LOW_PASS, "valid"))
+    velocity = np.gradient(position)
+    speed, heading = np.abs(velocity), np.angle(velocity)
+    turn = np.gradient(np.unwrap(heading))
     log_radius = np.log((speed / speed.mean() + 0.02) / (np.abs(turn) + 0.05))
+    velocity *= np.sqrt(2 / np.mean(speed**2))
+    around = velocity * position.conj()
     down = pressure > 0
     force = _standardise(pressure) * (np.ptp(pressure[down]) > 1e-9)
-    functions = [
-        *map(_standardise, (dx, dy, speed, log_radius, np.gradient(speed), speed * turn)),
-        1.4 * np.cos(direction),
-        1.4 * np.sin(direction),
-        1.5 * (down - 1.0),
-        x,
-        y,
+    vectors = np.column_stack([velocity, 1.4 * np.exp(1j * heading), position]).view(np.float64)
+    scalars = [
+        *map(_standardise, (speed, log_radius, np.gradient(speed), speed * turn)),
         np.tanh(3 * turn),
         np.log(speed + 0.002) + 3,
+        around.real,
+        around.imag,
+        1.5 * ~down,
+        pause,
         force,
         3 * np.gradient(force),
     ]
-    return np.column_stack(functions).clip(-LIMIT, LIMIT).astype(np.float32)
+    return np.column_stack([vectors, *scalars]).clip(-LIMIT, LIMIT).astype(np.float32)
 
 
-def _standardise(values: Floats) -> Floats:
-    return (values - values.mean()) / (values.std() + 1e-9)
+def _standardise(values: NDArray[np.inexact]) -> NDArray[np.inexact]:
+    return (values - values.mean()) / (values.std() or 1)

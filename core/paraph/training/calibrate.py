@@ -10,6 +10,7 @@ from paraph.reading.corpus import Corpus
 from paraph.reading.files import StrPath
 from paraph.signatures import Kind
 from paraph.storage import write_whole
+from paraph.training.across import fit_across
 from paraph.training.card import calibration_section, with_section
 from paraph.training.guard_fitting import fit_guard
 from paraph.training.held_out import hold_out
@@ -34,10 +35,34 @@ def calibrate(
     writers = hold_out(model.engine.matcher, model.engine.negatives, corpora, progress)
     guard = fit_guard(writers, progress)
     svm_weight, calibration = fit_scales(score_rounds(writers, guard, progress))
-    files = {name: (source / name).read_bytes() for name in (CARD, NEGATIVES, WEIGHTS)}
-    files[CARD] = with_section(files[CARD].decode(), calibration_section(corpora, "Fitted to")).encode()
-    write_model(folder, files | {CALIBRATION: encode_calibration(guard, svm_weight, calibration)})
+    fitted = encode_calibration(guard, svm_weight, calibration)
+    _copy_model(source, folder, fitted, calibration_section(corpora, "Fitted to"))
     return folder
+
+
+def calibrate_across(
+    scans: Sequence[Corpus],
+    traces: Sequence[Corpus],
+    out: Path,
+    engine: StrPath = "default",
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Path:
+    """Write a copy of a scan model to `out`, with a calibration for paper against traces of the same writers."""
+    source, folder = find_model(engine, Kind.SCAN), vacant_folder(out, Kind.SCAN)
+    model = load_model(source, choose_device(device))
+    across = fit_across(model.engine, scans, traces, progress)
+    fitted = encode_calibration(model.engine.guard, model.engine.svm_weight, model.calibration, across.calibration)
+    method = f"The equal error rate is {across.equal_error_rate:.1%}, without pairs of one signing. Fitted to"
+    _copy_model(source, folder, fitted, calibration_section([*scans, *traces], method, "Calibration across kinds"))
+    return folder
+
+
+def _copy_model(source: Path, folder: Path, calibration: bytes, card_section: str) -> None:
+    files = {name: (source / name).read_bytes() for name in (CARD, NEGATIVES, WEIGHTS)}
+    write_model(
+        folder, files | {CARD: with_section(files[CARD].decode(), card_section).encode(), CALIBRATION: calibration}
+    )
 
 
 def corpus_kind(corpora: Sequence[Corpus]) -> Kind:

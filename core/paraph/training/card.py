@@ -17,8 +17,8 @@ def training_card(architecture: str, origin: str, settings: str, corpora: Sequen
     )
 
 
-def calibration_section(corpora: Sequence[Corpus], method: str) -> str:
-    return f"## Calibration\n\n{method} these corpora:\n\n{_table(corpora)}"
+def calibration_section(corpora: Sequence[Corpus], method: str, heading: str = "Calibration") -> str:
+    return f"## {heading}\n\n{method} these corpora:\n\n{_table(corpora)}"
 
 
 def with_section(card: str, section: str) -> str:

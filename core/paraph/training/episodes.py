@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -10,11 +11,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paraph.engines.matcher import Encoding, Matcher, running_spreads
+from paraph.engines.description import Encoding
+from paraph.engines.matcher import Input, Matcher, running_spreads
 from paraph.reading.corpus import CorpusWriter
-from paraph.signatures import Floats
 
 Sample = TypeVar("Sample")
+
+LEAST_GENUINE, GENUINE_QUERIES = 3, 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,26 @@ class Hand(Generic[Sample]):
 
 
 @dataclass(frozen=True)
+class Cast(Generic[Sample]):
+    """Who appears in an episode. `imitated` are genuine signatures for the recipe to turn into forgeries."""
+
+    references: list[Sample]
+    genuine: list[Sample]
+    imitated: list[Sample]
+    others: list[Sample]
+
+    @property
+    def samples(self) -> list[Sample]:
+        return self.references + self.genuine + self.imitated + self.others
+
+    @property
+    def imitations(self) -> slice:
+        """Where `imitated` lie among `samples`."""
+        start = len(self.references) + len(self.genuine)
+        return slice(start, start + len(self.imitated))
+
+
+@dataclass(frozen=True)
 class Schedule:
     steps: int
     episodes: int
@@ -33,12 +56,12 @@ class Schedule:
 
 
 class Recipe(ABC, Generic[Sample]):
-    """How one kind of signature is loaded, varied and imitated. An episode is a list of inputs:
-    `references` of them, then `genuine` queries, then forgeries.
-    """
+    """How one kind of signature is loaded, varied and imitated."""
 
-    references: ClassVar[int]
-    genuine: ClassVar[int]
+    count_weights: ClassVar[tuple[float, ...]]  # of the loss with one reference, with two, and so on
+    forgeries: ClassVar[int]  # in an episode
+    imitated: ClassVar[float]  # the share of those that are imitations, where a writer has real ones
+    with_stranger: ClassVar[float]  # the share of episodes in which another writer's signature is a query too
     classifier_weight: ClassVar[float]
 
     @abstractmethod
@@ -52,9 +75,9 @@ class Recipe(ABC, Generic[Sample]):
 
     @abstractmethod
     def encode_episodes(
-        self, matcher: Matcher, pairs: Sequence[tuple[Hand[Sample], Hand[Sample]]], rng: np.random.Generator
+        self, matcher: Matcher, casts: Sequence[Cast[Sample]], rng: np.random.Generator
     ) -> Sequence[Encoding]:
-        """An episode for the first writer of each pair, one after another. The second is a stranger."""
+        """The samples of every cast, one after another, each cast turned into a new writer."""
 
     @abstractmethod
     def encode_singles(
@@ -63,7 +86,7 @@ class Recipe(ABC, Generic[Sample]):
         """Signatures varied so little that their writer can still be named."""
 
     @abstractmethod
-    def negative(self, hand: Hand[Sample], rng: np.random.Generator) -> Floats:
+    def negative(self, hand: Hand[Sample], rng: np.random.Generator) -> Input:
         """The matcher's input for a forgery of this writer, or for an imitation if there is none."""
 
 
@@ -81,29 +104,45 @@ class EpisodeLoss(nn.Module, Generic[Sample]):
         self.head = nn.Linear(matcher.feature_size, len(hands) + 1, device=matcher.device)
         # A writer with more to teach is drawn more often.
         pairs = np.sqrt([len(hand.genuine) * (len(hand.forged) + 1) for hand in hands])
+        pairs *= [len(hand.genuine) >= LEAST_GENUINE for hand in hands]
         self.chances = pairs / pairs.sum()
 
     def forward(self, rng: np.random.Generator) -> Tensor:
-        genuine, forged = self.scores(rng)
-        matching = (
-            functional.softplus(1 - genuine).mean()
-            + functional.softplus(1 + forged).mean()
-            + functional.softplus(2 + forged[:, None] - genuine[:, :, None]).mean()
-        )
-        return matching + self.recipe.classifier_weight * self._classify(rng)
+        losses = []
+        for genuine, forged in self.scores(rng):
+            by_count = (
+                functional.softplus(1 - genuine).mean(1)
+                + functional.softplus(1 + forged).mean(1)
+                + functional.softplus(2 + forged[:, None] - genuine[:, :, None]).mean((1, 2))
+            )
+            weights = by_count.new_tensor(self.recipe.count_weights[: len(by_count)])
+            losses.append(by_count @ weights / weights.sum())
+        return torch.stack(losses).mean() + self.recipe.classifier_weight * self._classify(rng)
 
-    def scores(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """Genuine and forged scores, with a row for each episode."""
+    def scores(self, rng: np.random.Generator) -> list[tuple[Tensor, Tensor]]:
+        """For each episode its genuine and its forged scores, with a row for each number of references."""
         pairs = [rng.choice(len(self.hands), 2, replace=False, p=self.chances) for _ in range(self.episodes)]
-        encodings = self.recipe.encode_episodes(self.matcher, [(self.hands[a], self.hands[b]) for a, b in pairs], rng)
-        size, rows = len(encodings) // self.episodes, []
-        for start in range(0, len(encodings), size):
-            split = start + self.recipe.references
-            references, queries = encodings[start:split], encodings[split : start + size]
+        casts = [self._cast(self.hands[own], self.hands[other], rng) for own, other in pairs]
+        encodings = iter(self.recipe.encode_episodes(self.matcher, casts, rng))
+        results = []
+        for cast in casts:
+            references = list(islice(encodings, len(cast.references)))
+            queries = list(islice(encodings, len(cast.samples) - len(references)))
             spreads = running_spreads(self.matcher.distances(references)).clamp(min=1e-3)
-            rows.append(self.matcher.match(references, spreads, queries).scores[-1])
-        scores = torch.stack(rows)
-        return scores[:, : self.recipe.genuine], scores[:, self.recipe.genuine :]
+            scores = self.matcher.match(references, spreads, queries).scores
+            results.append((scores[:, : len(cast.genuine)], scores[:, len(cast.genuine) :]))
+        return results
+
+    def _cast(self, hand: Hand[Sample], stranger: Hand[Sample], rng: np.random.Generator) -> Cast[Sample]:
+        recipe, total = self.recipe, len(hand.genuine)
+        count = min(len(recipe.count_weights), total - 1)
+        # Neighbours in file order come from one sitting, as references do.
+        order = np.roll(np.arange(total), rng.integers(total)) if rng.random() < 0.5 else rng.permutation(total)
+        own = [hand.genuine[index] for index in order.tolist()]
+        real = min(rng.binomial(recipe.forgeries, 1 - recipe.imitated), len(hand.forged))
+        others = draw(hand.forged, real, rng) + draw(stranger.genuine, int(rng.random() < recipe.with_stranger), rng)
+        genuine, imitated = draw(own[count:], GENUINE_QUERIES, rng), draw(own, recipe.forgeries - real, rng)
+        return Cast(own[:count], genuine, imitated, others)
 
     def _classify(self, rng: np.random.Generator) -> Tensor:
         samples, labels = [], []

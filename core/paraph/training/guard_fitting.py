@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from paraph.engines.engine import encodings
+from paraph.engines.description import encodings
 from paraph.engines.guard import Guard, Spreads, strangeness_terms
 from paraph.errors import ParaphError
 from paraph.progress import Progress, track
@@ -18,7 +18,7 @@ USUAL_COUNT = 5
 DRAWS = 20  # sets of references, for each writer and count
 SPREAD_TAIL = 0.01
 COPY_SHARE = 0.5  # of the distance between the closest genuine pairs
-SETS_REFUSED = 0.007  # of genuine sets
+SETS_REFUSED = 0.005  # of genuine sets
 STRANGERS_MISSED = 0.01  # where strangers stand far apart, the limit moves out towards them
 
 

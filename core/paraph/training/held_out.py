@@ -16,13 +16,17 @@ from paraph.signatures import Floats
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Under cross-validation each fold has a matcher and negatives of its own."""
+    """Under cross-validation each fold has a matcher and negatives of its own.
+
+    The references are the earliest of `genuine`, unless they are given apart.
+    """
 
     corpus: str
     matcher: Matcher
     negatives: Floats
     genuine: Sequence[Description]
     forged: Sequence[Description]
+    references: Sequence[Description] = ()
 
 
 def hold_out(matcher: Matcher, negatives: Floats, corpora: Sequence[Corpus], progress: Progress) -> list[HeldOut]:

@@ -6,11 +6,13 @@ more alike than later signatures will be.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from paraph.engines.engine import encodings, features
+from paraph.engines.description import encodings
+from paraph.engines.engine import features, pose
 from paraph.engines.guard import Guard
 from paraph.engines.svm import fit_svm
 from paraph.errors import ParaphError
@@ -62,20 +64,19 @@ def has_enough(queries: Round) -> bool:
 
 def fit_scales(rounds: Sequence[Round]) -> tuple[float, Calibration]:
     """The SVM's weight, and the calibration of scores fused at that weight."""
-    rounds = [queries for queries in rounds if has_enough(queries)]
-    if not rounds:
-        raise ParaphError(
-            f"Calibration needs at least {LEAST_QUERIES} skilled forgeries, and as many genuine signatures "
-            "beyond each writer's first."
-        )
-    genuine, forged = rounds[:USUAL_REFERENCES][-1]
+    genuine, forged = _usable(rounds)[:USUAL_REFERENCES][-1]
     (matching, svm), _ = _logistic(genuine.opinions, forged.opinions, genuine, forged)
     svm_weight = max(0.0, svm / matching) if matching > 0 else 0.0
+    return svm_weight, fit_calibration(rounds, svm_weight)
+
+
+def fit_calibration(rounds: Sequence[Round], svm_weight: float) -> Calibration:
+    rounds = _usable(rounds)
     scales = [_fit_scale(*queries, svm_weight) for queries in rounds]
     high_forgeries = [quantile(forged.scores(svm_weight), 0.9, forged.weights) for _, forged in rounds]
     half = (len(rounds) - 1) // 2
     drift = (high_forgeries[-1] - high_forgeries[half]) / np.log(max(len(rounds), 2) / (half + 1))
-    return svm_weight, Calibration(scales, max(0.0, float(drift)))
+    return Calibration(scales, max(0.0, float(drift)))
 
 
 def borrow_scales(
@@ -97,20 +98,30 @@ def borrow_scales(
     return Calibration(scales, gain * max(known.drift, rise / float(np.log((MOST_REFERENCES + 1) / len(scales)))))
 
 
+def _usable(rounds: Sequence[Round]) -> list[Round]:
+    if usable := list(takewhile(has_enough, rounds)):
+        return usable
+    raise ParaphError(
+        f"Calibration needs at least {LEAST_QUERIES} skilled forgeries, and as many genuine signatures "
+        "beyond each writer's first."
+    )
+
+
 def _opinions(writer: HeldOut, guard: Guard) -> Iterator[tuple[Floats, Floats]]:
-    earliest = writer.genuine[:-1][:MOST_REFERENCES]
+    earliest = (writer.references or writer.genuine[:-1])[:MOST_REFERENCES]
     if not earliest:
         return
     distances = writer.matcher.distances(encodings(earliest))
     kept = guard.distinct(distances)
-    references, queries = [earliest[index] for index in kept], [*writer.genuine, *writer.forged]
+    references = [earliest[index] for index in kept]
+    queries = [pose(writer.matcher, references[:USUAL_REFERENCES], q) for q in (*writer.genuine, *writer.forged)]
     spreads = guard.spreads.bound(distances[:, kept][:, :, kept])
     matching = writer.matcher.match(encodings(references), spreads, encodings(queries)).scores.numpy(force=True)
     own, asked = features(references), features(queries)
     for count, last in enumerate(kept, 1):
         svm = fit_svm(own[:count], writer.negatives).decide(own[:count], writer.negatives, asked)
         opinions = np.column_stack([matching[count - 1], svm])
-        yield opinions[last + 1 : len(writer.genuine)], opinions[len(writer.genuine) :]
+        yield opinions[0 if writer.references else last + 1 : len(writer.genuine)], opinions[len(writer.genuine) :]
 
 
 def _pool(entries: Sequence[tuple[str, Floats]]) -> Queries:

@@ -9,20 +9,19 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from paraph.engines.description import Encoding
 from paraph.engines.devices import has_fast_bfloat16
-from paraph.engines.matcher import Encoding, Matcher
+from paraph.engines.matcher import Input, Matcher
 from paraph.engines.scan_matcher import ScanMatcher
 from paraph.errors import ModelError, NotASignatureError
 from paraph.reading.corpus import CorpusFile, CorpusWriter
 from paraph.scans.canvas import HEIGHT, WIDTH, to_canvas
-from paraph.signatures import Floats, Kind, Scan, require_kind
+from paraph.signatures import Kind, Scan, require_kind
 from paraph.training import scan_variation as vary
-from paraph.training.episodes import Hand, Recipe, Schedule, draw
+from paraph.training.episodes import Cast, Hand, Recipe, Schedule, draw
 
 PRETRAINED = "timm/resnet18.a1_in1k"
 EPISODE_SIZE, SINGLE_SIZE = (192, 304), (128, 192)  # smaller than the canvas, as they see only a part of it
-FORGERIES = 6
-IMITATED = 0.15  # the share of forgeries that are imitations, where a writer has real ones
 WORN = 0.25
 SPLICED = 0.3  # the share of episodes whose right half is another writer's
 
@@ -30,7 +29,8 @@ Sample = tuple[Tensor, Tensor]  # a canvas as it is, and worn; a byte a pixel
 
 
 class ScanRecipe(Recipe[Sample]):
-    references, genuine = 4, 4
+    count_weights = (0, 1, 1, 6)
+    forgeries, imitated, with_stranger = 6, 0.15, 1.0
     classifier_weight = 0.5
 
     def new_matcher(self) -> Matcher:
@@ -55,20 +55,18 @@ class ScanRecipe(Recipe[Sample]):
         return Hand([_read(file, rng) for file in writer.genuine], [_read(file, rng) for file in writer.forged])
 
     def encode_episodes(
-        self, matcher: Matcher, pairs: Sequence[tuple[Hand[Sample], Hand[Sample]]], rng: np.random.Generator
+        self, matcher: Matcher, casts: Sequence[Cast[Sample]], rng: np.random.Generator
     ) -> Sequence[Encoding]:
-        canvases, grids = [], []
-        for hand, stranger in pairs:
-            real = min(rng.binomial(FORGERIES, 1 - IMITATED), len(hand.forged))
-            images = self._signings(hand, real, rng, matcher.device)
-            if len(stranger.forged) >= real and rng.random() < SPLICED:
-                images[..., WIDTH // 2 :] = self._signings(stranger, real, rng, matcher.device)[..., WIDTH // 2 :]
-            canvases += [images, _canvases(draw(stranger.genuine, 1, rng), rng, matcher.device)]
+        canvases, grids = [_canvases(cast.samples, rng, matcher.device) for cast in casts], []
+        for index, cast in enumerate(casts):
+            donor, imitated = index + 1, cast.imitations
+            if donor < len(casts) and len(canvases[donor]) == len(canvases[index]) and rng.random() < SPLICED:
+                canvases[index][..., WIDTH // 2 :] = canvases[donor][..., WIDTH // 2 :]
+                imitated = slice(imitated.start, max(imitated.stop, casts[donor].imitations.stop))
             grid = vary.invent_writer(vary.plain_grid(1, EPISODE_SIZE, matcher.device))
-            grid = vary.sign_again(grid.expand(len(images) + 1, -1, -1, -1))
-            if real < FORGERIES:
-                imitations = slice(self.references + self.genuine, len(images) - real)
-                grid[imitations] = vary.imitate(grid[imitations])
+            grid = vary.sign_again(grid.expand(len(cast.samples), -1, -1, -1))
+            if imitated.start < imitated.stop:
+                grid[imitated] = vary.imitate(grid[imitated])
             grids.append(grid)
         return _encode(matcher, vary.resample(torch.cat(canvases), torch.cat(grids)))
 
@@ -78,17 +76,12 @@ class ScanRecipe(Recipe[Sample]):
         grid = vary.sign_again(vary.zoom(vary.plain_grid(len(samples), SINGLE_SIZE, matcher.device), 0.4))
         return _encode(matcher, vary.resample(_canvases(samples, rng, matcher.device), grid))
 
-    def negative(self, hand: Hand[Sample], rng: np.random.Generator) -> Floats:
+    def negative(self, hand: Hand[Sample], rng: np.random.Generator) -> Input:
         cpu = torch.device("cpu")
         canvas = _canvases(draw(hand.forged or hand.genuine, 1, rng), rng, cpu)
         if not hand.forged:
             canvas = vary.resample(canvas, vary.imitate(vary.plain_grid(1, (HEIGHT, WIDTH), cpu)))
-        return canvas[0, 0].numpy()
-
-    def _signings(self, hand: Hand[Sample], real: int, rng: np.random.Generator, device: torch.device) -> Tensor:
-        """References, genuine queries, those to be imitated, and `real` forgeries."""
-        genuine = draw(hand.genuine, self.references + self.genuine + FORGERIES - real, rng)
-        return _canvases(genuine + draw(hand.forged, real, rng), rng, device)
+        return {"canvas": canvas[0, 0].numpy()}
 
 
 def _read(file: CorpusFile, rng: np.random.Generator) -> Sample:

@@ -1,4 +1,4 @@
-"""Inventing traces: new writers, new signings and imitations. A path is (frames, 3): x, y and pressure."""
+"""Inventing traces: new writers, new signings and imitations. Each function takes and gives paths (see `to_path`)."""
 
 import numpy as np
 
@@ -27,10 +27,10 @@ def imitate(path: Floats, rng: np.random.Generator) -> Floats:
     durations *= np.exp(_wander(len(steps), 8, rng.uniform(0.15, 0.45), rng))
     steps = steps * np.exp(_wander(len(steps), 12, 0.2, rng) + 1j * _wander(len(steps), 12, 0.12, rng))
     points = np.append(0, steps.cumsum())
-    pressure = path[:, 2]
+    pressure, pause = path[:, 2], path[:, 3] * np.exp(_wander(len(path), 25, 0.3, rng))
     if np.ptp(pressure[pressure > 0]) > 0:
         pressure = pressure * np.exp(_wander(len(path), 12, 0.25, rng))
-    return _retime(np.column_stack([points.real, points.imag, pressure]), durations, rng.uniform(0.9, 1.65))
+    return _retime(np.column_stack([points.real, points.imag, pressure, pause]), durations, rng.uniform(0.9, 1.65))
 
 
 def _wander(length: int, spacing: int, sigma: float, rng: np.random.Generator) -> Floats:
@@ -40,7 +40,7 @@ def _wander(length: int, spacing: int, sigma: float, rng: np.random.Generator) -
 
 
 def _reshape(path: Floats, matrix: Floats) -> Floats:
-    return np.column_stack([path[:, :2] @ matrix, path[:, 2]])
+    return np.column_stack([path[:, :2] @ matrix, path[:, 2:]])
 
 
 def _retime(path: Floats, durations: Floats, stretch: float) -> Floats:
@@ -48,5 +48,6 @@ def _retime(path: Floats, durations: Floats, stretch: float) -> Floats:
     time = np.append(0, durations.cumsum())
     ticks = np.linspace(0, time[-1], max(round(len(path) * stretch), LEAST_FRAMES))
     down = path[:, 2] > 0
-    pressure = np.interp(ticks, time[down], path[down, 2]) * (np.interp(ticks, time, down) > 0.5)
-    return np.column_stack([np.interp(ticks, time, path[:, 0]), np.interp(ticks, time, path[:, 1]), pressure])
+    x, y, touching, pause = (np.interp(ticks, time, column) for column in (path[:, 0], path[:, 1], down, path[:, 3]))
+    pressure = np.interp(ticks, time[down], path[down, 2]) * (touching >= 0.5)
+    return np.column_stack([x, y, pressure, pause * (touching < 0.5)])

@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from paraph.engines.description import Description
 from paraph.engines.devices import choose_device
-from paraph.engines.engine import features
 from paraph.engines.matcher import Matcher
 from paraph.engines.weights import encode_weights, load_matcher
 from paraph.errors import ParaphError
@@ -22,7 +20,7 @@ from paraph.reading.files import StrPath
 from paraph.signatures import Floats, Kind
 from paraph.training.calibrate import corpus_kind, vacant_folder, write_model
 from paraph.training.card import calibration_section, training_card, with_section
-from paraph.training.episodes import EpisodeLoss, Hand, Recipe, Schedule
+from paraph.training.episodes import LEAST_GENUINE, EpisodeLoss, Hand, Recipe, Schedule
 from paraph.training.guard_fitting import fit_guard
 from paraph.training.held_out import HeldOut, hold_out
 from paraph.training.loop import Run, fit
@@ -71,7 +69,9 @@ class _Trainer:
                     module.eval()
         else:
             with torch.no_grad():
-                matcher.get_parameter("offset").sub_(torch.cat(loss.scores(rng), 1).mean())
+                matcher.get_parameter("offset").sub_(
+                    torch.cat([side[-1] for pair in loss.scores(rng) for side in pair]).mean()
+                )
         groups: list[dict[str, Any]] = [
             {"params": [p for p in matcher.parameters() if p.ndim > 1], "weight_decay": WEIGHT_DECAY},
             {"params": [p for p in matcher.parameters() if p.ndim <= 1]},
@@ -94,8 +94,8 @@ def train(
     kind = corpus_kind([*corpora, *dev])
     writers = [writer for corpus in corpora for writer in corpus.writers]
     least = 2 if dev else 2 * settings.folds
-    if sum(len(writer.genuine) > 1 for writer in writers) < least:
-        raise ParaphError(f"Training needs at least {least} writers with two or more genuine signatures each.")
+    if sum(len(writer.genuine) >= LEAST_GENUINE for writer in writers) < least:
+        raise ParaphError(f"Training needs at least {least} writers with {LEAST_GENUINE} genuine signatures each.")
     recipe, device = RECIPES[kind], choose_device(settings.device)
     start = None if settings.from_scratch else files.find_model(settings.engine, kind) / files.WEIGHTS
     usual = recipe.schedule(not settings.from_scratch, device)
@@ -149,7 +149,7 @@ def gather_negatives(
     forged = [hand for hand in hands if hand.forged] or hands
     order = np.resize(rng.permutation(len(forged)), min(MOST_NEGATIVES, NEGATIVES_A_WRITER * len(forged)))
     inputs = (recipe.negative(forged[index], rng) for index in track(order.tolist(), "Gathering negatives", progress))
-    return features([Description("", {"feature": matcher.encode([one])[0]["feature"]}) for one in inputs])
+    return np.stack([matcher.encode([one])[0]["feature"].numpy(force=True) for one in inputs])
 
 
 def _cross_validate(

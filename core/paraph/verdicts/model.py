@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -33,11 +34,16 @@ SHIPPED = Path(paraph_models.__file__).parent
 class Model:
     engine: Engine
     calibration: Calibration
+    across: Calibration | None = None  # for traces drawn as ink, where it has been fitted
+
+
+def shipped_engines() -> list[str]:
+    return sorted({path.parent.parent.name for path in SHIPPED.glob(f"*/*/{CALIBRATION}")})
 
 
 def find_model(engine: StrPath, kind: Kind) -> Path:
     """The files of a shipped engine, given its name, or of a model folder."""
-    shipped = sorted({path.parent.parent.name for path in SHIPPED.glob(f"*/*/{WEIGHTS}")})
+    shipped = shipped_engines()
     root = SHIPPED / engine if engine in shipped else Path(engine)
     if not root.is_dir():
         raise ModelError(f"{engine}: this is neither a model folder nor a shipped engine ({', '.join(shipped)}).")
@@ -56,17 +62,25 @@ def load_model(folder: Path, device: torch.device) -> Model:
             raise ModelError(f"{folder}: this model needs a newer version of Paraph.")
         negatives = safetensors.numpy.load(contents[NEGATIVES])["features"].astype(np.float32)
         guard = Guard(**fitted["guard"] | {"spreads": Spreads(**fitted["guard"]["spreads"])})
-        calibration = Calibration([Scale(**scale) for scale in fitted["scales"]], fitted["drift"])
+        across = _calibration(fitted["across"]) if "across" in fitted else None
         digest = hashlib.sha256(b"".join(contents.values())).hexdigest()[:16]
-        return Model(Engine(matcher, negatives, guard, fitted["svm_weight"], digest), calibration)
+        return Model(Engine(matcher, negatives, guard, fitted["svm_weight"], digest), _calibration(fitted), across)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{folder}: the model is incomplete or damaged ({error}).") from error
+
+
+def _calibration(fitted: dict[str, Any]) -> Calibration:
+    return Calibration([Scale(**scale) for scale in fitted["scales"]], fitted["drift"])
 
 
 def encode_negatives(negatives: Floats) -> bytes:
     return safetensors.numpy.save({"features": negatives.astype(np.float16)})
 
 
-def encode_calibration(guard: Guard, svm_weight: float, calibration: Calibration) -> bytes:
+def encode_calibration(
+    guard: Guard, svm_weight: float, calibration: Calibration, across: Calibration | None = None
+) -> bytes:
     fitted = {"format": FORMAT, "svm_weight": svm_weight, "guard": asdict(guard), **asdict(calibration)}
+    if across:
+        fitted["across"] = asdict(across)
     return json.dumps(fitted, indent=1, allow_nan=False).encode() + b"\n"

@@ -7,6 +7,10 @@ from paraph.engines.template import Template
 
 COPY = "This is a copy of a reference; nobody signs identically twice."
 NO_PEN = "This was signed without a pen, but the references were signed with one."
+DRAWN = (
+    "A trace was drawn as ink for this comparison, because the other side is paper or a trace has no timing. "
+    "Only the shape was compared, so a person must confirm it."
+)
 UNUSUAL_TEMPO = 1.3
 
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 from paraph.engines.description import Description
 from paraph.engines.devices import choose_device
@@ -10,10 +11,11 @@ from paraph.engines.matcher import Explanation
 from paraph.engines.template import Template
 from paraph.errors import ParaphError
 from paraph.reading.files import StrPath
-from paraph.signatures import Kind, Signature, common_kind
+from paraph.signatures import Kind, Signature, Trace, common_kind
+from paraph.traces.drawing import draw
 from paraph.verdicts import reasons
 from paraph.verdicts.model import Model, find_model, load_model
-from paraph.verdicts.verdict import Policy, Verdict
+from paraph.verdicts.verdict import Outcome, Policy, Verdict
 
 
 class Verifier:
@@ -34,12 +36,17 @@ class Verifier:
                 self._models[kind] = load_model(find_model(self.engine, kind), self.device)
             return self._models[kind]
 
-    def build_template(self, references: Sequence[Signature]) -> Template:
-        """A template from one or more genuine signatures, all scans or all traces."""
+    def build_template(self, references: Sequence[Signature], kind: Kind | None = None) -> Template:
+        """A template from one or more genuine signatures, all scans or all traces.
+
+        A template of scans takes any query, but one of traces only traces with timing. To check paper against
+        traces, ask for `kind` scan: they are then drawn as ink.
+        """
         if not references:
             raise ParaphError("A template needs at least one reference.")
-        engine = self.model(common_kind(references)).engine
-        return engine.build_template(engine.describe(references))
+        common_kind(references)
+        engine = self.model(Kind.SCAN if kind == Kind.SCAN else engine_kind(references)).engine
+        return engine.build_template(engine.describe(for_engine(engine.kind, reference) for reference in references))
 
     def verify(self, template: Template, query: Signature, policy: Policy = Policy.STANDARD) -> Verdict:
         return judge(self.model(template.kind), template, self._describe(template, query), policy)[0]
@@ -48,7 +55,19 @@ class Verifier:
         return self.model(template.kind).engine.explain(template, self._describe(template, query)[0])
 
     def _describe(self, template: Template, query: Signature) -> list[Description]:
-        return self.model(template.kind).engine.describe([query])
+        return self.model(template.kind).engine.describe([for_engine(template.kind, query)])
+
+
+def engine_kind(signatures: Sequence[Signature]) -> Kind:
+    """The engine that can compare all of these: for traces only if every one is a trace with timing."""
+    return Kind.TRACE if all(isinstance(s, Trace) and s.timed for s in signatures) else Kind.SCAN
+
+
+def for_engine(kind: Kind, signature: Signature) -> Signature:
+    """The signature as that engine takes it: for scans, a trace is drawn as ink."""
+    if kind == Kind.SCAN and isinstance(signature, Trace):
+        return replace(draw(signature), name=signature.name, drawn=True)
+    return signature
 
 
 def judge(model: Model, template: Template, queries: Sequence[Description], policy: Policy) -> list[Verdict]:
@@ -60,12 +79,17 @@ def decide(
     model: Model, template: Template, queries: Sequence[Description], scores: Scores, policy: Policy
 ) -> list[Verdict]:
     """Verdicts on queries that are already scored."""
-    scale = model.calibration.scale(len(template.references))
     verdicts = []
     for query, score, is_copy in zip(queries, scores.fused.tolist(), scores.is_copy, strict=True):
+        drawn = query.drawn or template.references[0].drawn
+        scale = ((drawn and model.across) or model.calibration).scale(len(template.references))
         ratio = scale.likelihood_ratio(score)
         sentences = (reasons.evidence(ratio), *reasons.remarks(template, query))
         verdict = Verdict(scale.outcome(score, policy), score, ratio, sentences, policy, template.model)
+        if drawn:  # without a calibration of its own, a low score is no ground to reject either
+            verdict = (verdict if model.across else replace(verdict, outcome=Outcome.REVIEW)).at_best_review(
+                reasons.DRAWN
+            )
         if reasons.lacks_pen(template, query):
             verdict = verdict.at_best_review(reasons.NO_PEN)
         verdicts.append(verdict.at_best_review(reasons.COPY) if is_copy else verdict)

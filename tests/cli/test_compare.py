@@ -1,0 +1,75 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from paraph import Scan
+from paraph.synthetic import SyntheticWriter
+
+WRITER = SyntheticWriter(1)
+
+
+@pytest.fixture
+def references(tmp_path, save):
+    for number in range(5):
+        save(WRITER.genuine_trace(number), tmp_path / "references")
+    return tmp_path / "references"
+
+
+def test_a_genuine_signature_exits_0_and_a_forgery_1(run_paraph, signer, save, tmp_path):
+    files = [save(reference, tmp_path / "references") for reference in signer.references()]
+    accepted = run_paraph("compare", save(signer.genuine(5), tmp_path), "--references", files[0].parent, "--json")
+    rejected = run_paraph("compare", save(signer.forged(0), tmp_path), *(f"--references={file}" for file in files))
+    assert (accepted.status, rejected.status) == (0, 1)
+    assert accepted.records[0].keys() >= {"file", "verdict", "score", "likelihood_ratio", "reasons"}
+    assert "reject" in rejected.out
+
+
+def test_a_bad_query_gets_an_error_and_the_others_still_run(run_paraph, references, save, tmp_path):
+    queries = [
+        save(Scan(np.full((90, 200), 255, np.uint8)), tmp_path),
+        tmp_path / "gone.txt",
+        save(WRITER.genuine_trace(5), tmp_path),
+    ]
+    result = run_paraph("compare", *queries, "--references", references, "--json")
+    assert result.status == 2
+    assert [record["file"] for record in result.records] == list(map(str, queries))
+    assert [record.get("verdict") for record in result.records] == [None, None, "accept"]
+    assert str(queries[0]) in result.records[0]["error"]
+
+
+def test_a_bad_reference_gets_one_sentence_and_no_verdict(run_paraph, references, save, tmp_path):
+    (references / "cut.txt").write_text("3\n1 2 3 0\n")
+    result = run_paraph("compare", save(WRITER.genuine_trace(5), tmp_path), "--references", references)
+    assert (result.status, result.out) == (2, "")
+    assert result.err.startswith(str(references / "cut.txt"))
+    assert result.err.count("\n") == 1
+
+
+def test_a_file_name_stays_text(run_paraph, references, save, tmp_path):
+    query = save(replace(WRITER.genuine_trace(5), name="[red]\x1b[2J"), tmp_path)
+    assert "[red]\\x1b[2J" in run_paraph("compare", query, "--references", references).out
+
+
+@pytest.mark.parametrize("option", ["--engine=nowhere", "--device=abacus"])
+def test_a_wrong_option_is_explained(run_paraph, references, option):
+    result = run_paraph("compare", references, "--references", references, option)
+    assert result.status == 2
+    assert option.split("=")[1] in result.err
+    assert "Traceback" not in result.err
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "paraph", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "typer" in imports
+    assert not [name for name in ("torch", "sklearn", "sqlalchemy", "PySide6") if name in imports]
+
+
+def test_paper_is_checked_against_traces_but_never_accepted(run_paraph, references, save, tmp_path):
+    queries = save(WRITER.genuine_scan(5), tmp_path), save(SyntheticWriter(4).genuine_scan(6), tmp_path)
+    own, stranger = run_paraph("compare", *queries, "--references", references, "--json").records
+    assert own["verdict"] == "review" and "drawn as ink" in own["reasons"][0]
+    assert own["score"] > stranger["score"]

@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.svm import SVC
+
+import paraph
+from paraph.engines.guard import Spreads
+from paraph.engines.svm import GAMMA, C, fit_svm
+from paraph.errors import ModelError, OutlierError
+
+
+def test_a_duplicate_reference_is_dropped(verifier, signer):
+    references = signer.references(2)
+    doubled = verifier.build_template([*references, replace(references[0], name="again")])
+    assert doubled.duplicates == ("again",)
+    query = signer.genuine(5)
+    assert verifier.verify(doubled, query) == verifier.verify(verifier.build_template(references), query)
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_a_strangers_signature_is_refused_by_name(verifier, signer, count):
+    references = signer.references(count - 1)
+    references.insert(1, replace(signer.other(4).genuine(0), name="stranger"))
+    with pytest.raises(OutlierError, match=r"^stranger: "):
+        verifier.build_template(references)
+
+
+def test_a_stored_template_gives_the_same_verdict(verifier, signer):
+    template = verifier.build_template(signer.references())
+    stored = paraph.Template.from_bytes(template.to_bytes(), verifier.device)
+    assert verifier.verify(stored, signer.genuine(5)) == verifier.verify(template, signer.genuine(5))
+
+
+def test_another_models_template_is_refused(verifier, signer):
+    template = replace(verifier.build_template(signer.references(1)), model="another")
+    with pytest.raises(ModelError, match="build it again"):
+        verifier.verify(template, signer.genuine(5))
+
+
+@given(st.integers(2, 8), st.floats(0, 10))
+def test_the_spread_is_bounded_both_ways_and_typical_for_one(count, distance):
+    distances = distance * (1 - torch.eye(count))[None]
+    spreads = Spreads([1.0], [2.0], [4.0]).bound(distances)[:, 0].tolist()
+    assert spreads == pytest.approx([2.0] + [min(max(distance, 1), 4)] * (count - 1))
+
+
+@given(st.integers(0, 99), st.integers(1, 6))
+def test_the_stored_svm_decides_as_scikit_learns_does(seed, count):
+    references, negatives, queries = np.split(np.random.default_rng(seed).normal(size=(60, 8)), [count, 50])
+    machine = SVC(C=C, gamma=GAMMA, class_weight="balanced").fit(np.r_[references, negatives], np.arange(50) < count)
+    decisions = fit_svm(references, negatives).decide(references, negatives, queries)
+    assert np.allclose(decisions, machine.decision_function(queries))

@@ -1,0 +1,50 @@
+"""The shipped models on slices of the research corpora. A slice is noisier than the whole, so its bound is wider."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+import paraph
+from paraph.errors import OutlierError
+from paraph.evaluation.figures import summarise
+from paraph.evaluation.trials import Protocol, run_trials
+
+CEDAR, SVC = "offline/cedar-test.zip", "online/svc2004-task2-test.zip"
+
+
+def sliced(path, every):
+    corpus = paraph.read_corpus(path)
+    return replace(corpus, writers=corpus.writers[::every])
+
+
+@pytest.mark.parametrize(
+    ("name", "every", "protocol", "most_eer"),
+    [
+        (CEDAR, 5, Protocol(), 3.0),
+        ("offline/bhsig-bengali-dev.zip", 5, Protocol(), 2.0),
+        ("offline/bhsig-hindi-dev.zip", 6, Protocol(), 1.3),
+        ("offline/utsig-dev.zip", 6, Protocol(), 9.6),
+        (SVC, 1, Protocol(repeats=2), 3.5),
+        (SVC, 1, Protocol(first=True), 5.0),
+    ],
+)
+def test_error_rates_hold(real_data, verifier, name, every, protocol, most_eer):
+    corpus = sliced(real_data / name, every)
+    figures = summarise(name, run_trials(verifier.model(corpus.kind), corpus, protocol))
+    assert figures.eer_global <= most_eer, figures
+    assert figures.eer_random <= 1, figures
+    if name in (CEDAR, SVC):
+        assert figures.forgeries_accepted <= 2, figures
+        assert figures.genuine_rejected <= 3, figures
+        assert figures.genuine_reviewed <= 30, figures
+
+
+@pytest.mark.parametrize("name", [CEDAR, SVC])
+def test_a_swapped_reference_is_refused_by_name(real_data, verifier, name):
+    writers = sliced(real_data / name, 5).writers
+    for writer, stranger in pairwise(writers):
+        references = [file.read() for file in (*writer.genuine[:4], stranger.genuine[0])]
+        with pytest.raises(OutlierError) as refusal:
+            verifier.build_template(references)
+        assert refusal.value.name == stranger.genuine[0].name

@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import pytest
+
+import paraph
+from paraph.training import loop
+from paraph.training.train import Settings, train
+
+QUICK = Settings(steps=4, episodes=1, folds=2, device="cpu")
+
+
+@pytest.fixture(scope="module")
+def traces(tmp_path_factory, make_corpus):
+    return make_corpus(tmp_path_factory.mktemp("traces"), "trace", range(10, 14), genuine=7, forged=5)
+
+
+def verdicts(model, signer):
+    verifier = paraph.Verifier(model)
+    template = verifier.build_template(signer.references())
+    return [verifier.verify(template, query) for query in (signer.genuine(5), signer.forged(0))]
+
+
+def test_an_interrupted_run_ends_where_an_unbroken_one_does(traces, tmp_path, monkeypatch):
+    def interrupt(stage, done, total):
+        if (stage, done) == ("Training", 2):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    corpora, settings, steps = [paraph.read_corpus(traces)], replace(QUICK, from_scratch=True), []
+    with pytest.raises(KeyboardInterrupt):
+        train(corpora, tmp_path / "resumed", settings, corpora, interrupt)
+    resumed = train(corpora, tmp_path / "resumed", settings, corpora, lambda *step: steps.append(step))
+    unbroken = train(corpora, tmp_path / "unbroken", settings, corpora)
+    reseeded = train(corpora, tmp_path / "reseeded", replace(settings, seed=1), corpora)
+    weights = [(folder / "weights.safetensors").read_bytes() for folder in (resumed, unbroken, reseeded)]
+    assert weights[0] == weights[1] != weights[2]
+    assert [done for stage, done, _ in steps if stage == "Training"] == [2, 3, 4]
+    assert not (resumed / "checkpoints").exists()
+
+
+def test_a_corpus_without_forgeries_fine_tunes_a_shipped_model(run_paraph, make_corpus, signer, tmp_path, verifier):
+    corpus = make_corpus(tmp_path / "bank", signer.kind, range(10, 14), genuine=5, forged=0)
+    result = run_paraph("train", corpus, "--out", tmp_path / "model", "--steps", 1, "--episodes", 1, "--folds", 2)
+    assert result.status == 0, result.err
+    genuine, forged = verdicts(tmp_path / "model", signer)
+    assert (genuine.outcome, forged.outcome) == ("accept", "reject")
+    assert genuine.model != verifier.model(signer.kind).engine.model
+    assert "borrowed" in (tmp_path / "model" / signer.kind / "README.md").read_text()
+
+
+def test_calibration_keeps_the_policy_on_its_own_corpus_and_never_overwrites(run_paraph, traces, tmp_path):
+    assert run_paraph("calibrate", traces, "--out", tmp_path).status == 0
+    (figures,) = run_paraph("evaluate", traces, "--engine", tmp_path, "--first", "--references", 2, "--json").records
+    assert (figures["forgeries_accepted"], figures["genuine_rejected"]) == (0, 0)
+    assert paraph.Verifier(tmp_path).model("trace").calibration.scale(2).cap == 20
+    assert "already a model" in run_paraph("calibrate", traces, "--out", tmp_path).err
+
+
+def test_calibration_needs_forgeries(run_paraph, make_corpus, tmp_path):
+    result = run_paraph("calibrate", make_corpus(tmp_path, "trace", range(3), forged=0), "--out", tmp_path / "model")
+    assert result.status == 2
+    assert "needs skilled forgeries" in result.err
+
+
+def test_a_pickle_is_not_loaded_as_weights(tmp_path):
+    (tmp_path / "trace").mkdir()
+    (tmp_path / "trace" / "weights.safetensors").write_bytes(b"\x80\x04K\x01.")
+    with pytest.raises(paraph.ParaphError, match="not weights"):
+        paraph.Verifier(tmp_path).model("trace")
