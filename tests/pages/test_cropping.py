@@ -31,6 +31,13 @@ def test_print_that_the_box_grazes_is_painted_out(paper):
     assert ink(crop(page.scan, Box(box.x, box.y, box.width, box.height + 25)).grey) == written
 
 
+def test_a_small_initial_that_the_box_only_grazes_is_kept(paper):
+    page = paper(1600, 900)
+    box = page.sign(SIGNATURE, 400, 250)
+    page.print("M . J", box.x - 85, box.y + box.height // 2, 1.2)
+    assert ink(crop(page.scan, Box(box.x - 50, box.y, box.width + 50, box.height)).grey) == ink(page.grey)
+
+
 def test_a_signing_line_across_the_page_does_not_widen_the_crop(paper):
     page = paper(2400, 900)
     box = page.sign(SIGNATURE, 700, 250)

@@ -87,7 +87,7 @@ def test_a_page_with_two_signatures_is_refused(paper):
     page = paper.letter()
     page.sign(SIGNATURE, 280, 2100)
     page.sign(SyntheticWriter(2).genuine_scan(0), 1400, 2100)
-    with pytest.raises(SeveralSignaturesError, match="2 signatures"):
+    with pytest.raises(SeveralSignaturesError, match=r"several signatures were found \(2\).*crop"):
         find_signature([page.scan])
 
 

@@ -19,7 +19,7 @@ REACH = 0.9  # how far beyond the box a stroke is followed
 MARGIN = 0.12  # of paper around the ink
 WIDEST_STROKE = 0.1
 GAP = 0.02  # that a skipping pen leaves within one stroke
-SLACK = 0.06  # by which the detector's edges may fall short
+SLACK = np.array([0.18, 0.07] * 2)  # by which each of the detector's edges may fall short
 LEAST_FLOURISH = 0.3  # the height of a mark that is too large for a printed letter
 WORD_SPACE = 0.25
 
@@ -54,7 +54,7 @@ def crop(page: Scan, box: Box) -> Scan:
     return replace(page, grey=np.where(foreign, _blank_paper(grey[kept], paper[kept], marks[kept] == 0), grey[kept]))
 
 
-def _window(edges: Floats, margin: float = 0) -> Window:
+def _window(edges: Floats, margin: float | Floats = 0) -> Window:
     left, top, right, bottom = np.rint(edges + margin * np.array([-1, -1, 1, 1])).clip(0).astype(int).tolist()
     return slice(top, bottom), slice(left, right)
 
@@ -82,8 +82,14 @@ def _own_marks(marks: NDArray[np.int32], stats: NDArray[np.int32], edges: Floats
     lines = np.asarray(labels, np.int32) * letters
     line_of = np.zeros(len(stats), np.int32)
     line_of[marks[letters]] = lines[letters]
-    whole, inside = (np.bincount(part.ravel(), minlength=count) for part in (lines, lines[_window(edges)]))
-    printed = (np.bincount(line_of, minlength=count) >= LEAST_LETTERS) & (inside < MOSTLY * whole)
+    rows, columns = _window(edges)
+    whole, level, inside = (
+        np.bincount(part.ravel(), minlength=count) for part in (lines, lines[rows], lines[rows, columns])
+    )
+    length = np.bincount(line_of, minlength=count)
+    above_or_below = (length >= LEAST_LETTERS) & (level < MOSTLY * whole)
+    beside = (length >= 2 * LEAST_LETTERS) & (inside < (1 - MOSTLY) * whole)  # fewer may be an initial and its stop
+    printed = above_or_below | beside
     return own & ~(small & printed[line_of])
 
 

@@ -7,7 +7,7 @@ from paraph.errors import FileError, NotASignatureError
 from paraph.pages.boxes import Box
 from paraph.pages.cropping import crop
 from paraph.pages.framing import is_close_up
-from paraph.pages.view import VIEW_PIXELS, WIDEST_STROKE, darkness, paper_under, shrink
+from paraph.pages.view import VIEW_PIXELS, page_darkness, shrink
 from paraph.scans.ink import LEAST_CONTRAST, find_ink
 from paraph.signatures import Scan
 
@@ -18,10 +18,6 @@ FILLS_IMAGE = 0.5  # of the image's diagonal
 
 class NoSignatureFoundError(NotASignatureError):
     """A page on which nothing is surely a signature."""
-
-    def __init__(self, name: str, problem: str = "") -> None:
-        advice = "if it is signed, crop the image to the signature and try again"
-        super().__init__(name, problem or f"no signature was found; {advice}")
 
 
 class SeveralSignaturesError(FileError):
@@ -47,9 +43,10 @@ def find_signature(pages: Sequence[Scan]) -> Scan:
         return first
     found = [(page, box) for page in pages for box in _candidates(page)]
     if not any(box.confidence >= SURE for _, box in found):
-        raise NoSignatureFoundError(first.name)
+        problem = "no signature was found; if there is one, crop the image to it and try again"
+        raise NoSignatureFoundError(first.name, problem)
     if len(found) > 1:
-        problem = f"there seem to be {len(found)} signatures; crop the image to the one that you mean and try again"
+        problem = f"several signatures were found ({len(found)}); crop the image to the one that you mean and try again"
         raise SeveralSignaturesError(first.name, problem)
     page, box = found[0]
     return page if _fills(box, page) else crop(page, box)
@@ -68,8 +65,7 @@ def _fills(box: Box, page: Scan) -> bool:
 
 
 def _is_blank(page: Scan) -> bool:
-    grey = shrink(page.grey, VIEW_PIXELS)
-    return bool(darkness(grey, paper_under(grey, WIDEST_STROKE)).max() < LEAST_CONTRAST)
+    return bool(page_darkness(shrink(page.grey, VIEW_PIXELS)).max() < LEAST_CONTRAST)
 
 
 def _holds_signature(close_up: Scan) -> bool:

@@ -10,13 +10,19 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.pages.view import darkness
+from paraph.pages.view import VIEW_PIXELS, darkness, page_darkness, shrink
 
 LEAST_PAGE_PIXELS = 200_000  # a small cheque at 110 dpi; a signature within less is too coarse to verify
 PROBES = 24  # rows, and as many columns
 MOST_PEN_WIDTHS = 250  # along the side of a square of the image's area
 MOST_CROSSINGS = 9.0  # strokes that a column meets, on average; lines of print give more
 LEAST_SPREAD = 0.2  # of the rows or of the columns, that meet ink
+
+# A fine pen makes a crop measure as much as a blurred cheque. Then the marks are counted, which is slower.
+MOST_FINE_PEN_WIDTHS = 420
+LEAST_FINE_SPREAD = 0.35
+MOST_MARKS = 70  # a cheque has a hundred printed characters
+SPECK_PIXELS = 5
 
 
 def is_close_up(grey: NDArray[np.uint8]) -> bool:
@@ -26,12 +32,21 @@ def is_close_up(grey: NDArray[np.uint8]) -> bool:
     rows, columns = _probe(grey), _probe(grey.T)
     threshold = 0.45 * max(rows.max(), columns.max())
     across, down = rows > threshold, columns > threshold
-    if max(across.any(1).mean(), down.any(1).mean()) < LEAST_SPREAD:
+    spread, crossings = max(across.any(1).mean(), down.any(1).mean()), _run_lengths(down)
+    if spread < LEAST_SPREAD or len(crossings) > MOST_CROSSINGS * PROBES:
         return False
-    crossings = _run_lengths(down)
     runs = np.sort(np.concatenate([_run_lengths(across), crossings]))
     pen = runs[: 2 * len(runs) // 3].mean()  # the longer runs went along a stroke, not across it
-    return bool(math.sqrt(grey.size) <= MOST_PEN_WIDTHS * pen and len(crossings) <= MOST_CROSSINGS * PROBES)
+    pen_widths = math.sqrt(grey.size) / pen
+    if pen_widths <= MOST_PEN_WIDTHS:
+        return True
+    return bool(pen_widths <= MOST_FINE_PEN_WIDTHS and spread >= LEAST_FINE_SPREAD and _count_marks(grey) <= MOST_MARKS)
+
+
+def _count_marks(grey: NDArray[np.uint8]) -> int:
+    dark = page_darkness(shrink(grey, min(grey.size, VIEW_PIXELS)))
+    _, _, marks, _ = cv2.connectedComponentsWithStats((dark > 0.35 * dark.max()).view(np.uint8))
+    return int(np.count_nonzero(marks[1:, cv2.CC_STAT_AREA] > SPECK_PIXELS))
 
 
 def _probe(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:

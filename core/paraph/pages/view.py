@@ -34,7 +34,12 @@ def darkness(grey: NDArray[np.uint8], paper: NDArray[np.uint8]) -> NDArray[np.ui
     return np.asarray(cv2.divide(paper - grey, np.maximum(paper, DARKEST_PAPER), scale=255), np.uint8)
 
 
+def page_darkness(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The darkness of a page that is already of a view's size."""
+    return darkness(grey, paper_under(grey, WIDEST_STROKE))
+
+
 def to_view(grey: NDArray[np.uint8]) -> Ink:
     """How much darker each pixel is than the paper around it, from 0 to 1."""
-    dark = darkness(grey, paper_under(grey, WIDEST_STROKE))
+    dark = page_darkness(grey)
     return ((np.arange(256) / max(dark.max(), LEAST_DARKNESS)) ** GAMMA).astype(np.float32)[dark]
