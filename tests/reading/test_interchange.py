@@ -157,6 +157,7 @@ REFUSED = {
     "values that no pen gives": ink("<trace>1 1e999</trace>"),
     "JSON is nested deeper": "[" * 40 + "]" * 40,
     "nested deeper than the limit of 32": "[" * 100_000,
+    "1,500,000 values": "[" + "[[]]," * 600_000,
     "JSON is damaged or cut short": '[{"points": [',
     "not signature_pad's": '{"name": "Ann"}',
     "sample 1 has nothing where a number belongs": '[[{"x": 1}]]',

@@ -1,4 +1,5 @@
 import io
+import zlib
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -79,6 +80,7 @@ def test_a_poster_is_rendered_more_coarsely():
     ("data", "cause"),
     [
         (scanned()[:300], "damaged"),
+        (typeset() + b"4 0 obj<</Filter/FlateDecode>>stream\n" + zlib.compress(b"q Q " * 5_000_000), "unpack to"),
         (typeset(pages=101), "limit of 100 pages"),
         (typeset(box="0 0 842 1191", pages=30), "pages together"),
         (typeset(trailer=f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"), "password"),

@@ -121,7 +121,7 @@ class Document:
     def __init__(self, root: Element, name: str) -> None:
         self.root, self.name = root, name
         self.by_id = {key: element for element in root.iter() if (key := element.get(XML_ID) or element.get("id"))}
-        sources = {format: source for source in root.iter("inkSource") for format in source.findall("traceFormat")}
+        sources = {source.find("traceFormat"): source for source in root.iter("inkSource")}
         self.formats = {format: self._format(format, sources.get(format)) for format in root.iter("traceFormat")}
         self._found: dict[Element, TraceFormat | None] = {}
 

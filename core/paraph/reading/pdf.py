@@ -1,15 +1,17 @@
 """PDF pages as a viewer shows them, with annotations, and pixel for pixel where a page is a scan."""
 
 import math
+import re
 import threading
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pypdfium2 as pdfium
 
 from paraph.errors import UnreadableFileError
-from paraph.reading.limits import MAX_PIXELS
+from paraph.reading.limits import MAX_BYTES, MAX_PDF_STREAM_BYTES, MAX_PIXELS
 from paraph.reading.page import USUAL_DPI, Raster, make_page, require_page_count, require_pixels
 from paraph.signatures import Floats, Scan
 
@@ -17,6 +19,10 @@ POINTS_PER_INCH = 72
 LARGEST_SHEET = 18_000_000  # pixels: A3 at the usual resolution
 FINE_GRID = 10**8  # PDFium maps positions to whole numbers only, so we ask on a grid this fine
 INSET = 0.02  # pixels by which a scan keeps within its place: PDFium rounds outwards, and would resample
+
+STREAM_START = re.compile(rb">>\s{0,8}stream\r?\n")
+BULKY_STREAM = re.compile(rb"/Subtype\s*/Image|/Length1|/CIDFontType0C|/EmbeddedFile")  # images, fonts, attachments
+DICTIONARY_BYTES = 4096
 
 _one_at_a_time = threading.Lock()  # PDFium is not thread-safe, even across documents
 
@@ -30,6 +36,7 @@ class View:
 
 
 def decode_pdf(data: bytes, name: str) -> list[Scan]:
+    _require_modest_streams(data, name)
     try:
         with _one_at_a_time, closing(pdfium.PdfDocument(data)) as document:
             require_page_count(len(document), name)
@@ -40,6 +47,23 @@ def decode_pdf(data: bytes, name: str) -> list[Scan]:
         locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
         problem = "the PDF needs a password" if locked else "the PDF is damaged, cut short or without pages"
         raise UnreadableFileError(name, problem) from error
+
+
+def _require_modest_streams(data: bytes, name: str) -> None:
+    """PDFium would unpack a gigabyte of drawing instructions from a megabyte of file, so try them first."""
+    total = end = 0
+    while match := STREAM_START.search(data, end):
+        dictionary = data[max(end, match.start() - DICTIONARY_BYTES) : match.start()].rpartition(b"endobj")[2]
+        if (end := data.find(b"endstream", match.end())) < 0:
+            end = len(data)
+        size = 0
+        if not BULKY_STREAM.search(dictionary):
+            with suppress(zlib.error):
+                size = len(zlib.decompressobj().decompress(data[match.end() : end], MAX_PDF_STREAM_BYTES + 1))
+        total += size
+        if size > MAX_PDF_STREAM_BYTES or total > MAX_BYTES:
+            limits = f"{MAX_PDF_STREAM_BYTES // 2**20} MiB at a time or {MAX_BYTES // 2**20} MiB in all"
+            raise UnreadableFileError(name, f"the PDF's drawings unpack to more than the limit of {limits}")
 
 
 def _view(document: pdfium.PdfDocument, number: int, name: str) -> View:

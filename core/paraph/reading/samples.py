@@ -99,7 +99,7 @@ def make_trace(
     pressure = samples[:, 2] if down.any() and np.ptp(samples[down, 2]) else down.astype(float)
     timed, y_known = timed and UNTIMED not in metadata.items(), y_known and Y_UNKNOWN not in metadata.items()
     notes = dict(note for note in metadata.items() if note not in (UNTIMED, Y_UNKNOWN))
-    time = samples[:, 3] - samples[0, 3]
+    time = (samples[:, 3] - samples[0, 3]).round(6)  # to the microsecond, so that every format gives the same floats
     return Trace(samples[:, :2], time, pressure, name, notes, timed, y_known, started if timed else None)
 
 

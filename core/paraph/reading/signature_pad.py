@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from paraph.errors import UnreadableFileError
-from paraph.reading.limits import MAX_NESTING, MAX_SAMPLES
+from paraph.reading.limits import MAX_JSON_VALUES, MAX_NESTING
 from paraph.reading.samples import (
     even_time,
     keep_down,
@@ -20,7 +20,6 @@ from paraph.reading.samples import (
 from paraph.reading.timing import read_counter
 from paraph.signatures import Floats, Trace
 
-VALUES_PER_SAMPLE = 12  # a point has four; the rest allows for further keys and for its stroke's own
 ERASER = "destination-out"
 PEN = {  # the library's defaults
     "penColor": "black",
@@ -58,13 +57,13 @@ def encode_signature_pad(trace: Trace) -> bytes:
 
 
 def _load(data: bytes, name: str) -> Any:
-    too_deep = UnreadableFileError(name, f"the JSON is nested deeper than the limit of {MAX_NESTING}")
-    if data.count(b",") > VALUES_PER_SAMPLE * MAX_SAMPLES:
-        require_sample_count(data.count(b","), name)
+    too_deep = f"the JSON is nested deeper than the limit of {MAX_NESTING}"
+    if sum(map(data.count, (b",", b"[", b"{"))) > MAX_JSON_VALUES:
+        raise UnreadableFileError(name, f"the JSON has more than the limit of {MAX_JSON_VALUES:,} values")
     try:
         document = json.loads(data, parse_int=float)
     except RecursionError:
-        raise too_deep from None
+        raise UnreadableFileError(name, too_deep) from None
     except json.JSONDecodeError as error:
         found = error.doc[max(error.pos - 10, 0) : error.pos + 10]
         raise UnreadableFileError(
@@ -77,7 +76,7 @@ def _load(data: bytes, name: str) -> Any:
         inside = (item for node in level for item in (node.values() if isinstance(node, dict) else node))
         level = [item for item in inside if isinstance(item, dict | list)]
     if level:
-        raise too_deep
+        raise UnreadableFileError(name, too_deep)
     return document
 
 
