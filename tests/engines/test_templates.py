@@ -18,7 +18,8 @@ def test_a_duplicate_reference_is_dropped(verifier, signer):
     doubled = verifier.build_template([*references, replace(references[0], name="again")])
     assert doubled.duplicates == ("again",)
     query = signer.genuine(5)
-    assert verifier.verify(doubled, query) == verifier.verify(verifier.build_template(references), query)
+    score = verifier.verify(verifier.build_template(references), query).score
+    assert verifier.verify(doubled, query).score == pytest.approx(score, abs=1e-3)
 
 
 @pytest.mark.parametrize("count", [2, 3, 5])

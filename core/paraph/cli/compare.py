@@ -1,6 +1,6 @@
 """Verdicts without a vault."""
 
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -27,25 +27,34 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Give a verdict on each query, against a few genuine signatures."""
+    report(_results(queries, references, policy, engine, device), as_json)
+
+
+def _results(
+    queries: Sequence[Path], references: Sequence[Path], policy: Policy, engine: str, device: str | None
+) -> Iterator[Result]:
+    """A bad query is one result among others, but a bad reference ends the run."""
     from paraph.reading.files import list_files, read_signature
-    from paraph.verdicts.verifier import Verifier, engine_kind
 
-    verifier = Verifier(engine, device)
     try:
-        files = list_files(queries)
-        genuine = [read_signature(file) for file in list_files(references)]
-        template_for = cache(partial(verifier.build_template, genuine))
-        duplicates = template_for(engine_kind(genuine)).duplicates
+        files, genuine = list_files(queries), [read_signature(file) for file in list_files(references)]
+        verifier, templates = None, {}
+        for file in files:
+            try:
+                query = read_signature(file)
+            except FileError as error:
+                yield str(file), error, {}
+                continue
+            from paraph.verdicts.verifier import Verifier, engine_kind  # only now, so that refusals come at once
+
+            verifier = verifier or Verifier(engine, device)
+            if (kind := engine_kind([*genuine, query])) not in templates:
+                templates[kind] = verifier.build_template(genuine, kind)
+                for name in templates[kind].duplicates:
+                    complain(f"{name}: left out, because it is a copy of another reference.")
+            try:
+                yield str(file), verifier.verify(templates[kind], query, policy), {}
+            except FileError as error:
+                yield str(file), error, {}
     except FileError as error:
-        report([(error.name, error, {})], as_json)
-    for name in duplicates:
-        complain(f"{name}: left out, because it is a copy of another reference.")
-
-    def check(file: Path) -> Result:
-        try:
-            query = read_signature(file)
-            return str(file), verifier.verify(template_for(engine_kind([*genuine, query])), query, policy), {}
-        except FileError as error:
-            return str(file), error, {}
-
-    report(map(check, files), as_json)
+        yield error.name, error, {}
