@@ -1,62 +1,113 @@
 """Error rates on corpora."""
 
-from dataclasses import asdict
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from paraph.cli import options
-from paraph.cli.output import print_json, print_table, show_progress
+from paraph.cli.output import complain, print_json, print_table, show_progress
+from paraph.errors import ParaphError
+from paraph.storage import write_whole
 from paraph.verdicts.verdict import Policy
 
 commands = typer.Typer()
 
-LABELS = {
-    "writers": "Writers",
-    "eer_global": "EER, one threshold (%)",
-    "eer_writer": "EER, a threshold per writer (%)",
-    "eer_random": "EER, random forgeries (%)",
-    "eer_without_svm": "EER without the SVM (%)",
-    "auc": "AUC (%)",
-    "forgeries_accepted": "Forgeries accepted (%)",
-    "genuine_rejected": "Genuine rejected (%)",
-    "genuine_reviewed": "Genuine sent to review (%)",
-    "enrolments_refused": "Enrolments refused (%)",
-    "cllr": "Cllr (bits)",
-}
+Writers = Annotated[int | None, typer.Option(min=1, help="Take at most this many, evenly spread, from each corpus.")]
+
+
+class Paper(StrEnum):
+    VANILLA = "vanilla"
+    DACFRN = "dacfrn"
 
 
 @commands.command()
 def evaluate(
     paths: options.Corpora,
-    references: Annotated[int, typer.Option(min=1, help="References for each writer.")] = 5,
+    references: Annotated[int | None, typer.Option(min=1, help="For each writer.", show_default="5")] = None,
     repeats: Annotated[
         int | None, typer.Option(min=1, help="Random draws of references.", show_default="3 for scans, 10 for traces")
     ] = None,
     first: Annotated[bool, typer.Option("--first", help="Take each writer's earliest signatures, once.")] = False,
+    paper: Annotated[Paper | None, typer.Option("--protocol", help="Follow this paper's protocol.")] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="For the networks that --protocol dacfrn trains.", show_default="200")
+    ] = None,
+    stress: Annotated[bool, typer.Option("--stress", help="Also change the queries as a counter does.")] = False,
+    changes: Annotated[
+        list[str] | None, typer.Option("--change", help="Stress with only this change. May repeat.")
+    ] = None,
+    writers: Writers = None,
+    report: Annotated[Path | None, typer.Option(dir_okay=False, help="Write an HTML page with charts.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Writers at a time.", show_default="one a core")] = None,
     policy: options.PolicyChoice = Policy.STANDARD,
     engine: options.Engine = "default",
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure a model's error rates on corpora."""
-    from paraph.evaluation.figures import summarise
-    from paraph.evaluation.trials import Protocol, run_trials
+    import torch
+
+    from paraph.evaluation.assessment import assess
+    from paraph.evaluation.protocol import PAPERS_REFERENCES, Protocol
+    from paraph.evaluation.report import render_report
+    from paraph.evaluation.slices import some_writers
+    from paraph.evaluation.stress import CHANGES
+    from paraph.evaluation.tables import tables
     from paraph.reading.corpus import read_corpus
     from paraph.verdicts.verifier import Verifier
 
-    verifier, protocol = Verifier(engine, device), Protocol(references, repeats, first, policy)
-    results = []
-    for corpus in [read_corpus(path) for path in paths]:
+    if paper is Paper.DACFRN:
+        other_engine = engine not in ("default", Paper.DACFRN)
+        unused = {"references": references, "first": first, "stress": stress, "change": changes, "report": report}
+        _refuse(unused | {"engine": other_engine}, "with --protocol dacfrn, which trains networks to name writers")
+        _identify(paths, writers, repeats, epochs, device, as_json)
+        return
+    _refuse({"epochs": epochs}, "without --protocol dacfrn")
+    if paper:
+        _refuse({"first": first, "repeats": repeats}, "with --protocol vanilla, which draws its own references")
+    if report and not report.parent.is_dir():
+        raise ParaphError(f"{report}: there is no folder {report.parent} to write the report in.")
+
+    verifier, assessments = Verifier(engine, device), []
+    counts = [references] if references else PAPERS_REFERENCES if paper else [Protocol.references]
+    clean = [Protocol(count, repeats, first, policy, partitioned=bool(paper)) for count in counts]
+    for corpus in [some_writers(read_corpus(path), writers) for path in paths]:
+        chosen = changes or (CHANGES[corpus.kind] if stress else ())
+        protocols = [replace(protocol, change=change) for protocol in clean for change in (None, *chosen)]
         with show_progress() as progress:
-            trials = run_trials(verifier.model(corpus.kind), corpus, protocol, progress)
-        results.append(asdict(summarise(corpus.name, trials)))
-        if as_json:
-            print_json(results[-1])
+            assessments.append(assess(verifier, corpus, protocols, progress, jobs or torch.get_num_threads()))
+        for leak in assessments[-1].leaks:
+            complain(f"Warning: the figures for {corpus.name} may flatter. {leak.message}")
+        for record in assessments[-1].records if as_json else ():
+            print_json(record)
+    for table in () if as_json else tables([record for one in assessments for record in one.records]):
+        print_table(table.headings, table.rows)
+    if report:
+        write_whole(report, render_report(engine, assessments).encode(errors="replace"))
+
+
+def _identify(
+    paths: list[Path], writers: int | None, repeats: int | None, epochs: int | None, device: str | None, as_json: bool
+) -> None:
+    from paraph.evaluation.slices import some_writers
+    from paraph.evaluation.tables import IDENTIFICATION_LABELS, in_columns
+    from paraph.reading.corpus import read_corpus
+    from paraph.training.identification import measure_identification
+
+    corpora = [some_writers(read_corpus(path), writers) for path in paths]
+    with show_progress() as progress:
+        records = measure_identification(corpora, repeats, epochs, device, progress)
+    for record in records if as_json else ():
+        print_json(record)
     if not as_json:
-        rows = [[label, *(_format(result[key]) for result in results)] for key, label in LABELS.items()]
-        print_table(["", *(result["corpus"] for result in results)], rows)
+        table = in_columns(records, "classifier", IDENTIFICATION_LABELS)
+        print_table(table.headings, table.rows)
 
 
-def _format(figure: float | None) -> str:
-    return "–" if figure is None else str(figure) if isinstance(figure, int) else f"{figure:.2f}"
+def _refuse(given: dict[str, object], circumstance: str) -> None:
+    for name, value in given.items():
+        if value:
+            raise ParaphError(f"--{name} has no meaning {circumstance}.")

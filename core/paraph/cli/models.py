@@ -6,7 +6,10 @@ from typing import Annotated
 import typer
 
 from paraph.cli import options
+from paraph.cli.evaluate import Writers
 from paraph.cli.output import say, show_progress
+from paraph.errors import ParaphError
+from paraph.training.settings import Labels, Settings
 
 commands = typer.Typer()
 
@@ -27,6 +30,10 @@ def train(
     folds: Annotated[int, typer.Option(min=2, help="Without --dev, calibrate by cross-validation.")] = 3,
     steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
     episodes: Annotated[int | None, typer.Option(min=1, help="Writers in a step.", show_default="the recipe's")] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="For the papers' engines.", show_default="the paper's")
+    ] = None,
+    labels: Annotated[Labels | None, typer.Option(help="A vanilla network's classes.", show_default="k+1")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
     device: options.Device = None,
 ) -> None:
@@ -34,11 +41,12 @@ def train(
     from paraph.reading.corpus import read_corpus
     from paraph.training import train as training
 
-    settings = training.Settings(engine, from_scratch, steps, episodes, seed, folds, device)
+    settings = Settings(engine, from_scratch, steps, episodes, seed, folds, device, epochs, labels)
     corpora, dev_corpora = [read_corpus(path) for path in paths], [read_corpus(path) for path in dev or ()]
     with show_progress() as progress:
         folder = training.train(corpora, out, settings, dev_corpora, progress)
-    _announce(folder)
+    if folder:
+        _announce(folder)
 
 
 @commands.command()
@@ -49,14 +57,23 @@ def calibrate(
         list[Path] | None,
         typer.Option(help="The same writers' traces, once for each corpus of scans: calibrate paper against tablet."),
     ] = None,
+    writers: Writers = None,
+    mirror: Annotated[
+        bool, typer.Option("--mirror", help="Turn signatures upside down, if the model was trained on these writers.")
+    ] = False,
     engine: options.Engine = "default",
     device: options.Device = None,
 ) -> None:
     """Refit an engine's likelihood ratios and thresholds on your own corpora."""
+    from paraph.evaluation.slices import some_writers
     from paraph.reading.corpus import read_corpus
     from paraph.training import calibrate as fitting
+    from paraph.training.mirroring import mirrored
 
-    corpora = [read_corpus(path) for path in paths]
+    if mirror and traces:
+        raise ParaphError("--mirror has no meaning with --traces.")
+    corpora = [some_writers(read_corpus(path), writers) for path in paths]
+    corpora = list(map(mirrored, corpora)) if mirror else corpora
     with show_progress() as progress:
         if traces:
             folder = fitting.calibrate_across(corpora, list(map(read_corpus, traces)), out, engine, device, progress)

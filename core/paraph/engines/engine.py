@@ -77,7 +77,7 @@ class Engine:
         is_copy = match.distances.amin(0) < self.guard.copy_distance
         return Scores(matching + self.svm_weight * svm, matching, is_copy.numpy(force=True))
 
-    def explain(self, template: Template, query: Description) -> Explanation:
+    def explain(self, template: Template, query: Description) -> Explanation | None:
         spread = self.guard.spreads.bound(self._own(template).distances)[-1]
         posed = pose(self.matcher, template.references, query)
         return self.matcher.explain(encodings(template.references), spread, posed.encoding)
@@ -94,7 +94,7 @@ class Engine:
 
 def describe(matcher: Matcher, signatures: Iterable[Signature]) -> list[Description]:
     """Describe in batches, holding only one batch of signatures at a time."""
-    descriptions = []
+    descriptions: list[Description] = []
     remaining = iter(signatures)
     while batch := list(islice(remaining, BATCH)):
         for signature in batch:

@@ -50,6 +50,7 @@ class Matcher(nn.Module, ABC):
     architecture: ClassVar[str]
     kind: ClassVar[Kind]
     feature_size: ClassVar[int]
+    stored_in_int8: ClassVar[bool] = False
 
     @property
     def device(self) -> torch.device:
@@ -75,7 +76,8 @@ class Matcher(nn.Module, ABC):
         """Row n of `spreads` (references, measures) is the mean distance among the first n + 1 references."""
 
     @abstractmethod
-    def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation: ...
+    def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation | None:
+        """None if this matcher cannot tell where signatures differ."""
 
     def freeze(self) -> None:
         """Give up training for speed."""

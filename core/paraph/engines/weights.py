@@ -4,13 +4,22 @@ from importlib import import_module
 from pathlib import Path
 
 import safetensors.torch
+import torch
 from safetensors import SafetensorError, safe_open
+from torch import Tensor
 
 from paraph.engines.matcher import Matcher
 from paraph.errors import ModelError
 
 # Imported on demand: a scan need not wait for the compiler that traces use.
-ARCHITECTURES = {"paraph-scan-1": ("scan_matcher", "ScanMatcher"), "paraph-trace-1": ("trace_matcher", "TraceMatcher")}
+ARCHITECTURES = {
+    "paraph-scan-1": ("scan_matcher", "ScanMatcher"),
+    "paraph-trace-1": ("trace_matcher", "TraceMatcher"),
+    "vanilla-scan-1": ("vanilla_matcher", "VanillaScanMatcher"),
+    "vanilla-trace-1": ("vanilla_matcher", "VanillaTraceMatcher"),
+    "dacfrn-1": ("dacfrn_matcher", "DacfrnMatcher"),
+}
+SCALE = ".scale"  # ends the name of what an int8 kernel is multiplied by, a value for each output channel
 
 
 def load_matcher(path: Path) -> Matcher:
@@ -18,7 +27,7 @@ def load_matcher(path: Path) -> Matcher:
         with safe_open(path, "pt") as file:
             module, name = ARCHITECTURES[file.metadata()["architecture"]]
         matcher: Matcher = getattr(import_module(f"paraph.engines.{module}"), name)()
-        matcher.load_state_dict(safetensors.torch.load_file(path))
+        matcher.load_state_dict(_from_int8(safetensors.torch.load_file(path)))
     except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise ModelError(f"{path}: these are not weights that this version of Paraph can load.") from error
     return matcher
@@ -26,4 +35,19 @@ def load_matcher(path: Path) -> Matcher:
 
 def encode_weights(matcher: Matcher) -> bytes:
     tensors = {key: tensor.contiguous() for key, tensor in matcher.state_dict().items()}
-    return safetensors.torch.save(tensors, {"architecture": matcher.architecture})
+    stored = _to_int8(tensors) if matcher.stored_in_int8 else tensors
+    return safetensors.torch.save(stored, {"architecture": matcher.architecture})
+
+
+def _to_int8(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    stored = dict(tensors)
+    for key, kernel in tensors.items():
+        if kernel.ndim > 1:
+            scale = kernel.abs().amax(tuple(range(1, kernel.ndim)), keepdim=True).clamp(min=1e-12) / 127
+            stored |= {key: (kernel / scale).round().to(torch.int8), key + SCALE: scale}
+    return stored
+
+
+def _from_int8(stored: dict[str, Tensor]) -> dict[str, Tensor]:
+    kernels = {key: tensor * stored.pop(key + SCALE) for key, tensor in [*stored.items()] if tensor.dtype == torch.int8}
+    return stored | kernels

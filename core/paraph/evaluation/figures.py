@@ -1,10 +1,11 @@
 """From trials to the figures that papers and banks ask for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from statistics import fmean
+from typing import Literal
 
 from paraph.evaluation.metrics import area_under_curve, cllr, equal_error_rate
 from paraph.evaluation.trials import Attempt, Trial, Truth
@@ -29,24 +30,31 @@ class Figures:
     genuine_reviewed: float | None
     enrolments_refused: float
     cllr: float | None
+    auc_writer: float | None
+    queries_refused: float
 
 
 def summarise(corpus: str, trials: Sequence[Trial]) -> Figures:
     """Error rates are found for each draw, over all writers, and then averaged."""
-    draws = _group(trials, attrgetter("draw"))
+    draws = group(trials, "draw")
+    alone = [[trial] for trial in trials]
+    everything = [attempt for trial in trials for attempt in trial.attempts]
+    has_matcher = any(attempt.matching for attempt in everything if attempt.feature is not None)
     return Figures(
         corpus=corpus,
         writers=len({trial.writer for trial in trials}),
         eer_global=_per_cent(_mean(equal_error_rate, draws)),
-        eer_writer=_per_cent(_mean(equal_error_rate, [[trial] for trial in trials])),
+        eer_writer=_per_cent(_mean(equal_error_rate, alone)),
         eer_random=_per_cent(_mean(equal_error_rate, draws, against=Truth.RANDOM)),
-        eer_without_svm=_per_cent(_mean(equal_error_rate, draws, value="matching")),
+        eer_without_svm=_per_cent(_mean(equal_error_rate, draws, value="matching")) if has_matcher else None,
         auc=_per_cent(_mean(area_under_curve, draws)),
         forgeries_accepted=_share(trials, Truth.FORGED, Outcome.ACCEPT),
         genuine_rejected=_share(trials, Truth.GENUINE, Outcome.REJECT),
         genuine_reviewed=_share(trials, Truth.GENUINE, Outcome.REVIEW),
         enrolments_refused=100 * fmean(trial.refused for trial in trials),
         cllr=_mean(cllr, draws, value="verdict.likelihood_ratio"),
+        auc_writer=_per_cent(_mean(area_under_curve, alone)),
+        queries_refused=100 * fmean(attempt.feature is None for attempt in everything),
     )
 
 
@@ -54,17 +62,21 @@ def attempts(trials: Iterable[Trial], truth: Truth) -> list[Attempt]:
     return [attempt for trial in trials for attempt in trial.attempts if attempt.truth is truth]
 
 
-def _group(trials: Iterable[Trial], key: Callable[[Trial], Hashable]) -> list[list[Trial]]:
+def scores(trials: Iterable[Trial], truth: Truth) -> list[float]:
+    return [attempt.verdict.score for attempt in attempts(trials, truth)]
+
+
+def group(trials: Iterable[Trial], by: Literal["draw", "writer"]) -> list[list[Trial]]:
     groups = defaultdict(list)
     for trial in trials:
-        groups[key(trial)].append(trial)
+        groups[getattr(trial, by)].append(trial)
     return list(groups.values())
 
 
 def _mean(
     metric: Metric, groups: Iterable[Sequence[Trial]], against: Truth = Truth.FORGED, value: str = "verdict.score"
 ) -> float | None:
-    pairs = [[list(map(attrgetter(value), attempts(group, t))) for t in (Truth.GENUINE, against)] for group in groups]
+    pairs = [[list(map(attrgetter(value), attempts(some, t))) for t in (Truth.GENUINE, against)] for some in groups]
     results = [metric(genuine, forged) for genuine, forged in pairs if forged]
     return fmean(results) if results else None
 

@@ -1,16 +1,23 @@
-"""Error rates, as plain functions of genuine and forged scores. Rates are shares, from 0 to 1."""
+"""Error rates, as plain functions of genuine and forged scores. Rates are shares, from 0 to 1.
+
+They are plain NumPy, because a confidence interval calls them thousands of times.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import roc_auc_score, roc_curve
 
 from paraph.signatures import Floats
 
 
 def error_curve(genuine: ArrayLike, forged: ArrayLike) -> tuple[Floats, Floats, Floats]:
     """Falling thresholds, and at each the forgeries accepted and the genuine signatures rejected."""
-    accepted, passed, thresholds = roc_curve(*_labelled(genuine, forged), drop_intermediate=False)
-    return thresholds, accepted, 1 - passed
+    genuine, forged = np.sort(genuine), np.sort(forged)
+    thresholds = np.append(np.inf, np.union1d(genuine, forged)[::-1])
+    return (
+        thresholds,
+        1 - forged.searchsorted(thresholds) / len(forged),
+        genuine.searchsorted(thresholds) / len(genuine),
+    )
 
 
 def equal_error_rate(genuine: ArrayLike, forged: ArrayLike) -> float:
@@ -22,7 +29,8 @@ def equal_error_rate(genuine: ArrayLike, forged: ArrayLike) -> float:
 
 def area_under_curve(genuine: ArrayLike, forged: ArrayLike) -> float:
     """The chance that a genuine signature outscores a forgery."""
-    return float(roc_auc_score(*_labelled(genuine, forged)))
+    _, accepted, rejected = error_curve(genuine, forged)
+    return float(np.trapezoid(1 - rejected, accepted))
 
 
 def cllr(genuine_ratios: ArrayLike, forged_ratios: ArrayLike) -> float:
@@ -30,7 +38,3 @@ def cllr(genuine_ratios: ArrayLike, forged_ratios: ArrayLike) -> float:
     misses = np.log2(1 + 1 / np.asarray(genuine_ratios)).mean()
     false_alarms = np.log2(1 + np.asarray(forged_ratios)).mean()
     return float(misses + false_alarms) / 2
-
-
-def _labelled(genuine: ArrayLike, forged: ArrayLike) -> tuple[Floats, Floats]:
-    return np.concatenate([np.ones_like(genuine), np.zeros_like(forged)]), np.concatenate([genuine, forged])

@@ -1,23 +1,33 @@
 """Running a corpus through a model: draw each writer's references, and judge everything else."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache, partial
+from typing import TypeVar
 
 import numpy as np
+import torch
+from joblib import Parallel, delayed
 
 from paraph.engines.description import Description
-from paraph.errors import ParaphError
+from paraph.engines.template import Template
+from paraph.errors import NotASignatureError, ParaphError
+from paraph.evaluation.protocol import Protocol as Protocol
+from paraph.evaluation.stress import CHANGES
 from paraph.progress import Progress, silent, track
 from paraph.reading.corpus import Corpus, CorpusFile
-from paraph.signatures import Kind
+from paraph.signatures import Floats
 from paraph.verdicts.model import Model
-from paraph.verdicts.verdict import Policy, Verdict
+from paraph.verdicts.verdict import Outcome, Verdict
 from paraph.verdicts.verifier import decide
 
-LEAST_GENUINE_QUERIES = 3
+T = TypeVar("T")
+
 STRANGERS = 20  # other writers who try their own signature, in each trial
-USUAL_REPEATS = {Kind.SCAN: 3, Kind.TRACE: 10}
+NO_SCORE = -1e6  # below any that an engine gives
 
 
 class Truth(Enum):
@@ -27,26 +37,17 @@ class Truth(Enum):
 
 
 @dataclass(frozen=True)
-class Protocol:
-    """References are drawn at random `repeats` times, or are once the `first` ones, as people enrol."""
-
-    references: int = 5
-    repeats: int | None = None
-    first: bool = False
-    policy: Policy = Policy.STANDARD
-
-    def draws(self, kind: Kind) -> int:
-        return 1 if self.first else self.repeats or USUAL_REPEATS[kind]
-
-
-@dataclass(frozen=True)
 class Attempt:
-    """`matching` is the score without the SVM."""
+    """`matching` is the score without the SVM.
+
+    A query that a change has left no signature has no `feature`. It counts as rejected, or the change would flatter.
+    """
 
     file: CorpusFile
     truth: Truth
     verdict: Verdict
     matching: float
+    feature: Floats | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -62,42 +63,109 @@ class Trial:
 
 def run_trials(model: Model, corpus: Corpus, protocol: Protocol, progress: Progress = silent) -> list[Trial]:
     """Writers with too few genuine signatures are left out."""
-    needed = protocol.references + LEAST_GENUINE_QUERIES
-    enrolled = [index for index, writer in enumerate(corpus.writers) if len(writer.genuine) >= needed]
-    if not enrolled:
+    return run_protocols(model, corpus, [protocol], progress)[protocol]
+
+
+def run_protocols(
+    model: Model, corpus: Corpus, protocols: Sequence[Protocol], progress: Progress = silent, jobs: int = 1
+) -> dict[Protocol, list[Trial]]:
+    """The trials of several protocols, which share descriptions and templates. `jobs` writers run at a time."""
+    for protocol in protocols:
+        _require_fit(corpus, protocol)
+    trials: dict[Protocol, list[Trial]] = {protocol: [] for protocol in protocols}
+    firsts = [writer.genuine[0] for writer in corpus.writers]
+    described = dict(zip(firsts, model.engine.describe(file.read() for file in firsts), strict=True))
+    run = partial(_writer_trials, model, corpus, list(trials), described)
+    with _fanned_out(run, len(corpus.writers), jobs) as results:
+        for _ in track(corpus.writers, corpus.name, progress):
+            for protocol, trial in next(results):
+                trials[protocol].append(trial)
+    return trials
+
+
+def _require_fit(corpus: Corpus, protocol: Protocol) -> None:
+    if all(len(writer.genuine) < protocol.least_genuine for writer in corpus.writers):
         raise ParaphError(
-            f"{corpus.name}: no writer has the {needed} genuine signatures that {protocol.references} references need."
+            f"{corpus.name}: no writer has the {protocol.least_genuine} genuine signatures "
+            f"that {protocol.references} references need."
         )
-    firsts = _describe(model, [writer.genuine[0] for writer in corpus.writers])
-    return [
-        trial
-        for index in track(enrolled, corpus.name, progress)
-        for trial in _writer_trials(model, corpus, index, firsts, protocol)
-    ]
+    if protocol.change not in (None, *CHANGES[corpus.kind]):
+        choices = ", ".join(map(repr, CHANGES[corpus.kind]))
+        raise ParaphError(f"{protocol.change!r} is no change to {corpus.kind}s; choose among {choices}.")
+
+
+@contextmanager
+def _fanned_out(run: Callable[[int], T], count: int, jobs: int) -> Iterator[Iterator[T]]:
+    """Threads share the model and an open zip, and the heavy work runs outside Python's lock."""
+    if jobs == 1:
+        yield map(run, range(count))
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, threads // jobs))
+    try:
+        parallel = Parallel(jobs, require="sharedmem", return_as="generator")
+        with closing(parallel(map(delayed(run), range(count)))) as results:
+            yield results
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _writer_trials(
-    model: Model, corpus: Corpus, index: int, firsts: Sequence[tuple[CorpusFile, Description]], protocol: Protocol
-) -> Iterator[Trial]:
+    model: Model, corpus: Corpus, protocols: Sequence[Protocol], firsts: dict[CorpusFile, Description], index: int
+) -> list[tuple[Protocol, Trial]]:
     writer = corpus.writers[index]
-    genuine, forged = _describe(model, writer.genuine), _describe(model, writer.forged)
-    others = [*firsts[:index], *firsts[index + 1 :]]
-    for draw in range(protocol.draws(corpus.kind)):
+    files, own = (*writer.genuine, *writer.forged), len(writer.genuine)
+    strangers = [file for file in firsts if file is not files[0]]
+
+    @cache
+    def clean() -> list[Description]:
+        return [firsts[files[0]], *model.engine.describe(file.read() for file in files[1:])]
+
+    @cache
+    def enrol(*references: int) -> tuple[Template, int | None]:
+        return model.engine.assemble_template([clean()[number] for number in references])
+
+    @cache
+    def arrived(number: int, change: str | None) -> Description | None:
+        if change is None:
+            return clean()[number]
+        rng = np.random.default_rng([zlib.crc32(change.encode()), index, number])
+        signature = CHANGES[corpus.kind][change](clean()[number].signature or files[number].read(), rng)
+        try:
+            return model.engine.describe([signature])[0]
+        except NotASignatureError:
+            return None
+
+    def trial(protocol: Protocol, draw: int) -> Trial:
         rng = np.random.default_rng([draw, index])
-        order = np.arange(len(genuine)) if protocol.first else rng.permutation(len(genuine))
-        references = [genuine[i] for i in sorted(order[: protocol.references])]
+        references, genuine = protocol.split(own, draw, index, rng)
         queries = [
-            *((*genuine[i], Truth.GENUINE) for i in sorted(order[protocol.references :])),
-            *((*forgery, Truth.FORGED) for forgery in forged),
-            *((*others[i], Truth.RANDOM) for i in rng.permutation(len(others))[:STRANGERS]),
+            (files[number], Truth.GENUINE if number < own else Truth.FORGED, arrived(number, protocol.change))
+            for number in (*genuine, *range(own, len(files)))
         ]
-        files, descriptions, truths = zip(*queries, strict=True)
-        template, outlier = model.engine.assemble_template([description for _, description in references])
-        scores = model.engine.score(template, descriptions)
-        verdicts = decide(model, template, descriptions, scores, protocol.policy)
-        attempts = tuple(map(Attempt, files, truths, verdicts, scores.matching.tolist()))
-        yield Trial(writer.name, draw, tuple(file for file, _ in references), attempts, outlier is not None)
+        if not protocol.change:
+            others = [strangers[number] for number in rng.permutation(len(strangers))[:STRANGERS]]
+            queries += [(file, Truth.RANDOM, firsts[file]) for file in others]
+        template, outlier = enrol(*references)
+        attempts = tuple(_judge(model, template, queries, protocol))
+        return Trial(writer.name, draw, tuple(files[number] for number in references), attempts, outlier is not None)
+
+    able = [protocol for protocol in protocols if own >= protocol.least_genuine]
+    return [(protocol, trial(protocol, draw)) for protocol in able for draw in range(protocol.draws(corpus.kind))]
 
 
-def _describe(model: Model, files: Sequence[CorpusFile]) -> list[tuple[CorpusFile, Description]]:
-    return list(zip(files, model.engine.describe(file.read() for file in files), strict=True))
+def _judge(
+    model: Model,
+    template: Template,
+    queries: Sequence[tuple[CorpusFile, Truth, Description | None]],
+    protocol: Protocol,
+) -> Iterator[Attempt]:
+    if read := [description for _, _, description in queries if description]:
+        scores = model.engine.score(template, read)
+        results = zip(decide(model, template, read, scores, protocol.policy), scores.matching.tolist(), strict=True)
+    refusal = Verdict(Outcome.REJECT, NO_SCORE, 1, ("No signature was found.",), protocol.policy, template.model)
+    for file, truth, description in queries:
+        if description:
+            yield Attempt(file, truth, *next(results), description.feature)
+        else:
+            yield Attempt(file, truth, refusal, NO_SCORE)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from paraph.engines.devices import choose_device
 from paraph.errors import ParaphError
+from paraph.evaluation.provenance import TRAINED_ON, encode_provenance, read_provenance
 from paraph.progress import Progress, silent
 from paraph.reading.corpus import Corpus
 from paraph.reading.files import StrPath
@@ -60,6 +61,7 @@ def calibrate_across(
 
 def _copy_model(source: Path, folder: Path, calibration: bytes, card_section: str) -> None:
     files = {name: (source / name).read_bytes() for name in (CARD, NEGATIVES, WEIGHTS)}
+    files[TRAINED_ON] = encode_provenance((), read_provenance(source))
     write_model(
         folder, files | {CARD: with_section(files[CARD].decode(), card_section).encode(), CALIBRATION: calibration}
     )

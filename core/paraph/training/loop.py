@@ -4,16 +4,18 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from paraph.progress import Progress
 from paraph.storage import write_whole
+from paraph.training.team import Team
 
 CHECKPOINT_SECONDS = 30
 WARM_UP = 0.15  # of all steps
@@ -25,7 +27,8 @@ class Run:
     name: str
     steps: int
     seed: int
-    checkpoint: Path
+    checkpoint: Path | None
+    team: Team = field(default_factory=Team)
 
 
 def one_cycle(done: float) -> float:
@@ -35,31 +38,44 @@ def one_cycle(done: float) -> float:
     return (1 + math.cos(math.pi * (done - WARM_UP) / (1 - WARM_UP))) / 2
 
 
+def constant(done: float) -> float:
+    return 1
+
+
 def fit(
     objective: nn.Module,
     optimiser: torch.optim.Optimizer,
     run: Run,
     progress: Progress,
     schedule: Callable[[float], float] = one_cycle,
+    most_gradient: float | None = MOST_GRADIENT,
+    review: Callable[[int], None] | None = None,
 ) -> None:
-    """Minimise `objective(rng)`, carrying on from the run's checkpoint if there is one."""
-    peaks = [group["lr"] for group in optimiser.param_groups]
-    first = _restore(objective, optimiser, run.checkpoint) if run.checkpoint.exists() else 0
+    """Minimise `objective(rng)`, carrying on from the run's checkpoint if there is one.
+
+    `review` is told the steps done, after each. Whatever it keeps in the objective is part of the checkpoint.
+    """
+    steps, peaks = run.steps, [group["lr"] for group in optimiser.param_groups]
+    first = _restore(objective, optimiser, run.checkpoint) if run.checkpoint and run.checkpoint.exists() else 0
+    loss = DistributedDataParallel(objective, find_unused_parameters=True) if run.team.size > 1 else objective
     saved = time.monotonic()
-    for step in range(first, run.steps):
-        progress(run.name, step, run.steps)
-        rng = np.random.default_rng([run.seed, step])
+    for step in range(first, steps):
+        progress(run.name, step, steps)
+        rng = np.random.default_rng([run.seed, step, run.team.rank])
         torch.manual_seed(rng.integers(2**62))
         for group, peak in zip(optimiser.param_groups, peaks, strict=True):
-            group["lr"] = peak * schedule((step + 0.5) / run.steps)
+            group["lr"] = peak * schedule((step + 0.5) / steps)
         optimiser.zero_grad()
-        objective(rng).backward()
-        nn.utils.clip_grad_norm_(objective.parameters(), MOST_GRADIENT)
+        loss(rng).backward()
+        if most_gradient:
+            nn.utils.clip_grad_norm_(objective.parameters(), most_gradient)
         optimiser.step()
-        if step + 1 == run.steps or time.monotonic() - saved > CHECKPOINT_SECONDS:
+        if review:
+            review(step + 1)
+        if run.checkpoint and run.team.leads and (step + 1 == steps or time.monotonic() - saved > CHECKPOINT_SECONDS):
             _save(objective, optimiser, step + 1, run.checkpoint)
             saved = time.monotonic()
-    progress(run.name, run.steps, run.steps)
+    progress(run.name, steps, steps)
 
 
 def _save(objective: nn.Module, optimiser: torch.optim.Optimizer, steps: int, path: Path) -> None:

@@ -64,6 +64,8 @@ def has_enough(queries: Round) -> bool:
 
 def fit_scales(rounds: Sequence[Round]) -> tuple[float, Calibration]:
     """The SVM's weight, and the calibration of scores fused at that weight."""
+    if not any(queries.opinions[:, 0].any() for queries in _usable(rounds)[0]):  # the papers' matchers have no opinion
+        return 1.0, fit_calibration(rounds, 1.0)
     genuine, forged = _usable(rounds)[:USUAL_REFERENCES][-1]
     (matching, svm), _ = _logistic(genuine.opinions, forged.opinions, genuine, forged)
     svm_weight = max(0.0, svm / matching) if matching > 0 else 0.0

@@ -51,7 +51,7 @@ class Verifier:
     def verify(self, template: Template, query: Signature, policy: Policy = Policy.STANDARD) -> Verdict:
         return judge(self.model(template.kind), template, self._describe(template, query), policy)[0]
 
-    def explain(self, template: Template, query: Signature) -> Explanation:
+    def explain(self, template: Template, query: Signature) -> Explanation | None:
         return self.model(template.kind).engine.explain(template, self._describe(template, query)[0])
 
     def _describe(self, template: Template, query: Signature) -> list[Description]:

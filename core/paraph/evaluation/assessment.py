@@ -1,0 +1,55 @@
+"""A whole evaluation of one corpus: what `paraph evaluate` prints and reports."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from paraph.evaluation.figures import summarise
+from paraph.evaluation.leaks import Leak, find_leaks
+from paraph.evaluation.provenance import read_provenance
+from paraph.evaluation.trials import Protocol, Trial, run_protocols
+from paraph.evaluation.uncertainty import deviations, intervals
+from paraph.progress import Progress, silent
+from paraph.reading.corpus import Corpus
+from paraph.verdicts.model import find_model
+from paraph.verdicts.verifier import Verifier
+
+Record = dict[str, Any]
+"""The figures of one protocol on one corpus, as a line of JSON holds them."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    corpus: Corpus = field(repr=False)
+    model: str
+    trials: dict[Protocol, list[Trial]] = field(repr=False)
+    records: list[Record]
+    leaks: list[Leak]
+
+
+def assess(
+    verifier: Verifier, corpus: Corpus, protocols: Sequence[Protocol], progress: Progress = silent, jobs: int = 1
+) -> Assessment:
+    model = verifier.model(corpus.kind)
+    trials = run_protocols(model, corpus, protocols, progress, jobs)
+    leaks = find_leaks(corpus, read_provenance(find_model(verifier.engine, corpus.kind)), progress)
+    records = [
+        asdict(summarise(corpus.name, own))
+        | dict(_uncertainty(own))
+        | {
+            "model": model.engine.model,
+            "protocol": "vanilla" if protocol.partitioned else "first" if protocol.first else "random",
+            "references": protocol.references,
+            "draws": protocol.draws(corpus.kind),
+            "policy": protocol.policy,
+            "stress": protocol.change,
+            "leaks": [leak.cause for leak in leaks],
+        }
+        for protocol, own in trials.items()
+    ]
+    return Assessment(corpus, model.engine.model, trials, records, leaks)
+
+
+def _uncertainty(trials: Sequence[Trial]) -> Iterator[tuple[str, object]]:
+    yield from ((f"{name}_deviation", value) for name, value in deviations(trials).items())
+    yield from ((f"{name}_interval", value) for name, value in intervals(trials).items())

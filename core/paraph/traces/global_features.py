@@ -1,0 +1,42 @@
+"""The 21 numbers by which DACFRN knows a trace."""
+
+import numpy as np
+
+from paraph.signatures import Floats, Trace
+
+LENGTHS = (
+    *("height", "least x", "greatest x", "least y", "greatest y"),
+    *("least stroke width", "greatest stroke width", "least stroke height", "greatest stroke height"),
+    *("start to end in x", "start to end in y", "velocity in x", "velocity in y"),
+)
+NAMES = (
+    *("width", *LENGTHS, "width to height"),
+    *("duration", "pen-ups", "pen-up duration", "pen-downs", "greatest pressure", "mean pressure"),
+)
+
+
+def global_features(trace: Trace) -> Floats:
+    """A value for each of `NAMES`, in the trace's own unit and seconds. Velocities are unsigned means, pen down."""
+    strokes, down = trace.strokes, trace.pressure > 0
+    ink, pressure = trace.xy[down], trace.pressure[down]
+    (left, top), (right, bottom), (width, height) = ink.min(0), ink.max(0), np.ptp(ink, axis=0)
+    widths, heights = np.array([np.ptp(trace.xy[stroke], axis=0) for stroke in strokes]).T
+    writing = sum(np.ptp(trace.time[stroke]) for stroke in strokes)
+    travel = np.abs(np.diff(trace.xy, axis=0))[down[1:] & down[:-1]].sum(0)
+    return np.array(
+        [
+            *(width, height, left, right, top, bottom),
+            *(widths.min(), widths.max(), heights.min(), heights.max()),
+            *(ink[-1] - ink[0]),
+            *(travel / max(writing, 1e-3)),
+            width / height,
+            *(trace.duration, len(strokes) - 1, trace.duration - writing, len(strokes)),
+            *(pressure.max(), pressure.mean()),
+        ]
+    )
+
+
+def even_out(features: Floats) -> Floats:
+    """Lengths as shares of the width, and long tails drawn in. Nothing is lost, and only the width has a unit."""
+    divisors = np.where(np.isin(NAMES, LENGTHS), features[0], 1)
+    return np.arcsinh(features / divisors).astype(np.float32)

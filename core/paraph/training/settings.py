@@ -1,0 +1,36 @@
+"""What a user chooses about training."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from os import PathLike
+
+from paraph.errors import ParaphError
+
+
+class Labels(StrEnum):
+    """The classes that a vanilla network learns: one for each of K writers, and for forgeries one, K or none."""
+
+    K_PLUS_ONE = "k+1"
+    K_TIMES_TWO = "kx2"
+    GENUINE = "genuine"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Training fine-tunes `engine` unless `from_scratch`. What is left as None, the engine's course chooses."""
+
+    engine: str | PathLike[str] = "default"
+    from_scratch: bool = False
+    steps: int | None = None
+    episodes: int | None = None
+    seed: int = 0
+    folds: int = 3
+    device: str | None = None
+    epochs: int | None = None
+    labels: Labels | None = None
+
+    def refuse(self, *names: str) -> None:
+        """A setting that a course would ignore is an error."""
+        for name in names:
+            if getattr(self, name):
+                raise ParaphError(f"--{name} has no meaning for the engine {self.engine}.")
