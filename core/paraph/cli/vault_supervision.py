@@ -25,7 +25,7 @@ Deed = Literal["list", "add", "remove", "set-role", "reset-password", "change-pa
 def operators(
     deed: Annotated[Deed, typer.Argument(metavar="[ACTION]")] = "list",
     name: Annotated[str, typer.Argument(help="The operator to act on.", show_default=False)] = "",
-    role: Annotated[Literal["clerk", "supervisor"], typer.Option(help="For add and set-role.")] = "clerk",
+    role: Annotated[Literal["clerk", "supervisor"] | None, typer.Option(help="For add and set-role.")] = None,
     location: Location = None,
     as_json: options.Json = False,
 ) -> None:
@@ -37,6 +37,8 @@ def operators(
 
     if (deed in ("list", "change-password", "rotate-key")) == bool(name):
         raise ParaphError(f"`paraph operators {deed}` takes {'no' if name else 'an operator’s'} name.")
+    if deed == "set-role" and not role:
+        raise ParaphError("Say which role with --role.")
     if deed == "recover":
         with Vault(location) as vault:
             vault.recover(ask("PARAPH_RECOVERY_KEY", "Recovery key", secret=True), name, ask_new_password())
@@ -45,12 +47,12 @@ def operators(
     with signed_in(location) as vault:
         match deed:
             case "add":
-                vault.operators.add(name, ask_new_password(), Role(role))
+                vault.operators.add(name, ask_new_password(), Role(role or Role.CLERK))
             case "remove":
                 vault.operators.remove(name)
                 complain("Removed. If they may have kept a key, run `paraph operators rotate-key`.")
             case "set-role":
-                vault.operators.set_role(name, Role(role))
+                vault.operators.set_role(name, Role(role or Role.CLERK))
             case "reset-password":
                 vault.operators.reset_password(name, ask_new_password())
             case "change-password":

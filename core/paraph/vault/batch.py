@@ -9,11 +9,9 @@ import msgspec
 
 from paraph.errors import ParaphError
 from paraph.progress import Progress
-from paraph.signatures import Kind, Signature
 from paraph.vault.errors import DatabaseError, LockedError, NotAllowedError, VaultError
-from paraph.vault.inspection import Sample
+from paraph.vault.inspection import Sample, take_samples
 from paraph.vault.keys import Key
-from paraph.vault.likeness import Shape
 from paraph.vault.records import SignatureFile, Verification
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings, policy_in
@@ -92,14 +90,8 @@ def _read(row: BatchRow) -> SignatureFile:
 
 
 def _take_samples(verifier: "Verifier", files: Sequence[SignatureFile]) -> list[Sample | ParaphError]:
-    """One pass through the network for each kind; or, if a file is bad, one for each file."""
+    """All at once; or, if a file is bad, one by one."""
     try:
-        signatures: list[Signature] = [file.decode() for file in files]
-        described = {
-            kind: iter(verifier.model(kind).engine.describe(of_kind))
-            for kind in Kind
-            if (of_kind := [signature for signature in signatures if signature.kind == kind])
-        }
-        return [Sample(f, s, next(described[s.kind]), Shape(s)) for f, s in zip(files, signatures, strict=True)]
+        return [*take_samples(verifier, files)]
     except ParaphError as error:
         return [error] if len(files) == 1 else [_take_samples(verifier, [file])[0] for file in files]

@@ -4,17 +4,19 @@ Sketches are packed into pages, so that a history of thousands is a few rows and
 """
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select
 
+from paraph.errors import FileError
 from paraph.signatures import Kind
 from paraph.vault import schema
 from paraph.vault.dossiers import Dossier, load_file
 from paraph.vault.errors import TamperedError
-from paraph.vault.likeness import SKETCH_SIZE, Shape
+from paraph.vault.likeness import SKETCH_SIZE, Shape, plain_form
 from paraph.vault.records import folded
 from paraph.vault.rows import open_row, put_row
 from paraph.vault.transaction import Transaction
@@ -59,8 +61,9 @@ def find_original(tx: Transaction, dossier: Dossier, shape: Shape, occasion: Occ
     covered = occasion.covers(suspects)
     for is_same_transaction in (False, True):
         for id_ in suspects["id"][covered == is_same_transaction][:MOST_SUSPECTS].tolist():
-            if shape.is_copy(Shape(load_file(tx, dossier, id_).decode())):
-                return Original(id_, is_same_transaction)
+            with suppress(FileError):  # what an older Paraph took for a signature must not stop this writer's others
+                if shape.is_copy(Shape(plain_form(load_file(tx, dossier, id_).decode()))):
+                    return Original(id_, is_same_transaction)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -91,7 +92,8 @@ class Identifier:
             with self._session.reading() as tx:
                 dossier = read_dossiers(tx, [writer]).get(writer)
             if dossier:
-                load_template(self._session, engine, writer, Basis.of(dossier.writer, engine.kind))
+                with suppress(NotFoundError):
+                    load_template(self._session, engine, writer, Basis.of(dossier.writer, engine.kind))
             with self._lock, self._session.reading() as tx:
                 _read(tx, self._refreshed(tx, engine), engine.kind, [writer])
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from paraph.errors import FileError
 from paraph.signatures import Kind, Signature
 from paraph.vault.complexity import LEAST_COMPLEXITY, complexity
-from paraph.vault.likeness import Shape
+from paraph.vault.likeness import Shape, plain_form
 from paraph.vault.records import SignatureFile
 
 if TYPE_CHECKING:
@@ -21,17 +21,23 @@ FEWEST_SPECIMENS, WANTED_SPECIMENS, MOST_SPECIMENS = 3, 5, 30  # of one kind
 CONSISTENCY = {0.8: "very consistent", 1.25: "consistent", float("inf"): "variable"}  # by variability, up to
 
 STRANGER = "this looks like another person's signature"
+UNTIMED = "this trace has no timing, so nothing could ever be accepted against it"
 TOO_SIMPLE = "this mark is too simple to protect; ask for a full signature"
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A signature that could be read, in the forms that the vault works with."""
+    """A signature that could be read, in the forms that the vault works with. `description` is by `kind`'s engine."""
 
     file: SignatureFile
     signature: Signature
     description: "Description"
     shape: Shape
+
+    @property
+    def kind(self) -> Kind:
+        """A trace without timing is a picture like any scan."""
+        return self.shape.kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +72,23 @@ def consistency(variability: float) -> str:
     return next(word for most, word in CONSISTENCY.items() if variability <= most)
 
 
+def take_samples(verifier: "Verifier", files: Sequence[SignatureFile]) -> list[Sample]:
+    """With one pass through the network for each kind."""
+    signatures = [file.decode() for file in files]
+    forms = [plain_form(signature) for signature in signatures]
+    described = {
+        kind: iter(verifier.model(kind).engine.describe(of_kind))
+        for kind in Kind
+        if (of_kind := [form for form in forms if form.kind == kind])
+    }
+    return [
+        Sample(file, signature, next(described[form.kind]), Shape(form))
+        for file, signature, form in zip(files, signatures, forms, strict=True)
+    ]
+
+
 def take_sample(verifier: "Verifier", file: SignatureFile) -> Sample:
-    signature = file.decode()
-    return Sample(file, signature, verifier.model(signature.kind).engine.describe([signature])[0], Shape(signature))
+    return take_samples(verifier, [file])[0]
 
 
 def try_sample(verifier: "Verifier", file: SignatureFile) -> Sample | FileError:
@@ -109,7 +129,9 @@ def _plain_problems(old: Sequence[Sample], new: Sequence[Sample]) -> dict[Sample
     complexities = {sample: complexity(sample.signature) for sample in (*old, *new)}
     usual = median(complexities.values())
     for sample in new:
-        if original := next((other for other in distinct if sample.shape.is_copy(other.shape)), None):
+        if sample.kind != sample.signature.kind:
+            problems[sample] = UNTIMED
+        elif original := next((other for other in distinct if sample.shape.is_copy(other.shape)), None):
             problems[sample] = f"this is a duplicate of {original.file.name}; each specimen must be signed afresh"
         elif max(complexities[sample], usual) < LEAST_COMPLEXITY:
             problems[sample] = TOO_SIMPLE

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from sqlalchemy import Row, Table
 
 from paraph.progress import Progress
@@ -15,7 +16,7 @@ from paraph.vault.checkpoints import read_checkpoints
 from paraph.vault.dossiers import DOSSIER_CHANGES, VERIFICATION_CHANGES, open_dossier
 from paraph.vault.errors import TamperedError
 from paraph.vault.keys import Key
-from paraph.vault.records import Action
+from paraph.vault.records import Action, Verification
 from paraph.vault.rows import all_rows, open_row
 from paraph.vault.session import Session
 from paraph.vault.transaction import Transaction, link
@@ -97,7 +98,7 @@ def _chain_problems(
 
 def _record_problems(tx: Transaction, expected: _Expected) -> Iterator[str]:
     keys: dict[int, Key] = {}
-    specimens: set[int] = set()
+    signatures: dict[int, str] = {}
     for row in all_rows(tx.connection, schema.writers):
         entry = expected.writers.pop(row.id, None)
         try:
@@ -106,27 +107,28 @@ def _record_problems(tx: Transaction, expected: _Expected) -> Iterator[str]:
             yield f"The writer of entry {entry} has been altered."
             continue
         keys[row.id] = dossier.key
-        specimens.update(specimen.id for specimen in dossier.writer.specimens)
+        signatures |= {specimen.id: "Specimen" for specimen in dossier.writer.specimens}
         if entry != row.entry:
             yield f"The writer of entry {row.entry} is not as the trail last left them."
     yield from (f"The writer of entry {entry} is missing, but was never erased." for entry in expected.writers.values())
 
     for row in all_rows(tx.connection, schema.verifications):
-        if expected.verifications[row.writer].pop(row.id, None) != row.entry or not _opens(
-            schema.verifications, keys, row
-        ):
+        data = _open(schema.verifications, keys, row)
+        if expected.verifications[row.writer].pop(row.id, None) != row.entry or not data:
             yield f"Verification {row.id} has been altered."
+        else:
+            signatures[msgspec.json.decode(data, type=Verification).query] = "Query"
     yield from (f"Verification {id_} is missing." for ids in expected.verifications.values() for id_ in ids)
 
     for row in all_rows(tx.connection, schema.signatures):
-        specimens.discard(row.id)
-        if not _opens(schema.signatures, keys, row):
-            yield f"Signature {row.id} has been altered."
-    yield from (f"Specimen {id_} is missing." for id_ in sorted(specimens))
+        what = signatures.pop(row.id, "Signature")
+        if not _open(schema.signatures, keys, row):
+            yield f"{what} {row.id} has been altered."
+    yield from (f"{what} {id_} is missing." for id_, what in signatures.items())
 
 
-def _opens(table: Table, keys: Mapping[int, Key], row: Row[Any]) -> bool:
+def _open(table: Table, keys: Mapping[int, Key], row: Row[Any]) -> bytes | None:
     try:
-        return row.writer in keys and bool(open_row(table, keys[row.writer], row))
-    except TamperedError:
-        return False
+        return open_row(table, keys[row.writer], row)
+    except (KeyError, TamperedError):
+        return None

@@ -45,7 +45,10 @@ class Shape:
     def suspects(self, sketches: NDArray[np.int8]) -> NDArray[np.intp]:
         """The rows of `sketches` that are alike enough to be copies, likeliest first."""
         others, own = sketches.astype(np.float32), self.sketch.astype(np.float32)
-        likeness = others @ own / np.sqrt(np.einsum("ij,ij->i", others, others) * (own @ own))
+        products = others @ own
+        if self.kind is Kind.TRACE:  # some formats turn y over, and the engine turns it back
+            products = np.maximum(products, others @ (own * np.tile(np.array([1, -1], np.float32), SKETCH_SIZE // 2)))
+        likeness = products / np.sqrt(np.einsum("ij,ij->i", others, others) * (own @ own))
         close = np.flatnonzero(likeness > LEAST_SKETCH_LIKENESS)
         return close[np.argsort(-likeness[close], kind="stable")]
 
@@ -55,6 +58,13 @@ class Shape:
 
     def is_copy(self, other: "Shape") -> bool:
         return bool(self.suspects(other.sketch[None]).size) and self.residue(other) < MOST_RESIDUE
+
+
+def plain_form(signature: Signature) -> Signature:
+    """A trace without timing is drawn as ink, since its shape is all that it has."""
+    from paraph.verdicts.verifier import engine_kind, for_engine
+
+    return for_engine(engine_kind([signature]), signature)
 
 
 def _whitening(covariance: Floats) -> Floats:

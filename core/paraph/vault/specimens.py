@@ -296,4 +296,4 @@ def _adopt(
 def _use(tx: Transaction, dossier: Dossier, engine: "Engine", template: "Template") -> None:
     words = {**dossier.writer.consistency, template.kind: consistency(engine.variability(template))}
     dossier.writer = replace(dossier.writer, consistency=words)
-    store_template(tx, dossier, engine, template)
+    store_template(tx, dossier, engine, template, template.kind)

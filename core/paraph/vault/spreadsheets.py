@@ -11,6 +11,7 @@ from paraph.errors import UnreadableFileError
 from paraph.reading.files import StrPath, read_bytes
 
 MOST_ROWS = 100_000
+END = "\uffff"  # no character; put on a last line, it lands in a cell only if a quotation is left open
 TITLE_ROWS = 20  # that may stand above the headings
 SEPARATORS = ",;\t|"
 HEADINGS = {
@@ -47,6 +48,8 @@ def read_batch(path: StrPath) -> list[BatchRow]:
     columns, table = _find_headings(readings) or (list(HEADINGS), max(readings, key=_rows_with_two_cells))
     if not _rows_with_two_cells(table):
         raise UnreadableFileError(str(path), "it has no rows of a writer and a file")
+    if END in table[-1][1][-1]:
+        raise UnreadableFileError(str(path), "a quotation mark is never closed, which joins the rows after it")
     if len(table) > MOST_ROWS:
         raise UnreadableFileError(str(path), f"it has more than the limit of {MOST_ROWS:,} rows")
     if repeated := [column for column in HEADINGS if columns.count(column) > 1]:
@@ -73,9 +76,9 @@ Table = list[tuple[int, list[str]]]
 
 
 def _table(text: str, separator: str) -> Table:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(f"{text}\n{END}", newline=""), delimiter=separator, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
-    return [(line, cells) for line, cells in rows if any(cells)]
+    return [(line, cells) for line, cells in rows if any(cells) and cells != [END]]
 
 
 def _find_headings(readings: Sequence[Table]) -> tuple[list[str], Table] | None:

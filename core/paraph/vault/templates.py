@@ -3,7 +3,8 @@
 Both are caches. A template is half a megabyte, so it is built when needed and only the latest are kept.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import func, select
 
-from paraph.errors import WrongKindError
-from paraph.signatures import Floats, Kind, Signature
+from paraph.errors import FileError
+from paraph.signatures import Floats, Kind
 from paraph.vault import schema
 from paraph.vault.dossiers import Dossier, load_file, read_dossiers, require_dossier
-from paraph.vault.records import Writer
+from paraph.vault.errors import NotFoundError
+from paraph.vault.records import SignatureFile, Writer
 from paraph.vault.rows import open_row, put_row
 from paraph.vault.session import Session
 from paraph.vault.transaction import Transaction
@@ -32,7 +34,7 @@ templates = schema.templates
 
 @dataclass(frozen=True)
 class Basis:
-    """The specimens that a template is made of."""
+    """The specimens that a template is made of, all of one kind."""
 
     kind: Kind
     specimens: tuple[int, ...]
@@ -41,15 +43,17 @@ class Basis:
     def of(cls, writer: Writer, kind: Kind) -> "Basis":
         return cls(kind, tuple(specimen.id for specimen in writer.references(kind)))
 
+    def engine_for(self, query: Kind) -> Kind:
+        """Across kinds, traces are drawn as ink."""
+        return query if query == self.kind else Kind.SCAN
+
     def label(self, engine: "Engine") -> str:
-        return " ".join(map(str, (engine.model, *self.specimens)))
+        return " ".join(map(str, (engine.model, engine.kind, *self.specimens)))
 
 
-def choose_basis(writer: Writer, query: Signature) -> Basis:
-    """The one place where it is decided what a query is checked against."""
-    if query.kind not in writer.kinds:
-        raise WrongKindError(query.name, f"this is a {query.kind}, but the writer has only {writer.kinds[0]}s enrolled")
-    return Basis.of(writer, query.kind)
+def choose_basis(writer: Writer, query: Kind) -> Basis:
+    """The one place where it is decided what a query is checked against: its own kind, if the writer has any."""
+    return Basis.of(writer, query if query in writer.kinds else writer.kinds[0])
 
 
 def load_template(session: Session, engine: "Engine", writer: int, basis: Basis) -> "Template":
@@ -58,28 +62,41 @@ def load_template(session: Session, engine: "Engine", writer: int, basis: Basis)
 
     with session.reading() as tx:
         dossier = require_dossier(tx, writer)
-        same = (templates.c.writer == writer) & (templates.c.basis == basis.label(engine))
-        if row := tx.connection.execute(select(templates).where(same)).first():
-            return Template.from_bytes(open_row(templates, dossier.key, row), engine.matcher.device)
-        files = [load_file(tx, dossier, id_) for id_ in basis.specimens]
-    # A new model may doubt a specimen that an older one passed, but nobody is made to sign again for that.
-    template, _ = engine.assemble_template(named(engine.describe(file.decode() for file in files), basis.specimens))
+        if row := tx.connection.execute(select(templates).filter_by(writer=writer, basis=basis.label(engine))).first():
+            with suppress(KeyError, TypeError, ValueError):  # another version of Paraph laid it out differently
+                return Template.from_bytes(open_row(templates, dossier.key, row), engine.matcher.device)
+        files = {id_: load_file(tx, dossier, id_) for id_ in basis.specimens}
+    template = _build(engine, files)
     with session.writing() as tx:
         current = read_dossiers(tx, [writer]).get(writer)
         if current and Basis.of(current.writer, basis.kind) == basis:
-            store_template(tx, current, engine, template)
+            store_template(tx, current, engine, template, basis.kind)
     return template
 
 
-def store_template(tx: Transaction, dossier: Dossier, engine: "Engine", template: "Template") -> None:
-    """`template` must be that of the specimens now in use."""
-    row = {"writer": dossier.id, "kind": template.kind.value}
+def store_template(tx: Transaction, dossier: Dossier, engine: "Engine", template: "Template", kind: Kind) -> None:
+    """`template` must be that of the writer's specimens of this kind, as they are now."""
+    row = {"writer": dossier.id, "kind": kind.value if kind == engine.kind else "drawn"}
     serial = (tx.connection.scalar(select(func.max(templates.c.serial))) or 0) + 1
-    basis = Basis.of(dossier.writer, template.kind).label(engine)
+    basis = Basis.of(dossier.writer, kind).label(engine)
     put_row(tx.connection, templates, dossier.key, template.to_bytes(), basis=basis, serial=serial, **row)
     tx.connection.execute(templates.delete().where(templates.c.serial <= serial - MOST_TEMPLATES))
-    summary = summarise(engine, template.references).tobytes()
-    put_row(tx.connection, schema.summaries, dossier.key, summary, model=engine.model, **row)
+    if kind == engine.kind:
+        summary = summarise(engine, template.references).tobytes()
+        put_row(tx.connection, schema.summaries, dossier.key, summary, model=engine.model, **row)
+
+
+def _build(engine: "Engine", files: Mapping[int, SignatureFile]) -> "Template":
+    """A new model may doubt or refuse a specimen that an older one passed, but nobody signs again for that."""
+    from paraph.verdicts.verifier import for_engine
+
+    references = []
+    for id_, file in files.items():
+        with suppress(FileError):
+            references += named(engine.describe([for_engine(engine.kind, file.decode())]), [id_])
+    if not references:
+        raise NotFoundError("The engine can use none of the writer's specimens; a supervisor must renew them.")
+    return engine.assemble_template(references)[0]
 
 
 def named(descriptions: Sequence["Description"], ids: Sequence[int]) -> list["Description"]:

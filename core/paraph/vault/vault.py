@@ -167,7 +167,7 @@ class Vault:
             raise VaultError(f"Ask for 1 to {MOST_CANDIDATES} writers.")
         verifier = self.settings.verifier()
         sample = take_sample(verifier, file)
-        model = verifier.model(sample.signature.kind)
+        model = verifier.model(sample.kind)
         self._identifier.catch_up(model.engine, progress)
         candidates = self._identifier.rank(model, [sample.description], max(limit, SHORTLIST))[:limit]
         with self._session.writing() as tx:

@@ -23,6 +23,7 @@ from paraph.vault.dossiers import (
 )
 from paraph.vault.errors import VaultError
 from paraph.vault.inspection import Sample, take_sample
+from paraph.vault.likeness import plain_form
 from paraph.vault.records import LONGEST_NOTE, Action, Decision, SignatureFile, Verification, Writer, checked
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings, policy_in
@@ -61,7 +62,7 @@ class Verified:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`explanation.nearest` is an index into `references`.
+    """`explanation.nearest` is an index into `references`. If kinds were crossed, traces come drawn as ink.
 
     The explanation is by today's model, which `model` names; the verdict stays as it was given.
     """
@@ -70,7 +71,7 @@ class Evidence:
     writer: Writer
     query: Signature = field(repr=False)
     references: tuple[Signature, ...] = field(repr=False)
-    explanation: "Explanation" = field(repr=False)
+    explanation: "Explanation | None" = field(repr=False)
     model: str
 
 
@@ -137,15 +138,18 @@ class Verifications:
 
     def evidence(self, verification: int) -> Evidence:
         """What a review or a report shows. It shows specimens, so each call goes into the audit trail."""
+        from paraph.verdicts.verifier import for_engine
+
         verifier = self._settings.verifier()
         with self._session.writing() as tx:
             dossier, record = require_verification(tx, verification)
             files = {id_: load_file(tx, dossier, id_) for id_ in (record.query, *record.references)}
             tx.record(Action.VIEW, dossier.id, verification, specimens=" ".join(map(str, record.references)))
         kind = next(specimen.kind for specimen in dossier.writer.specimens if specimen.id in record.references)
-        engine, query = verifier.model(kind).engine, files[record.query].decode()
-        template = load_template(self._session, engine, dossier.id, Basis(kind, record.references))
-        references = tuple(files[int(reference.name)].decode() for reference in template.references)
+        basis, query = Basis(kind, record.references), plain_form(files[record.query].decode())
+        engine = verifier.model(basis.engine_for(query.kind)).engine
+        template, query = load_template(self._session, engine, dossier.id, basis), for_engine(engine.kind, query)
+        references = tuple(for_engine(engine.kind, files[int(each.name)].decode()) for each in template.references)
         return Evidence(record, dossier.writer, query, references, verifier.explain(template, query), engine.model)
 
     def decide(self, verification: int, outcome: Outcome, note: str = "") -> Verification:
@@ -169,19 +173,22 @@ class Verifications:
         batch_row: bytes | None = None,
     ) -> Verified:
         """Score outside the lock, then conclude inside it from what is true by then."""
-        from paraph.verdicts.verifier import judge
+        from paraph.verdicts.verifier import for_engine, judge
 
         while True:
             with self._session.reading() as tx:
                 seen, policy = require_dossier(tx, number), policy_in(tx, wanted)
-                basis = choose_basis(seen.writer, sample.signature)
+                basis = choose_basis(seen.writer, sample.kind)
                 original = find_original(tx, seen, sample.shape, occasion)
-            model = verifier.model(basis.kind)
+            model = verifier.model(basis.engine_for(sample.kind))
+            queries = [sample.description]
+            if model.engine.kind != sample.kind:
+                queries = model.engine.describe([for_engine(model.engine.kind, sample.signature)])
             template = load_template(self._session, model.engine, seen.id, basis)
-            verdict = judge(model, template, [sample.description], policy)[0]
+            verdict = judge(model, template, queries, policy)[0]
             with self._session.writing() as tx:
                 dossier = require_dossier(tx, number)
-                if (choose_basis(dossier.writer, sample.signature), policy_in(tx, wanted)) != (basis, policy):
+                if (choose_basis(dossier.writer, sample.kind), policy_in(tx, wanted)) != (basis, policy):
                     continue
                 recent = _recent(tx, dossier)
                 if batch_row and (done := find_batch_row(tx, batch_row)):
@@ -293,7 +300,10 @@ def _count_attempt(tx: Transaction, dossier: Dossier, attempt: int, verdict: Ver
         dossier.failures[attempt] = tx.now
     if len(others) < FREE_ATTEMPTS:
         return verdict
-    return verdict.at_best_review(f"{len(others)} other attempts in the last 24 hours were not accepted.")
+    reason = f"{len(others)} other attempts in the last 24 hours were not accepted."
+    if verdict.outcome is Outcome.ACCEPT:
+        return verdict.at_best_review(reason)
+    return replace(verdict, reasons=(*verdict.reasons, reason))
 
 
 def _history(tx: Transaction, dossier: Dossier, limit: int, before: int | None = None) -> list[Verification]:
