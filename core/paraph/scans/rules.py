@@ -20,7 +20,7 @@ LEAST_PIXELS = 32
 LEAST_DASHES = 5
 # Roughness is in pixels, roughly. The hand's straightest strokes are short, slope, or run among others.
 MOST_ROUGHNESS = 0.55  # of a level line that runs clear from end to end
-FLAWLESS = 0.1  # enough for any line
+FLAWLESS = 0.1  # enough for any level line
 LEVEL = 0.035  # a slope of two degrees
 LONG = 600  # pixels; over more than these a scanner's own distortion shows
 
@@ -126,8 +126,8 @@ def _confirm(grey: Grey, guess: Rule, paper: int, faintest: int) -> Rule | None:
     roughness = _roughness((centres - course)[span][true], None if pitch else mass[span][true])
     roughness += (1 - true.sum() / alone.sum()) / 2
     clear = 1 if pitch else min(1, 2.5 * true.mean())
-    likely = share**4 * clear * max(1, len(alone) / LONG) / (1 if abs(line[0]) < LEVEL else 3)
-    if roughness > max(FLAWLESS, MOST_ROUGHNESS * likely):
+    allowed = max(FLAWLESS, MOST_ROUGHNESS * share**4 * clear * max(1, len(alone) / LONG))
+    if roughness > (allowed if abs(line[0]) < LEVEL else allowed / 3):
         return None
     return Rule(line, guess.start + span.start, guess.start + span.stop, guess.thickness)
 
