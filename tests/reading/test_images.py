@@ -14,6 +14,7 @@ from paraph.synthetic import SyntheticWriter
 
 SCAN = SyntheticWriter(0).genuine_scan(0)
 PNG = encode_png(SCAN)
+HEIC = (Path(__file__).parent / "files" / "turned-letter-l.heic").read_bytes()
 IMAGE = Image.fromarray(SCAN.grey)
 BILEVEL = Image.fromarray(SCAN.grey > 160)
 
@@ -83,8 +84,13 @@ def test_a_colour_jpeg_reads_as_its_brightness(mode):
 def test_a_heic_photo_is_upright():
     letter = np.full((64, 128), 255)
     letter[8:56, 16:24] = letter[48:56, 16:96] = 0
-    scan = paraph.read_signature(Path(__file__).parent / "files" / "turned-letter-l.heic")
+    scan = paraph.decode_signature(HEIC, "photo.heic")
     assert np.abs(scan.grey - letter).mean() < 2
+
+
+def test_a_heic_that_crashes_its_decoder_is_only_refused():
+    with pytest.raises(paraph.ParaphError, match="damaged"):
+        paraph.decode_signature(HEIC.replace(b"Exif", b"Ex\xb9f", 1), "photo.heic")
 
 
 def test_white_ink_on_a_transparent_ground_is_seen():

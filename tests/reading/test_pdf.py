@@ -71,8 +71,9 @@ def test_ink_that_was_added_in_a_viewer_is_on_the_page():
     assert (blank.grey.min(), signed.grey.min()) == (255, 0)
 
 
-def test_a_poster_is_rendered_more_coarsely():
-    (page,) = decode_pages(typeset(box="0 0 14400 14400"), "poster.pdf")
+@pytest.mark.parametrize("side", [14_400, 10**8])
+def test_a_poster_is_rendered_more_coarsely(side):
+    (page,) = decode_pages(typeset(box=f"0 0 {side} {side}"), "poster.pdf")
     assert page.grey.size < 20_000_000
 
 

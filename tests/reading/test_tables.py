@@ -180,6 +180,7 @@ def changed(row, column, value):
         ([[number, *row] for number, row in enumerate(five())], "name further columns"),
         (SAMPLES, "no header row names the columns"),
         ([["x", "y"], *([f'"{x:,}"', 5] for x in range(990, 1010))], "line 13 has '1,001', which seems to group"),
+        ([["x", "y", "t (s)"], [1, 1, 0], [2, 2, 0.01], [3, 3, 1e18]], "more than a day"),
         ([HEADERS[1]], "no samples"),
     ],
 )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from paraph.errors import UnreadableFileError
+from paraph.reading.heic import heic_as_tiff
 from paraph.reading.limits import MAX_PAGES
 from paraph.reading.page import (
     MID_GREY,
@@ -47,11 +48,9 @@ def image_format(data: bytes) -> str | None:
 def decode_image(data: bytes, name: str) -> list[Scan]:
     """The pages of an image file. Only a TIFF has several: other formats' further frames are previews or animation."""
     format = image_format(data) or "PNG"
-    if format == "HEIF":
-        import pi_heif
-
-        pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     try:
+        if format == "HEIF":
+            data, format = heic_as_tiff(data), "TIFF"
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=[format]) as image:
             rasters = _tiff_pages(image, name) if format == "TIFF" else {image.tell(): _raster(image)}
             require_pixels(list(rasters.values()), name)

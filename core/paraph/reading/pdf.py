@@ -123,4 +123,4 @@ def _render(document: pdfium.PdfDocument, number: int, view: View, name: str) ->
         whole = pdfium.raw.FS_RECTF(0, 0, width, height)
         pdfium.raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, whole, pdfium.raw.FPDF_ANNOT)
         grey = bitmap.to_numpy().reshape(height, width).copy()
-    return make_page(grey, (round(dpi[0], 1), round(dpi[1], 1)), name)
+    return make_page(grey, dpi, name)

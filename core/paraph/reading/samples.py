@@ -14,6 +14,7 @@ from paraph.signatures import Floats, Trace
 Place = Callable[[int], str]  # from a sample's index to where the file has it, such as "line 12"
 
 LARGEST_VALUE = 1e19  # above any coordinate or epoch time in nanoseconds, and safe to square
+LONGEST_SIGNING = 86_400  # seconds
 UNTIMED_PERIOD = 0.01  # stands in where a file has no timing
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "pt": 25.4 / 72, "pc": 25.4 / 6, "himetric": 0.01}
 UNCALIBRATED_PRESSURE = 2  # Android's nominal 1 is often exceeded
@@ -95,6 +96,8 @@ def make_trace(
     """A trace from rows of x, y (down), pressure and seconds."""
     if not (np.abs(samples) < LARGEST_VALUE).all():
         raise UnreadableFileError(name, "the trace has values that no pen gives")
+    if samples[-1, 3] - samples[0, 3] > LONGEST_SIGNING:
+        raise UnreadableFileError(name, "the times span more than a day, so this is not one signing")
     down = samples[:, 2] > 0
     pressure = samples[:, 2] if down.any() and np.ptp(samples[down, 2]) else down.astype(float)
     timed, y_known = timed and UNTIMED not in metadata.items(), y_known and Y_UNKNOWN not in metadata.items()

@@ -19,6 +19,7 @@ CLOCK_JITTER = 0.05  # seconds that time may step back
 COARSEST_TICK = 0.09  # a spreadsheet keeps tenths of a second at best
 LEAST_LIFT_SECONDS, LIFT_PERIODS = 0.022, 2.5  # where no row marks a lift, a gap longer than both does
 EPOCH_SECONDS = (1e9, 1e10)  # from 2001 to 2286
+REAL_YEARS = range(1971, 9000)  # 1970 stands for no date
 
 # A stamp's text before the clock, hours, minutes, seconds, the fraction's mark and digits, and the text after it.
 CLOCKS = [
@@ -130,7 +131,7 @@ def _moment(date: str, seconds: float) -> datetime | None:
     if half := HALF_DAY.search(date):
         seconds = seconds % (DAY / 2) + (DAY / 2 if half[1] in "pP" else 0)
     with suppress(ValueError, OverflowError):
-        if (match := ISO_DATE.search(date)) and 1000 <= int(match[1]) <= 9000:
+        if (match := ISO_DATE.search(date)) and int(match[1]) in REAL_YEARS:
             day = datetime(int(match[1]), int(match[2]), int(match[3]))
             return day + timedelta(seconds=seconds)
     return None
