@@ -78,7 +78,7 @@ def _confirm(boxes: Boxes, run: NDArray[np.intp], drop: Floats) -> Caption | Non
     exact = bool(np.bincount(foot).max() >= 0.8 * len(foot) and twins.sum() >= max(LEAST_LETTERS, 0.7 * len(foot)))
     others = np.delete(boxes, run, axis=0)
     sizes, rises = others[:, 2] + others[:, 3], foot.mean() - others[:, 1] - others[:, 3] / 2
-    apart = bool(abs(sizes @ (rises - usual / 2)) > 1.3 * usual * sizes.sum())
+    apart = bool(sizes @ np.abs(rises - usual / 2) > 1.3 * usual * sizes.sum())
     if len(letters) < LEAST_EVIDENCE[exact, apart or (exact and not len(others))]:
         return None
     return Caption(fit_line(left + width / 2, foot), letters)
