@@ -52,7 +52,10 @@ def test_thresholds_keep_each_policys_promise_with_corpora_weighing_the_same(see
     assert 0.008 < genuine.weights[genuine.scores(0) < fitted.reject_below].sum() <= 0.01 + 1e-9
     for policy in Policy:
         passed = forged.weights[forged.scores(0) > fitted.accept_above[policy]].sum()
-        assert policy.forgeries_accepted - 0.001 < passed <= policy.forgeries_accepted + 1e-9
+        assert passed <= policy.forgeries_accepted + 1e-9
+        ratio = np.exp(fitted.slope * fitted.accept_above[policy] + fitted.intercept)
+        assert ratio > policy.least_ratio - 1e-6
+        assert passed > policy.forgeries_accepted - 0.001 or ratio == pytest.approx(policy.least_ratio)
 
 
 def test_ratios_are_those_of_the_true_densities_and_capped_by_the_data():

@@ -4,6 +4,7 @@ The references are always a writer's earliest signatures. People enrol in one si
 more alike than later signatures will be.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -136,11 +137,16 @@ def _fit_scale(genuine: Queries, forged: Queries, svm_weight: float) -> Scale:
     (slope,), intercept = _logistic(high[:, None], low[:, None], genuine, forged)
     if slope <= 0:
         raise ParaphError("On this corpus forgeries score no lower than genuine signatures; check its folders.")
+
+    def accept_above(policy: Policy) -> float:
+        few_pass = quantile(low, 1 - policy.forgeries_accepted, forged.weights)
+        return max(few_pass, (math.log(policy.least_ratio) - intercept) / slope)
+
     return Scale(
         slope,
         intercept,
         cap=min(CAP, len(high), len(low)),
-        accept_above={policy: quantile(low, 1 - policy.forgeries_accepted, forged.weights) for policy in Policy},
+        accept_above={policy: accept_above(policy) for policy in Policy},
         reject_below=quantile(high, GENUINE_REJECTED, genuine.weights),
     )
 

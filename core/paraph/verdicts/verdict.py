@@ -22,6 +22,11 @@ class Policy(StrEnum):
         """The share of skilled forgeries that may pass."""
         return {Policy.LENIENT: 0.03, Policy.STANDARD: 0.01, Policy.STRICT: 0.002}[self]
 
+    @property
+    def least_ratio(self) -> float:
+        """The weakest evidence that may be accepted. Forgers can be better than any that calibration saw."""
+        return {Policy.LENIENT: 5, Policy.STANDARD: 20, Policy.STRICT: 100}[self]
+
 
 @dataclass(frozen=True)
 class Verdict:
