@@ -1,0 +1,83 @@
+"""Operators, policy, engine, devices and backups."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from paraph.vault import Operator
+from paraph.verdicts.verdict import Policy
+from paraph_desktop.models import scanners
+from paraph_desktop.models.events import Event, Model
+from paraph_desktop.models.shift import Shift
+from paraph_desktop.models.tasks import Activity, Lane
+
+
+@dataclass(frozen=True)
+class Setup:
+    operators: list[Operator]
+    policy: Policy
+    engine: str
+    engines: list[str]
+    devices: list[str]
+
+
+class Administration(Model):
+    def __init__(self, shift: Shift) -> None:
+        super().__init__()
+        self._shift, self._vault = shift, shift.vault
+        self.activity, self.seeking = Activity(shift.tasks), Activity(shift.tasks)
+        self.renewing = Activity(shift.tasks)
+        self.renewed: Event[[str]] = Event()
+        self.engine_changed: Event[[]] = Event()
+        self.setup: Setup | None = None
+        self.scanners: dict[str, str] = {}
+
+    def refresh(self) -> None:
+        def show(setup: Setup) -> None:
+            self.setup = setup
+            self.changed.emit()
+
+        self._shift.tasks.run(self._read, show, lane=Lane.COUNTER)
+
+    def set_policy(self, policy: Policy) -> None:
+        self._change(lambda: self._vault.settings.set_policy(policy), f"The policy is now {policy}.")
+
+    def set_engine(self, engine: str) -> None:
+        self._change(lambda: self._vault.settings.set_engine(engine), f"The engine is now {engine}.")
+        self.engine_changed.emit()
+
+    def set_device(self, device: str) -> None:
+        self._vault.settings.device = device
+        self.engine_changed.emit()
+        self._shift.preferences.set(device=device)
+
+    def find_scanners(self) -> None:
+        def show(found: dict[str, str]) -> None:
+            self.scanners = found
+            self.changed.emit()
+            if not found:
+                self._shift.tasks.failed(scanners.ScannerError(scanners.NO_SCANNER))
+
+        self.seeking.start("Looking for scanners", lambda progress: scanners.for_this_system().devices(progress), show)
+
+    def back_up(self, path: Path) -> None:
+        self.activity.start(
+            "Backing up",
+            lambda progress: self._vault.backup(path, progress),
+            lambda _: self._shift.confirm(f"The backup is saved as {path.name}."),
+        )
+
+    def renew_key(self) -> None:
+        self.renewing.start("Renewing the key", self._vault.rotate_key, self.renewed.emit)
+
+    def _change(self, change: Callable[[], None], confirmation: str) -> None:
+        self._shift.tasks.run(change, lambda _: self._shift.confirm(confirmation), lane=Lane.COUNTER)
+        self.refresh()
+
+    def _read(self) -> Setup:
+        import torch
+
+        from paraph.verdicts.model import shipped_engines
+
+        settings, gpus = self._vault.settings, [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+        return Setup(self._vault.operators.all(), settings.policy, settings.engine, shipped_engines(), ["cpu", *gpus])

@@ -1,0 +1,67 @@
+"""Verifying a list of files."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from paraph.progress import Progress
+from paraph.storage import write_whole
+from paraph.vault import BatchResult, Verification, encode_csv, read_batch
+from paraph.verdicts.verdict import Outcome
+from paraph_desktop.models.events import Model
+from paraph_desktop.models.shift import Shift
+from paraph_desktop.models.tasks import Activity
+
+HEADINGS = ("line", "writer", "file", "reference", "verdict", "score", "likelihood_ratio", "reasons", "error")
+
+
+class Batch(Model):
+    """`tally` counts each outcome, and under None the rows that got an error. Running a list again resumes it."""
+
+    def __init__(self, shift: Shift) -> None:
+        super().__init__()
+        self._shift = shift
+        self.activity = Activity(shift.tasks)
+        self.path: Path | None = None
+        self.results: list[BatchResult] = []
+        self.tally: Counter[Outcome | None] = Counter()
+        self.is_complete = False
+
+    def run(self, path: Path) -> None:
+        results: list[BatchResult] = []
+
+        def add(result: BatchResult) -> None:
+            results.append(result)
+            if results is self.results:
+                self.tally[result.result.outcome if isinstance(result.result, Verification) else None] += 1
+
+        def verify(progress: Progress) -> None:
+            for result in self._shift.vault.batch(read_batch(path), progress=progress):
+                self._shift.tasks.post(partial(add, result))
+
+        def complete(_: None) -> None:
+            self.is_complete = True
+            self._shift.recorded.emit()
+
+        self.path, self.results, self.tally, self.is_complete = path, results, Counter(), False
+        self.activity.start("Reading the list", verify, complete)
+        self.changed.emit()
+
+    def resume(self) -> None:
+        if self.path:
+            self.run(self.path)
+
+    def save(self, path: Path) -> None:
+        results = list(self.results)
+        self._shift.tasks.run(
+            lambda: write_whole(path, encode_csv(HEADINGS, map(_cells, results)), 0o600),
+            lambda _: self._shift.confirm(f"The results are saved as {path.name}."),
+        )
+
+
+def _cells(done: BatchResult) -> list[str | float | None]:
+    listed: list[str | float | None] = [done.row.line, done.row.writer, done.row.file, done.row.reference]
+    if not isinstance(done.result, Verification):
+        return [*listed, None, None, None, None, str(done.result)]
+    verdict = done.result.verdict
+    return [*listed, verdict.outcome.value, verdict.score, verdict.likelihood_ratio, " ".join(verdict.reasons), None]

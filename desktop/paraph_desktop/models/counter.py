@@ -1,0 +1,91 @@
+"""The customer at the counter, and the signature that they bring."""
+
+from paraph.errors import ParaphError
+from paraph.vault import Verification, Verified, Writer
+from paraph_desktop.models.case import Case
+from paraph_desktop.models.events import Model
+from paraph_desktop.models.intake import Arrival, Intake
+from paraph_desktop.models.shift import Shift
+from paraph_desktop.models.tablets import Delivery, Errand, Use
+from paraph_desktop.models.tasks import Activity, Lane
+
+USUAL_PURPOSE = "To confirm that it is you"
+
+
+class Counter(Model):
+    """`recent` are the writer's verifications of the last 24 hours. `arrival` is the signature last judged."""
+
+    def __init__(self, shift: Shift) -> None:
+        super().__init__()
+        self._shift, self._verifications = shift, shift.vault.verifications
+        self.intake, self.case = Intake(shift, self.take, most=1), Case(shift)
+        self.verifying, self._preparing = Activity(shift.tasks, Lane.COUNTER), Activity(shift.tasks, Lane.COUNTER)
+        self.writer: Writer | None = None
+        self.reference = self.purpose = ""
+        self.recent: tuple[Verification, ...] = ()
+        self.arrival: Arrival | None = None
+        self.intake.began.connect(self.case.close)  # a verdict must never stand beside the next signature's error
+
+    @property
+    def errand(self) -> Errand:
+        assert self.writer
+        return Errand(Use.VERIFY, self.writer.number, self.purpose.strip() or USUAL_PURPOSE, self.reference)
+
+    def serve(self, writer: Writer | None) -> None:
+        self.writer, self.reference, self.purpose, self.recent = writer, "", "", ()
+        self.try_again()
+
+    def try_again(self) -> None:
+        """Wait for another signature, for the same transaction."""
+        self.intake.abandon()
+        self.verifying.cancel()
+        self._preparing.cancel()
+        self.arrival = None
+        self.case.close()
+        if writer := self.writer:
+            self._preparing.start("Preparing", lambda _: self._prepare(writer), self._show_recent)
+        self.changed.emit()
+
+    def take(self, arrival: Arrival) -> None:
+        if not (writer := self.writer):
+            self._shift.tasks.failed(ParaphError("Choose the customer first, and then bring their signature."))
+            return
+        reference, purpose, earlier = self.reference, self.purpose, self.case.verification
+        again = earlier.id if earlier and arrival.is_recropped else None
+
+        def verify() -> Verified:
+            verified = self._verifications.verify(
+                writer.number, arrival.file, reference=reference, purpose=purpose, again=again
+            )
+            arrival.kept()
+            return verified
+
+        def show(verified: Verified) -> None:
+            self.arrival, self.recent = arrival, verified.recent
+            self.case.open(verified.verification, verified.writer, arrival.signature)
+            self.changed.emit()
+            self._shift.recorded.emit()
+
+        self.case.close()
+        self.verifying.start("Verifying", lambda _: verify(), show)
+        self.changed.emit()
+
+    def take_delivery(self, delivery: Delivery) -> None:
+        def verify(writer: Writer) -> None:
+            self.serve(writer)
+            self.reference, self.purpose = delivery.errand.reference, delivery.errand.purpose
+            self.take(delivery.arrival)
+
+        self.verifying.start("Verifying", lambda _: self._shift.vault.writers.get(delivery.errand.writer), verify)
+
+    def adjust_crop(self) -> None:
+        if self.arrival and self.arrival.pages:
+            self.intake.crop(self.arrival.pages, again=True)
+
+    def _prepare(self, writer: Writer) -> tuple[Verification, ...]:
+        self._verifications.prepare(writer.number)
+        return self._verifications.recent(writer.number)
+
+    def _show_recent(self, recent: tuple[Verification, ...]) -> None:
+        self.recent = recent
+        self.changed.emit()

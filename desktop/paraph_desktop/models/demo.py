@@ -1,0 +1,100 @@
+"""A throw-away vault of a corpus's writers, and the signatures that a visitor can try on them."""
+
+import secrets
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from paraph.errors import ParaphError
+from paraph.progress import Progress, track
+from paraph.reading.corpus import Corpus, CorpusFile, CorpusWriter
+from paraph.reading.images import encode_png
+from paraph.reading.trace_file import encode_trace_file
+from paraph.signatures import Kind, Scan, Signature
+from paraph.synthetic.names import personal_name
+from paraph.vault import FEWEST_SPECIMENS, WANTED_SPECIMENS, EnrolmentError, NotFoundError, SignatureFile, Vault
+
+OPERATOR = "Demo"
+SYNTHETIC_WRITERS, GENUINE, FORGED = 10, 14, 8
+MOST_ENROLLED = 60
+FIRST_NUMBER = 1001
+
+
+def as_file(signature: Signature, name: str) -> SignatureFile:
+    if isinstance(signature, Scan):
+        return SignatureFile(f"{name}.png", encode_png(signature))
+    return SignatureFile(f"{name}.txt", encode_trace_file(signature, datetime.now()))
+
+
+def from_corpus(file: CorpusFile) -> SignatureFile:
+    return SignatureFile(file.name, file.read_bytes())
+
+
+def synthetic_corpus(kind: Kind, writers: int = SYNTHETIC_WRITERS) -> Corpus:
+    """Each signature is made when it is read. Scans and traces are of different signings."""
+
+    def sign(seed: int, truth: str, number: int) -> bytes:
+        from paraph.synthetic import SyntheticWriter
+
+        signing = number + (GENUINE if kind is Kind.TRACE else 0)
+        return as_file(getattr(SyntheticWriter(seed), f"{truth}_{kind}")(signing), "").data
+
+    def files(seed: int, truth: str, count: int) -> tuple[CorpusFile, ...]:
+        suffix = "png" if kind is Kind.SCAN else "txt"
+        return tuple(CorpusFile(f"{truth}-{n + 1}.{suffix}", partial(sign, seed, truth, n)) for n in range(count))
+
+    hands = (
+        CorpusWriter(personal_name(seed), files(seed, "genuine", GENUINE), files(seed, "forged", FORGED))
+        for seed in range(writers)
+    )
+    return Corpus(f"Synthetic {kind}s", kind, tuple(hands))
+
+
+class Demo:
+    """`corpora` list the same writers. The last of several is left for the visitor to enrol."""
+
+    def __init__(self, folder: Path, corpora: Sequence[Corpus] = ()) -> None:
+        self.folder, self.location = folder, str(folder / "demo.db")
+        self.corpora = list(corpora) or [synthetic_corpus(kind) for kind in Kind]
+        self.password = secrets.token_urlsafe()
+        self.is_stocked = False
+        enrolled = min(max(len(self.corpora[0].writers) - 1, 1), MOST_ENROLLED)
+        self._places = {f"C-{FIRST_NUMBER + place}": place for place in range(enrolled)}
+        self._used: Counter[tuple[str, Kind, bool]] = Counter()
+
+    def create_vault(self) -> Vault:
+        return Vault.create(self.location, OPERATOR, self.password)[0]
+
+    def stock(self, vault: Vault, progress: Progress, grown: Callable[[], object]) -> None:
+        """Enrol the writers, and leave some work in the review queue. Writers whom enrolment refuses are left out."""
+        for number, place in track([*self._places.items()], "Enrolling demo writers", progress):
+            hands = [corpus.writers[place] for corpus in self.corpora]
+            files = [from_corpus(file) for hand in hands for file in specimens_of(hand)]
+            with suppress(NotFoundError):  # the demo was locked midway
+                vault.writers.get(number)
+                continue
+            with suppress(EnrolmentError):
+                vault.specimens.enrol(number, files, name=hands[0].name, accounts=[f"40-{7310 + 37 * place}-01"])
+                if place in (2, 3):  # a specimen that is presented again, as a photocopy would be
+                    copy = replace(files[2 - place], name=f"presented{Path(files[2 - place].name).suffix}")
+                    vault.verifications.verify(number, copy, reference=f"{place + 315:06}", purpose="Withdrawal")
+            grown()
+        self.is_stocked = True
+
+    def sample(self, number: str, corpus: Corpus, genuine: bool) -> SignatureFile:
+        """The next unused signature of this writer, or of the newcomer."""
+        hand = corpus.writers[self._places.get(number, -1)]
+        spare = hand.genuine[len(specimens_of(hand)) if number in self._places else 0 :] if genuine else hand.forged
+        if not spare:
+            raise ParaphError("The corpus has no such signature of this writer. Try the other sort.")
+        turn = (hand.name, corpus.kind, genuine)
+        self._used[turn] += 1
+        return from_corpus(spare[(self._used[turn] - 1) % len(spare)])
+
+
+def specimens_of(hand: CorpusWriter) -> Sequence[CorpusFile]:
+    return hand.genuine[: min(WANTED_SPECIMENS, max(FEWEST_SPECIMENS, len(hand.genuine) - 1))]

@@ -1,0 +1,35 @@
+"""What all models share from an operator's signing in until the app locks."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from paraph.vault import Operator, Role, Vault
+from paraph_desktop.models.events import Event
+from paraph_desktop.models.preferences import Preferences
+from paraph_desktop.models.tasks import Tasks
+
+
+class Tone(StrEnum):
+    PLAIN = "plain"
+    GOOD = "good"
+    WARNING = "warning"
+    BAD = "bad"
+
+
+@dataclass(frozen=True)
+class Shift:
+    """`recorded` tells the other models that one of them has changed writers or verifications."""
+
+    vault: Vault
+    operator: Operator
+    tasks: Tasks
+    preferences: Preferences
+    noticed: Event[[str, Tone]]
+    recorded: Event[[]] = field(default_factory=Event)
+
+    @property
+    def is_supervisor(self) -> bool:
+        return self.operator.role is Role.SUPERVISOR
+
+    def confirm(self, sentence: str) -> None:
+        self.noticed.emit(sentence, Tone.GOOD)

@@ -1,0 +1,42 @@
+"""Loading the engine behind the window, without freezing it."""
+
+import ctypes
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from paraph.errors import ModelError
+from paraph.signatures import Kind
+from paraph.vault import Vault
+
+LARGE_LIBRARIES = {"torch": "lib/libtorch_cpu.so", "llvmlite": "binding/libllvmlite.so"}
+
+
+def import_engine() -> None:
+    """Python holds its lock while it links a library, for half a second with torch's. A foreign call does not."""
+    if sys.platform == "linux":
+        for package, library in LARGE_LIBRARIES.items():
+            if (spec := find_spec(package)) and spec.origin:
+                ctypes.CDLL(None).dlopen(os.fsencode(Path(spec.origin).parent / library), os.RTLD_NOW)
+    import_module("paraph.verdicts.verifier")
+
+
+def warm_engine(vault: Vault) -> None:
+    """Judge a made-up signature of each kind, because the first call compiles and allocates."""
+    import_engine()
+    from paraph.synthetic import SyntheticWriter
+
+    verifier, writer = vault.settings.verifier(), SyntheticWriter(0)
+    lacking = []
+    for kind, sign in ((Kind.SCAN, writer.genuine_scan), (Kind.TRACE, writer.genuine_trace)):
+        try:
+            engine = verifier.model(kind).engine
+        except ModelError as error:  # an engine may serve one kind only
+            lacking.append(error)
+            continue
+        first, second = engine.describe([sign(0), sign(1)])
+        engine.score(engine.assemble_template([first])[0], [second])
+    if len(lacking) == len(Kind):
+        raise lacking[0]

@@ -1,0 +1,96 @@
+"""Audit trail: who did what, and whether the record is whole."""
+
+from datetime import datetime, timedelta
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from paraph.vault import Action, AuditEntry, AuditFilter
+from paraph.verdicts.verdict import Outcome
+from paraph_desktop.look.theme import WIDE
+from paraph_desktop.models.audit import deed
+from paraph_desktop.models.shift import Tone
+from paraph_desktop.models.wording import OUTCOMES, TONES, moment
+from paraph_desktop.models.workspace import Workspace
+from paraph_desktop.screens.frame import Header, lay_out
+from paraph_desktop.widgets.dialogs import choose_target
+from paraph_desktop.widgets.parts import Choice, button, card, entry, field, follow, row
+from paraph_desktop.widgets.status import Blank, Note, Working
+from paraph_desktop.widgets.table import Column, Table
+
+PERIODS = (("Any time", None), ("Today", 0), ("The last 7 days", 6), ("The last 30 days", 29), ("The last year", 364))
+TOLD_BY_OTHER_COLUMNS = (Action.VIEW, Action.VERIFY, Action.DECIDE, Action.OVERRIDE, Action.ENROL, Action.ADD_SPECIMENS)
+
+
+class AuditScreen(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._trail = workspace, workspace.audit
+        trail = workspace.audit
+        deeds = [("Anything", ()), *sorted((deed(action), (action,)) for action in Action)]
+        self._action, self._period = Choice("What", deeds, self._filter), Choice("When", PERIODS, self._filter)
+        self._operator, self._writer = entry("Operator", "Anyone"), entry("Customer number", "Any")
+        for box in (self._operator, self._writer):
+            box.textEdited.connect(self._filter)
+        self._table: Table[AuditEntry] = Table(
+            "Audit entries",
+            [
+                Column("No.", lambda each: str(each.number), 76),
+                Column("When", lambda each: moment(each.time), 156),
+                Column("Operator", lambda each: each.operator, 120),
+                Column("What", lambda each: deed(each.action), 170),
+                Column("Customer", lambda each: f"{each.writer}  {each.name}"),
+                Column("Outcome", lambda each: OUTCOMES[Outcome(each.outcome)] if each.outcome else "", 146, _tone),
+                Column("Details", _details),
+            ],
+            Blank("audit", "No entries match", "Widen the filters. Names and numbers must be typed in full."),
+        )
+        self._table.opened.connect(self._open)
+        bar = self._table.view.verticalScrollBar()
+        bar.valueChanged.connect(lambda value: trail.more() if value > max(0, bar.maximum() - bar.pageStep()) else None)
+        self._report = Note()
+        actions = [button("Check the trail", trail.check, "verify")]
+        if workspace.shift.is_supervisor:
+            actions.append(button("Export…", lambda: choose_target(self, "Export", "audit.csv", trail.export), "save"))
+        filters = row(
+            *((field(box), 1) for box in (self._action, self._period, self._operator, self._writer)), gap=WIDE
+        )
+        header = Header("Audit trail", "Everything that was done, the latest first", *actions)
+        lay_out(self, header, filters, Working(trail.checking), self._report, (card(self._table), 1))
+        self.setFocusProxy(self._writer)
+        follow(self, self._show, trail)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._filter()
+
+    def _filter(self, *_: object) -> None:
+        midnight, days = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0), self._period.value
+        since = None if days is None else midnight - timedelta(days)
+        self._trail.filter(
+            AuditFilter(self._action.value, self._operator.text().strip(), self._writer.text().strip(), since)
+        )
+
+    def _open(self, chosen: AuditEntry) -> None:
+        if (id_ := chosen.verification) is not None:
+            shift = self._workspace.shift
+            shift.tasks.run(lambda: shift.vault.verifications.get(id_), self._workspace.examine)
+
+    def _show(self) -> None:
+        self._table.fill(self._trail.entries)
+        if not (report := self._trail.report):
+            self._report.say("")
+        elif report.ok:
+            self._report.say(f"The trail is whole: none of its {report.entries:,} entries has been altered.", Tone.GOOD)
+        else:
+            self._report.say(
+                " ".join(["The trail has been altered. Tell a supervisor.", *report.problems[:3]]), Tone.BAD
+            )
+
+
+def _tone(each: AuditEntry) -> Tone | None:
+    return TONES[Outcome(each.outcome)] if each.outcome else None
+
+
+def _details(each: AuditEntry) -> str:
+    summary = "" if each.action in TOLD_BY_OTHER_COLUMNS else each.summary
+    return " · ".join(filter(None, (each.reference, each.purpose, each.note, summary)))

@@ -1,0 +1,194 @@
+"""Enrol: say who it is, collect the specimens, confirm."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget
+
+from paraph.vault import FEWEST_SPECIMENS, WANTED_SPECIMENS
+from paraph_desktop.look.theme import GAP, MARGIN, WIDE, colours
+from paraph_desktop.models.enrolment import Applicant, Enrolling, Offered
+from paraph_desktop.models.shift import Tone
+from paraph_desktop.models.wording import called, holdings, sentence
+from paraph_desktop.models.workspace import Workspace
+from paraph_desktop.screens.frame import Header, lay_out
+from paraph_desktop.widgets.dialogs import confirm
+from paraph_desktop.widgets.paper import Paper
+from paraph_desktop.widgets.parts import (
+    button,
+    card,
+    centred,
+    column,
+    empty,
+    entry,
+    field,
+    follow,
+    label,
+    panel,
+    picture,
+    row,
+    scrolling,
+)
+from paraph_desktop.widgets.sources import Receiving, Sources
+from paraph_desktop.widgets.status import Blank, Note
+
+QUALITIES = {
+    "good": (Tone.GOOD, "Good"),
+    "fair": (Tone.WARNING, "Fair. It differs a little from the others."),
+}
+ACROSS = 3
+TILE_HEIGHT = 190
+
+
+class SpecimenTile(QFrame):
+    def __init__(self, enrolling: Enrolling, number: int, offered: Offered) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.setMinimumHeight(TILE_HEIGHT)
+        tone, text = Tone.PLAIN, "Checking…"
+        if check := offered.check:
+            tone, text = (Tone.BAD, sentence(check.problem)) if check.problem else QUALITIES[check.quality]
+        quality = label(text, "strong" if tone is Tone.GOOD else "small", wrap=True)
+        quality.setProperty("tone", str(tone))
+        retake = button("Retake", partial(enrolling.remove, offered.key), "again", "flat")
+        retake.setAccessibleName(f"Retake specimen {number}")
+        foot = row(picture(tone, colours().of(tone)), (quality, 1), retake)
+        foot.setContentsMargins(4, 0, 0, 0)
+        self.setLayout(
+            column((Paper(f"{number}  ·  {offered.file.name}", offered.signature), 1), foot, gap=4, margin=GAP)
+        )
+
+
+class EnrolScreen(Receiving):
+    def __init__(self, workspace: Workspace) -> None:
+        self._enrolling = enrolling = workspace.enrolling
+        super().__init__(workspace, enrolling.intake, lambda: enrolling.errand if enrolling.is_collecting else None)
+        self._tiled: list[Offered] | None = None
+        self._edit = button("Edit details", enrolling.edit_applicant, look="flat")
+        self._discard = button("Discard", self._confirm_discard)
+        self._header = Header("", "", self._edit, self._discard)
+
+        self._boxes = [
+            entry("Customer number"),
+            entry("Full name"),
+            entry("Accounts", "Optional. Commas between several"),
+        ]
+        go = button("Continue", self._begin, look="primary")
+        for box in self._boxes:
+            box.returnPressed.connect(go.click)
+        advice = f"Next, they sign {WANTED_SPECIMENS} times, on paper or on a screen."
+        form = card(
+            column(label("Who is enrolling?", "heading"), label(advice, "quiet", wrap=True), gap=4),
+            *map(field, self._boxes),
+            go,
+            gap=WIDE,
+            width=460,
+            margin=MARGIN,
+        )
+        self._naming = panel(centred(form))
+        self._naming.setFocusProxy(self._boxes[0])
+
+        self._grid, self._note = QGridLayout(), Note()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(12)
+        self._finish = button("Finish enrolling", enrolling.finish, "tick", "primary", keys="Ctrl+Return")
+        foot = row((self._note, 1), self._finish, gap=WIDE)
+        self._collecting = panel(column(Sources(self), (scrolling(self._grid), 1), foot, gap=WIDE))
+
+        another = button("Enrol another", enrolling.discard, "enrol")
+        verify = button("Verify a signature", self._verify, "verify", "primary")
+        self._done = Blank(Tone.GOOD, "", "", row(None, another, verify, None), look="card")
+        self._done.setFocusProxy(another)
+
+        self._steps = QStackedWidget()
+        for step in (self._naming, self._collecting, self._done):
+            self._steps.addWidget(step)
+        lay_out(self, self._header, (self._steps, 1))
+        self._named: Applicant | None = None
+        follow(self, self._show, enrolling, enrolling.checking, enrolling.saving, enrolling.intake)
+
+    def _begin(self) -> None:
+        number, name, accounts = (box.text() for box in self._boxes)
+        self._enrolling.begin(Applicant(number, name, accounts))
+
+    def _verify(self) -> None:
+        if writer := self._enrolling.enrolled:
+            self._enrolling.discard()
+            self.workspace.verify(writer)
+
+    def _confirm_discard(self) -> None:
+        if not self._enrolling.offered:
+            self._enrolling.discard()
+            return
+        message = "The specimens collected so far will be deleted."
+        confirm(self, "Discard this enrolment?", message, "Discard the specimens", self._enrolling.discard)
+
+    def _show(self) -> None:
+        enrolling, applicant = self._enrolling, self._enrolling.applicant
+        step = self._done if enrolling.enrolled else self._collecting if enrolling.is_collecting else self._naming
+        is_new = step is not self._steps.currentWidget()
+        self._steps.setCurrentWidget(step)
+        self.setFocusProxy(step)
+        if is_new and self.isVisible():
+            step.setFocus()
+        self._edit.setVisible(step is self._collecting and not applicant.is_enrolled)
+        self._discard.setVisible(bool(applicant.number))
+        self._discard.setEnabled(not enrolling.saving.running)
+        if applicant is not self._named:
+            self._named = applicant
+            for box, text in zip(self._boxes, (applicant.number, applicant.name, applicant.accounts), strict=True):
+                box.setText(text)
+        self._show_specimens()
+        if writer := enrolling.enrolled:
+            self._header.say("Enrol a writer", "Done")
+            self._done.say(f"{writer.number} is enrolled", f"Specimens of {called(writer)}: {holdings(writer)}.")
+        elif enrolling.is_collecting:
+            task = "More specimens" if applicant.is_enrolled else "Step 2 of 2: the specimens"
+            self._header.say(applicant.name or applicant.number, f"{applicant.number}  ·  {task}")
+        else:
+            self._header.say("Enrol a writer", "Step 1 of 2: the customer")
+
+    def _show_specimens(self) -> None:
+        enrolling, offered = self._enrolling, self._enrolling.offered
+        self._finish.setEnabled(enrolling.is_ready)
+        self._note.say(*self._advice())
+        if self._tiled is offered:
+            return
+        self._tiled = offered
+        empty(self._grid)
+        wanted = 0 if enrolling.applicant.is_enrolled else WANTED_SPECIMENS
+        slots = range(len(offered) + 1, max(wanted, len(offered), 1) + 1)
+        tiles = [SpecimenTile(enrolling, number, each) for number, each in enumerate(offered, 1)]
+        for place, tile in enumerate([*tiles, *(_slot(number, number == slots[0]) for number in slots)]):
+            self._grid.addWidget(tile, *divmod(place, ACROSS))
+        rows = max(2, -(-(len(tiles) + len(slots)) // ACROSS))
+        for index in range(max(rows, self._grid.rowCount())):
+            self._grid.setRowStretch(index, int(index < rows))
+        for index in range(ACROSS):
+            self._grid.setColumnStretch(index, 1)
+
+    def _advice(self) -> tuple[str, Tone]:
+        enrolling, check = self._enrolling, self._enrolling.check
+        if not enrolling.offered:
+            return "Ask for the customer’s usual signature, signed afresh each time.", Tone.PLAIN
+        if not check:
+            return "Checking the specimens…", Tone.PLAIN
+        if any(specimen.problem for specimen in check.specimens):
+            return "A specimen cannot be used. Retake the one that is marked.", Tone.BAD
+        if check.ok:
+            steadiness = " and ".join(dict.fromkeys(check.consistency.values()))
+            ready = f"Ready. The specimens are {steadiness}."
+            return " ".join([ready, *check.warnings]), Tone.WARNING if check.warnings else Tone.GOOD
+        if enrolling.good < FEWEST_SPECIMENS and not enrolling.applicant.is_enrolled:
+            return f"{enrolling.good} of {WANTED_SPECIMENS} so far. Ask for the next signature.", Tone.PLAIN
+        return " ".join(check.problems), Tone.WARNING
+
+
+def _slot(number: int, is_next: bool) -> QFrame:
+    words = [label(f"Specimen {number}", "strong" if is_next else "quiet", centred=True)]
+    if is_next:
+        words.append(label("Drop a file here, or choose a way above", "small", wrap=True))
+        words[-1].setAlignment(Qt.AlignmentFlag.AlignCenter)
+    slot = panel(column(None, *words, None, gap=4), "drop")
+    slot.setMinimumHeight(TILE_HEIGHT)
+    return slot

@@ -1,0 +1,62 @@
+"""Reviews: the queue, and the verification that is open."""
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from paraph.vault import Verification
+from paraph_desktop.models.wording import called, counted, moment, particulars
+from paraph_desktop.models.workspace import Workspace
+from paraph_desktop.screens.frame import Header, lay_out
+from paraph_desktop.widgets.case import CaseView
+from paraph_desktop.widgets.parts import button, card, follow
+from paraph_desktop.widgets.status import Blank
+from paraph_desktop.widgets.table import Column, Table
+
+
+class ReviewsScreen(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._reviews = reviews = workspace.reviews
+        self._table: Table[Verification] = Table(
+            "Review queue",
+            [
+                Column("Waiting since", lambda record: moment(record.time), 160),
+                Column("Customer", lambda record: record.writer, 130),
+                Column("Reference", lambda record: record.reference, 130),
+                Column("Checked by", lambda record: record.operator, 130),
+                Column("Why", lambda record: record.verdict.reasons[0]),
+            ],
+            Blank(
+                "reviews",
+                "Nothing waits for review",
+                "When Paraph is unsure of a signature, it waits here for a person.",
+            ),
+        )
+        self._table.clicked.connect(reviews.case.open)
+        self._table.opened.connect(reviews.case.open)
+        self._back = button("Back to the queue", reviews.case.close, keys="Escape")
+        self._start = button("Start with the oldest", lambda: reviews.case.open(reviews.queue[0]), "next", "primary")
+        self._header, self._queue, self.case = (
+            Header("", "", self._back, self._start),
+            card(self._table),
+            CaseView(reviews.case),
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._queue)
+        self._pages.addWidget(self.case)
+        self.setFocusProxy(self._table.view)
+        lay_out(self, self._header, (self._pages, 1))
+        follow(self, self._show, reviews, reviews.case)
+
+    def _show(self) -> None:
+        reviews, record, writer = self._reviews, self._reviews.case.verification, self._reviews.case.writer
+        self._table.fill(reviews.queue)
+        self._pages.setCurrentWidget(self.case if record else self._queue)
+        self._back.setVisible(record is not None)
+        self._start.setVisible(not record and bool(reviews.queue))
+        if not record:
+            waiting = f"{counted(reviews.waiting, 'signature')} to decide, the oldest first"
+            self._header.say("Reviews", waiting if reviews.waiting else "Signatures that a person must decide")
+        elif writer:
+            self._header.say(called(writer), f"{particulars(writer)}  ·  Verification {record.id}")
+        else:
+            self._header.say(record.writer, f"Verification {record.id}")

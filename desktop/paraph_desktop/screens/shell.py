@@ -1,0 +1,113 @@
+"""A shift's window: the rail of places, and the screen of the chosen one."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget, QWidget
+
+from paraph_desktop.look import icons
+from paraph_desktop.look.theme import GAP, MARGIN, TIGHT, WIDE
+from paraph_desktop.models.shift import Tone
+from paraph_desktop.models.tablets import Delivery
+from paraph_desktop.models.workspace import Place, Workspace
+from paraph_desktop.screens.audit import AuditScreen
+from paraph_desktop.screens.batch import BatchScreen
+from paraph_desktop.screens.enrol import EnrolScreen
+from paraph_desktop.screens.feature_map import MapScreen
+from paraph_desktop.screens.lab import LabScreen
+from paraph_desktop.screens.reviews import ReviewsScreen
+from paraph_desktop.screens.settings import SettingsScreen
+from paraph_desktop.screens.verify import VerifyScreen
+from paraph_desktop.screens.writers import WritersScreen
+from paraph_desktop.widgets.parts import Line, button, column, follow, label, picture, row
+from paraph_desktop.widgets.status import Note
+
+SCREENS: dict[Place, Callable[[Workspace], QWidget]] = {
+    Place.VERIFY: VerifyScreen,
+    Place.ENROL: EnrolScreen,
+    Place.WRITERS: WritersScreen,
+    Place.REVIEWS: ReviewsScreen,
+    Place.BATCH: BatchScreen,
+    Place.AUDIT: AuditScreen,
+    Place.MAP: MapScreen,
+    Place.LAB: LabScreen,
+    Place.SETTINGS: SettingsScreen,
+}
+RAIL_ICON = "#A9B4C8"
+
+
+class Rail(QFrame):
+    def __init__(self, workspace: Workspace, lock: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("rail")
+        self.setFixedWidth(196)
+        self._workspace, group, operator = workspace, QButtonGroup(self), workspace.shift.operator
+        self._places = {
+            place: button(place, partial(workspace.go, place), keys=f"Ctrl+{number}")
+            for number, place in enumerate(Place, 1)
+        }
+        leave = button("Lock", lock, keys="Ctrl+L")
+        for name, each in (*((place.name.lower(), b) for place, b in self._places.items()), ("lock", leave)):
+            each.setIcon(icons.icon(name, RAIL_ICON))
+            each.setIconSize(QSize(icons.SIZE, icons.SIZE))
+            each.setText(f"  {each.text()}")
+        for each in self._places.values():
+            each.setCheckable(True)
+            group.addButton(each)
+        self._waiting, self._status = label(look="badge"), label(look="small", wrap=True)
+        self._places[Place.REVIEWS].setLayout(row(None, self._waiting, margin=GAP))
+        brand = row(picture("paraph", "#FFFFFF", 28), label("Paraph", "title"), None, margin=GAP)
+        who = column(
+            self._status, Line(operator.name, "strong"), Line(operator.role.capitalize(), "small"), gap=2, margin=12
+        )
+        *counter, map_, lab, settings = self._places.values()
+        groups = [column(*group, gap=2) for group in (counter, [map_, lab])]
+        self.setLayout(column(brand, *groups, None, column(who, settings, leave, gap=2), gap=WIDE, margin=12))
+        self._status.setContentsMargins(0, 0, 0, TIGHT + GAP)
+        follow(self, self._show, workspace, workspace.reviews, workspace.warming, workspace.stocking)
+
+    def _show(self) -> None:
+        workspace, waiting = self._workspace, self._workspace.reviews.waiting
+        self._places[workspace.place].setChecked(True)
+        self._places[Place.REVIEWS].setAccessibleDescription(f"{waiting} waiting")
+        self._waiting.setText(f"{waiting:,}")
+        self._waiting.setVisible(bool(waiting))
+        busy = [f"{each.stage}…" for each in (workspace.warming, workspace.stocking) if each.running]
+        self._status.setText(busy[0] if busy else "Demo: nothing is kept" if workspace.demo else "")
+
+
+class Shell(QWidget):
+    """A screen is built when it is first visited."""
+
+    def __init__(self, workspace: Workspace, lock: Callable[[], object]) -> None:
+        super().__init__()
+        self._workspace, self._stack, tablets = workspace, QStackedWidget(), workspace.tablets
+        self.screens: dict[Place, QWidget] = {}
+        self._late = Note(
+            button("Use it", lambda: self._settle_late(workspace.use)),
+            button("Discard it", lambda: self._settle_late(tablets.discard)),
+        )
+        self._banner = row(self._late)
+        self.setLayout(row(Rail(workspace, lock), (column(self._banner, (self._stack, 1), gap=0), 1), gap=0))
+        follow(self, self._go, workspace)
+        follow(self, self._show_late, tablets, workspace.counter.verifying, workspace.enrolling.checking)
+
+    def _go(self) -> None:
+        place = self._workspace.place
+        if place not in self.screens:
+            self.screens[place] = SCREENS[place](self._workspace)
+            self._stack.addWidget(self.screens[place])
+        self._stack.setCurrentWidget(self.screens[place])
+        self.setFocusProxy(self.screens[place])
+        self.setFocus()
+
+    def _settle_late(self, settle: Callable[[Delivery], object]) -> None:
+        if late := self._workspace.late:
+            settle(late)
+
+    def _show_late(self) -> None:
+        errand = late.errand if (late := self._workspace.late) else None
+        text = f"A tablet signature of {errand.writer} waits to be used: “{errand.purpose}”." if errand else ""
+        self._late.say(text, Tone.WARNING)
+        self._banner.setContentsMargins(MARGIN, WIDE if errand else 0, MARGIN, 0)

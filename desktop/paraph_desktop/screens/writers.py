@@ -1,0 +1,182 @@
+"""Writers: a writer's specimens, state and history."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+
+from paraph.errors import ParaphError
+from paraph.signatures import Signature
+from paraph.vault import WANTED_SPECIMENS, Specimen, Verification, Writer
+from paraph.vault.records import folded
+from paraph_desktop.look.theme import GAP, WIDE
+from paraph_desktop.models.wording import KINDS, TONES, called, holdings, moment, particulars, standing
+from paraph_desktop.models.workspace import Place, Workspace
+from paraph_desktop.screens.frame import Header, lay_out
+from paraph_desktop.widgets.dialogs import Form, choose_target
+from paraph_desktop.widgets.paper import Paper, Viewer
+from paraph_desktop.widgets.parts import (
+    Line,
+    button,
+    card,
+    column,
+    empty,
+    entry,
+    follow,
+    label,
+    menu_button,
+    row,
+    scrolling,
+    shortcut,
+)
+from paraph_desktop.widgets.status import Blank
+from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.writer_list import WriterList
+
+ACROSS = 5
+
+
+class WritersScreen(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._profile, self._shift = workspace, workspace.profile, workspace.shift
+        self._list = WriterList(workspace.search, [Column("", called), Column("", lambda writer: writer.number, 110)])
+        self._list.setFixedWidth(340)
+        self._list.table.selected.connect(self._profile.show)
+        self._list.table.opened.connect(self._profile.show)
+        self.setFocusProxy(self._list)
+        shortcut(self, "Ctrl+F", self._list.setFocus)
+
+        self._name, self._particulars, self._state = (
+            Line(look="heading"),
+            Line(look="quiet"),
+            label(look="small", wrap=True),
+        )
+        changes = {
+            "Add specimens": lambda: workspace.add_specimens(self._writer),
+            "Edit name and accounts…": self._edit,
+            "Export their data…": self._export,
+            "Erase…": self._erase,
+        }
+        manage = [menu_button("Manage", "more", changes)] if self._shift.is_supervisor else []
+        verify = button("Verify", lambda: workspace.verify(self._writer), "verify", "primary")
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(GAP)
+        self._tiled: object = None
+        self._history: Table[Verification] = Table(
+            "History",
+            [
+                Column("When", lambda record: moment(record.time), 160),
+                Column("Outcome", standing, tone=lambda record: TONES[record.outcome]),
+                Column("Reference", lambda record: record.reference, 120),
+                Column("Purpose", lambda record: record.purpose),
+            ],
+            Blank("audit", "No history yet", "Each check of this writer’s signature will be listed here."),
+        )
+        self._history.opened.connect(workspace.examine)
+        self._details = card(
+            row((column(self._name, self._particulars, gap=2), 1), *manage, verify),
+            self._state,
+            (scrolling(self._grid), 1),
+            (self._history, 1),
+        )
+        self._nobody = Blank("search", "Choose a writer", "Their specimens and history appear here.", look="card")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._nobody)
+        self._pages.addWidget(self._details)
+        enrol = button("Enrol a writer", lambda: workspace.go(Place.ENROL), "enrol")
+        header = Header("Writers", "Everyone whose signature is enrolled", enrol)
+        lay_out(self, header, (row(self._list, (self._pages, 1), gap=WIDE), 1))
+        follow(self, self._show, self._profile)
+
+    @property
+    def _writer(self) -> Writer:
+        assert self._profile.writer
+        return self._profile.writer
+
+    def _show(self) -> None:
+        profile, writer = self._profile, self._profile.writer
+        self._pages.setCurrentWidget(self._details if writer else self._nobody)
+        self._history.fill(profile.history)
+        if writer:
+            self._name.setText(called(writer))
+            self._particulars.setText(particulars(writer))
+            self._state.setText(_state(writer))
+        if self._tiled is not profile.specimens:
+            self._tiled = profile.specimens
+            empty(self._grid)
+            for place, (specimen, signature) in enumerate(sorted(profile.specimens, key=lambda pair: pair[0].kind)):
+                paper = Paper(KINDS[specimen.kind].capitalize(), signature)
+                paper.setAccessibleName(f"Specimen {place + 1}")
+                paper.setMinimumSize(60, 96)
+                paper.make_pressable()
+                paper.pressed.connect(partial(self._view, specimen, signature))
+                self._grid.addWidget(paper, *divmod(place, ACROSS))
+
+    def _view(self, specimen: Specimen, signature: Signature) -> None:
+        def retire() -> None:
+            viewer.accept()
+            Form(
+                self,
+                self._shift,
+                "Retire this specimen?",
+                "Signatures will no longer be compared with it. It is kept for earlier verdicts.",
+                verb="Retire the specimen",
+                work=partial(self._shift.vault.specimens.retire, self._writer.number, specimen.id),
+                done=lambda _: self._shift.recorded.emit(),
+                is_grave=True,
+            )
+
+        actions = [button("Retire…", retire, look="danger")] if self._shift.is_supervisor else []
+        remark = f"{specimen.name}, added {moment(specimen.added)}"
+        viewer = Viewer(self, f"A specimen of {called(self._writer)}", remark, signature, actions=actions)
+
+    def _edit(self) -> None:
+        writer, writers = self._writer, self._shift.vault.writers
+        Form(
+            self,
+            self._shift,
+            "Edit name and accounts",
+            fields=[entry("Full name", text=writer.name), entry("Accounts", text=", ".join(writer.accounts))],
+            verb="Save",
+            work=lambda name, accounts: writers.edit(writer.number, name=name, accounts=accounts.split(",")),
+            done=lambda _: self._shift.recorded.emit(),
+        )
+
+    def _export(self) -> None:
+        shift, number = self._shift, self._writer.number
+
+        def export(path: Path) -> None:
+            saved = f"Exported to {path.name}. That file is not encrypted."
+            shift.tasks.run(lambda: shift.vault.writers.export(number, path), lambda _: shift.confirm(saved))
+
+        choose_target(self, "Export the writer’s data", "writer.zip", export)
+
+    def _erase(self) -> None:
+        writer, workspace = self._writer, self._workspace
+
+        def erase(typed: str) -> None:
+            if folded(typed) != folded(writer.number):
+                raise ParaphError("That is not this writer’s customer number.")
+            workspace.shift.vault.writers.erase(writer.number)
+
+        Form(
+            self,
+            self._shift,
+            f"Erase {called(writer)}?",
+            f"Every specimen and every checked signature is destroyed for good. Type {writer.number} to confirm.",
+            fields=[entry("Customer number")],
+            verb="Erase for good",
+            work=erase,
+            done=lambda _: workspace.forget(writer),
+            is_grave=True,
+        )
+
+
+def _state(writer: Writer) -> str:
+    sentences = [f"Enrolled {moment(writer.enrolled)}.", f"Specimens: {holdings(writer)}."]
+    sentences += [f"Those {KINDS[kind]} are {word}." for kind, word in writer.consistency.items()]
+    if any(len(writer.references(kind)) < WANTED_SPECIMENS for kind in writer.kinds):
+        sentences.append(f"With {WANTED_SPECIMENS}, verdicts would be surer.")
+    return " ".join(sentences)

@@ -1,0 +1,169 @@
+"""The query beside the specimens, and where it differs."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget, QWidget
+
+from paraph.signatures import Scan, Trace
+from paraph_desktop.look.theme import GAP, WIDE, colours
+from paraph_desktop.models.case import Case
+from paraph_desktop.models.comparison import Comparison, ScanComparison, TraceComparison
+from paraph_desktop.widgets.curves import Curves
+from paraph_desktop.widgets.drawing import RAMP
+from paraph_desktop.widgets.paper import Paper
+from paraph_desktop.widgets.parts import Line, button, column, empty, follow, label, panel, row, tabs
+
+SIDE_BY_SIDE, OVERLAY, HEAT_MAP = "Side by side", "Overlay", "Where it differs"
+SCAN_HINTS = {
+    SIDE_BY_SIDE: "Choose a specimen below to compare with it.",
+    OVERLAY: "The thin dark line is this signature. The broad pale band is the closest specimen.",
+    HEAT_MAP: "Shaded parts differ more than the specimens do among themselves. Darker is more.",
+}
+TRACE_SCALES = {"Speed": ("slow", "fast"), "Pressure": ("light", "firm"), "Difference": ("usual", "unusual")}
+MOST_THUMBNAILS = 8
+LONG = 2.3  # times its height, from which a scan is larger above the specimen than beside it
+QUERY = "This signature"
+
+
+class Ramp(QWidget):
+    def sizeHint(self) -> QSize:
+        return QSize(56, 8)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        gradient = QLinearGradient(0, 0, self.width(), 0)
+        gradient.setStops([(index / (len(RAMP) - 1), QColor(stop)) for index, stop in enumerate(RAMP)])
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(gradient)
+            painter.drawRoundedRect(QRectF(0, self.height() / 2 - 3, self.width(), 6), 3, 3)
+
+
+class EvidenceView(QFrame):
+    def __init__(self, case: Case) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._case = case
+        self._shown: Comparison | None = None
+        self._chosen = 0
+        self._thumbnails: dict[int, Paper] = {}
+        self.query, self.reference, self.picture = Paper(QUERY), Paper(), Paper()
+        self._scan_views = tabs("View", list(SCAN_HINTS), lambda _: self._draw())
+        self._trace_views = tabs("Colour by", ["Ink", *TRACE_SCALES], lambda _: self._draw())
+        self._replay = button("Replay", self._play, "play", "flat", keys="Ctrl+R")
+        self._low, self._high = label(look="small"), label(look="small")
+        self._scale = panel(row(self._low, Ramp(), self._high))
+        self._abreast = row((self.query, 1), (self.reference, 1))
+        self._pair, self._stage = panel(self._abreast), QStackedWidget()
+        self._stage.addWidget(self._pair)
+        self._stage.addWidget(self.picture)
+        self.curves, self.hint, self._strip = Curves(), Line(look="small"), row()
+        self.curves.pointed.connect(self._point)
+        self.query.played.connect(self._follow_replay)
+        ours, theirs = label("━  This signature", "small"), label("╍  Closest specimen", "small")
+        ours.setStyleSheet(f"color: {colours().accent}")
+        theirs.setProperty("tone", "warning")
+        self._legend = panel(row(ours, theirs, gap=WIDE))
+        self._views = panel(row(self._scan_views, self._trace_views, None, self._scale, self._replay))
+        self._views.setFixedHeight(38)
+        layout = column(
+            self._views,
+            (self._stage, 5),
+            row((self.hint, 1), self._legend),
+            (self.curves, 5),
+            (self._strip, 2),
+            gap=GAP,
+        )
+        layout.setContentsMargins(WIDE, GAP, WIDE, WIDE)
+        self.setLayout(layout)
+        self._arrange()
+        follow(self, self._show, case)
+
+    def _show(self) -> None:
+        if self._case.comparison is not self._shown:
+            self._shown = self._case.comparison
+            self._arrange()
+        elif not self._shown:
+            self._draw()
+
+    def _arrange(self) -> None:
+        comparison, evidence = self._shown, self._case.evidence
+        empty(self._strip)
+        self._thumbnails = {}
+        if comparison and evidence:
+            self._chosen = comparison.nearest or 0
+            others = [index for index in range(len(evidence.references)) if index != self._chosen]
+            for index in sorted([self._chosen, *others[1 - MOST_THUMBNAILS :]]):
+                paper = Paper("Closest" if index == comparison.nearest else str(index + 1), evidence.references[index])
+                paper.setAccessibleName(f"Specimen {index + 1}")
+                paper.setMinimumWidth(40)
+                paper.setMaximumHeight(150)
+                paper.make_pressable()
+                paper.pressed.connect(partial(self._choose, index))
+                self._strip.addWidget(paper, 1)
+                self._thumbnails[index] = paper
+        if isinstance(comparison, TraceComparison):
+            self.curves.display(comparison)
+        self._draw()
+
+    def _choose(self, index: int) -> None:
+        self._chosen = index
+        self._scan_views.setCurrentIndex(0)
+        self._draw()
+
+    def _draw(self) -> None:
+        comparison, evidence = self._shown, self._case.evidence
+        is_motion, is_closest = (
+            isinstance(comparison, TraceComparison),
+            comparison and comparison.nearest == self._chosen,
+        )
+        by, view = (bar.tabText(bar.currentIndex()) for bar in (self._trace_views, self._scan_views))
+        self._scan_views.setVisible(isinstance(comparison, ScanComparison))
+        for widget in (self._trace_views, self.curves, self._legend):
+            widget.setVisible(is_motion)
+        self._scale.setVisible(is_motion and by in TRACE_SCALES)
+        self._replay.setVisible(isinstance(self._case.query, Trace))
+        for index, paper in self._thumbnails.items():
+            paper.mark(index == self._chosen)
+        caption = f"Specimen {self._chosen + 1}{', the closest' if is_closest else ''}" if evidence else ""
+        reference = evidence.references[self._chosen] if evidence else None
+        self._stage.setCurrentWidget(self._pair)
+        query, directions = self._case.query, QBoxLayout.Direction
+        is_long = isinstance(query, Scan) and query.grey.shape[1] > LONG * query.grey.shape[0]
+        self._abreast.setDirection(directions.TopToBottom if is_long else directions.LeftToRight)
+        if isinstance(comparison, TraceComparison):
+            ours, theirs = comparison.shades(by) if by in TRACE_SCALES else (None, None)
+            self.query.display(comparison.query.frames, shades=ours)
+            self.reference.display(
+                *((comparison.reference.frames, caption, theirs) if is_closest else (reference, caption))
+            )
+            for end, word in zip((self._low, self._high), TRACE_SCALES.get(by, ("", "")), strict=True):
+                end.setText(word)
+            self.hint.setText("Point at the curves to follow the pen.")
+            return
+        self.query.display(self._case.query)
+        self.reference.display(reference, caption)
+        self.hint.setText(SCAN_HINTS[SIDE_BY_SIDE] if evidence else "")
+        self.picture.display(None)
+        if isinstance(comparison, ScanComparison) and view != SIDE_BY_SIDE:
+            self.picture.display(comparison.overlay if view == OVERLAY else comparison.heat_map, view)
+            self._stage.setCurrentWidget(self.picture)
+            self.hint.setText(SCAN_HINTS[view])
+
+    def _play(self) -> None:
+        self._scan_views.setCurrentIndex(0)
+        self.reference.replay()
+        self.query.replay()
+
+    def _follow_replay(self, seconds: float) -> None:
+        if isinstance(self._shown, TraceComparison):
+            self.curves.point_at_time(seconds)
+            self.reference.point_at(-1)  # it is playing at its own pace
+
+    def _point(self, frame: int) -> None:
+        if isinstance(comparison := self._shown, TraceComparison):
+            self.query.point_at(frame)
+            self.reference.point_at(int(comparison.partner[frame]) if comparison.nearest == self._chosen else -1)
+            self.hint.setText(comparison.remark(frame))

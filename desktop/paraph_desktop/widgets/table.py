@@ -1,0 +1,98 @@
+"""A list of records, one to a row."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
+
+from paraph_desktop.look.icons import tone_icon
+from paraph_desktop.models.events import Event
+from paraph_desktop.models.shift import Tone
+from paraph_desktop.widgets.status import Blank
+
+T = TypeVar("T")
+LONG_TEXT = 24  # characters, beyond which a cell may be cut short and so has a tool tip
+
+
+@dataclass(frozen=True)
+class Column(Generic[T]):
+    """Columns without a `width` share the spare room. `tone` gives the icon before the text."""
+
+    heading: str
+    text: Callable[[T], str]
+    width: int = 0
+    tone: Callable[[T], Tone | None] = lambda _: None
+
+
+class Table(QStackedWidget, Generic[T]):
+    """`selected` follows the user's cursor; `opened` is a double click or Enter. With no records it shows `blank`.
+
+    The cells live in Qt, so painting them never waits for Python while other threads work.
+    """
+
+    def __init__(self, name: str, columns: Sequence[Column[T]], blank: Blank) -> None:
+        super().__init__()
+        self._columns, self.blank = columns, blank
+        self.records: list[T] = []
+        self.selected: Event[[T]] = Event()
+        self.clicked: Event[[T]] = Event()
+        self.opened: Event[[T]] = Event()
+        self.view = view = QTreeWidget()
+        view.setAccessibleName(name)
+        view.setRootIsDecorated(False)
+        view.setUniformRowHeights(True)
+        view.setAllColumnsShowFocus(True)
+        view.setHeaderLabels([column.heading for column in columns])
+        view.setHeaderHidden(not columns[0].heading)
+        view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        view.header().setStretchLastSection(False)
+        for index, column in enumerate(columns):
+            if column.width:
+                view.setColumnWidth(index, column.width)
+            else:
+                view.header().setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
+        view.itemSelectionChanged.connect(lambda: self._tell(self.selected))
+        view.itemClicked.connect(lambda: self._tell(self.clicked))
+        view.itemActivated.connect(lambda: self._tell(self.opened))
+        self.addWidget(blank)
+        self.addWidget(view)
+
+    @property
+    def current(self) -> T | None:
+        chosen = self.view.selectedItems()
+        return self.records[self.view.indexOfTopLevelItem(chosen[0])] if chosen else None
+
+    def fill(self, records: Sequence[T]) -> None:
+        """Rows that are there already stay, so a list that grows keeps its place."""
+        kept = len(self.records) if self.records == records[: len(self.records)] else 0
+        if not kept:
+            self.view.blockSignals(True)
+            self.view.clear()
+            self.view.blockSignals(False)
+        self.records = list(records)
+        self.view.addTopLevelItems([self._item(record) for record in records[kept:]])
+        self.setCurrentWidget(self.view if records else self.blank)
+
+    def mark(self, is_it: Callable[[T], bool]) -> None:
+        """Move the cursor without a word to anyone."""
+        index = next((index for index, record in enumerate(self.records) if is_it(record)), -1)
+        self.view.blockSignals(True)
+        self.view.setCurrentIndex(self.view.model().index(index, 0))
+        self.view.blockSignals(False)
+
+    def _item(self, record: T) -> QTreeWidgetItem:
+        texts = [" ".join(column.text(record).splitlines()) for column in self._columns]
+        item = QTreeWidgetItem(texts)
+        for index, (column, text) in enumerate(zip(self._columns, texts, strict=True)):
+            if tone := column.tone(record):
+                item.setIcon(index, tone_icon(tone))
+            if len(text) > LONG_TEXT:
+                item.setToolTip(index, f"<p>{escape(text)}</p>")  # a tool tip is markup, like it or not
+        return item
+
+    def _tell(self, event: Event[[T]]) -> None:
+        if (record := self.current) is not None:
+            event.emit(record)

@@ -1,0 +1,73 @@
+"""Search as you type."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from paraph.vault import Writer
+from paraph_desktop.look import icons
+from paraph_desktop.look.theme import WIDE
+from paraph_desktop.models.wording import counted
+from paraph_desktop.models.writers import MOST_FOUND, WriterSearch
+from paraph_desktop.widgets.parts import column, entry, follow, label
+from paraph_desktop.widgets.status import Blank
+from paraph_desktop.widgets.table import Column, Table
+
+
+class WriterList(QFrame):
+    """The arrow keys work the list from the search box, and Enter opens the writer under the cursor."""
+
+    def __init__(self, search: WriterSearch, columns: Sequence[Column[Writer]]) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._search, self._wants_first = search, False
+        self.box = entry("Search", "Name, customer number or account", text=search.text)
+        self.box.addAction(icons.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.box.textEdited.connect(self._find)
+        self.table = Table("Writers found", columns, Blank("writers", "", ""))
+        self._count = label(look="small")
+        self.setLayout(column(self.box, (self.table, 1), self._count, margin=WIDE))
+        self.setFocusProxy(self.box)
+        follow(self, self._show, search)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.box.hasFocus() and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            event.accept()
+            rows, view = len(self.table.records), self.table.view
+            index = view.currentIndex().row() + (1 if event.key() == Qt.Key.Key_Down else -1)
+            view.setCurrentIndex(view.model().index(min(max(index, 0), rows - 1), 0))
+        elif self.box.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._wants_first = True
+            self._open()
+        else:
+            super().keyPressEvent(event)
+
+    def _find(self, text: str) -> None:
+        self._wants_first = False
+        self.table.mark(lambda _: False)
+        self._search.find(text)
+
+    def _open(self) -> None:
+        """Enter may come before the answer, and must never open what the last search found."""
+        if self._wants_first and not self._search.activity.running:
+            self._wants_first = False
+            if writer := self.table.current or next(iter(self.table.records), None):
+                self.table.opened.emit(writer)
+
+    def _show(self) -> None:
+        search, before = self._search, self.table.current
+        if self.box.text() != search.text:
+            self.box.setText(search.text)
+        self.table.fill(search.found)
+        self.table.mark(lambda writer: before is not None and writer.number == before.number)
+        if search.total:
+            self.table.blank.say("Nobody matches", "Check the spelling, or try the customer number.")
+        elif search.total == 0:
+            self.table.blank.say("Nobody is enrolled yet", "Choose Enrol to take a customer’s first specimens.")
+        is_cut = len(search.found) == MOST_FOUND
+        found = f"The first {MOST_FOUND} found. Type more to narrow them." if is_cut else f"{len(search.found)} found"
+        every = f"{counted(search.total or 0, 'writer')}, the latest first"
+        self._count.setText((found if search.text.strip() else every) if search.found else "")
+        self._open()

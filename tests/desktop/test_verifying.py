@@ -1,0 +1,181 @@
+import csv
+import stat
+
+import numpy as np
+import pypdfium2
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from paraph.verdicts.reasons import NO_PEN
+from paraph_desktop.widgets.curves import Curves
+from paraph_desktop.widgets.evidence import EvidenceView
+
+from .branch import CLERK, OTHER_PAPER, PAPER, TABLET
+
+
+def pdf_text(path):
+    document = pypdfium2.PdfDocument(path)
+    try:
+        return " ".join(" ".join(page.get_textpage().get_text_range() for page in document).split())
+    finally:
+        document.close()
+
+
+def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, file_of):
+    clerk.serve("zoe")
+    clerk.drop(file_of(PAPER.forged_scan(0)))
+    clerk.see("evidence")
+    clerk.settle()
+    evidence = clerk.find(EvidenceView)
+    assert evidence.reference.caption.endswith("the closest")
+
+    clerk.tab("Where it differs")
+    forged = evidence.picture.subject
+    clerk.press("Another signature")
+    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    clerk.verdict()
+    clerk.settle()
+    genuine = evidence.picture.subject
+    clerk.tab("Overlay")
+
+    def redness(picture):
+        return (picture[..., 0].astype(int) - picture[..., 2]).clip(0).sum()
+
+    assert redness(forged) > redness(genuine)
+    assert not np.array_equal(evidence.picture.subject, genuine)
+
+
+def test_one_cursor_links_the_curves_to_both_pens_and_replay_moves_it(clerk, file_of):
+    clerk.serve("T-1")
+    clerk.drop(file_of(TABLET.forged_trace(0)))
+    clerk.see("times as long as usual")
+    curves, evidence = clerk.find(Curves), clerk.find(EvidenceView)
+
+    QTest.keyClick(curves, Qt.Key.Key_PageDown)
+    assert evidence.query.cursor_at == 20
+    assert evidence.reference.cursor_at == clerk.workspace.counter.case.comparison.partner[20]
+    clerk.see("0.20 s")
+
+    clerk.tab("Speed")
+    assert len(evidence.query.shades) == len(evidence.query.subject.xy)
+    clerk.press("Replay")
+    clerk.until(lambda: curves.frame > 30)
+
+
+def test_the_pad_records_a_pens_pressure_and_a_mouse_reaches_review_at_best(clerk):
+    clerk.serve("T-1")
+    clerk.press("Sign here")
+    clerk.sign(signed := TABLET.genuine_trace(5))
+    clerk.press("Done")
+    assert clerk.verdict() == "Accepted"
+    recorded = clerk.workspace.counter.arrival.signature
+    assert np.allclose(recorded.pressure[recorded.pressure > 0], signed.pressure[signed.pressure > 0], atol=1e-3)
+    assert abs(recorded.duration - signed.duration) < 0.002
+
+    clerk.press("Another signature")
+    clerk.press("Sign here")
+    clerk.sign(TABLET.genuine_trace(6), with_pen=False)
+    clerk.press("Done")
+
+    assert clerk.verdict() != "Accepted"
+    clerk.see(NO_PEN)
+
+
+def test_a_review_is_decided_with_a_note_and_the_report_shows_text_as_it_was_typed(clerk, file_of, tmp_path):
+    clerk.serve("P-1")
+    clerk.type("Purpose", "<i>Loan</i>")
+    clerk.drop(file_of(PAPER.genuine_scan(0)))
+    assert clerk.verdict() == "Needs review"
+
+    clerk.go("Reviews")
+    clerk.click_row("Review queue", "copy")
+    clerk.type("Note", "<img src=x> photocopy")
+    clerk.press("Reject")
+    clerk.see("Nothing waits for review")
+
+    clerk.go("Verify")
+    clerk.see(f"Rejected by {CLERK}")
+    assert not clerk.can_press("Accept")
+    clerk.press("Save report")
+    clerk.name_file(tmp_path / "report")
+    clerk.see("saved as report.pdf")
+    text = pdf_text(tmp_path / "report.pdf")
+    for said in ("Zoë <b>Paper</b> & Co", "<i>Loan</i>", "Rejected by ben. <img src=x> photocopy", "Specimen 5"):
+        assert said in text
+    assert stat.S_IMODE((tmp_path / "report.pdf").stat().st_mode) == 0o600
+
+
+def test_only_a_supervisor_with_a_note_accepts_a_rejected_signature(supervisor, file_of):
+    supervisor.serve("P-1")
+    supervisor.drop(file_of(OTHER_PAPER.genuine_scan(5)))
+    assert supervisor.verdict() == "Rejected"
+
+    supervisor.press("Accept")
+    supervisor.see("The note is empty")
+    supervisor.type("Note", "Passport seen")
+    supervisor.press("Accept")
+
+    supervisor.see("Paraph said: rejected")
+    assert supervisor.verdict() == "Accepted"
+
+
+def test_a_bad_file_takes_the_last_verdict_off_the_screen(clerk, file_of, tmp_path):
+    clerk.serve("P-1")
+    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    assert clerk.verdict() == "Accepted"
+
+    (tmp_path / "empty.png").touch()
+    clerk.drop(tmp_path / "empty.png")
+
+    clerk.see("empty.png: the file is empty")
+    assert "Accepted" not in clerk.texts()
+
+
+def test_a_signature_on_its_way_never_reaches_the_next_customer(clerk, file_of):
+    clerk.serve("P-1")
+    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    clerk.workspace.counter.serve(clerk.station.vault.writers.get("P-2"))
+    clerk.settle()
+
+    assert clerk.station.vault.verifications.history("P-2") == []
+    clerk.see("Bring the signature")
+
+
+def test_a_batch_can_be_cancelled_resumed_and_saved(clerk, file_of, tmp_path):
+    rows = [f"T-1,{file_of(TABLET.genuine_trace(n))},=ref{n}" for n in range(5, 25)]
+    (tmp_path / "list.csv").write_text("\n".join(["writer,file,reference", *rows, "T-1,missing.txt,"]))
+    clerk.go("Batch")
+    clerk.press("Open a list")
+    clerk.name_file(tmp_path / "list.csv")
+    clerk.press("Cancel")
+    clerk.settle()
+    assert len(clerk.rows("Results")) < 21
+
+    clerk.press("Resume")
+    clerk.see("Finished")
+    clerk.press("Save results")
+    clerk.name_file(tmp_path / "results.csv")
+    clerk.see("saved as results.csv")
+
+    saved = list(csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines()))
+    assert [bool(row["verdict"]) for row in saved] == [True] * 20 + [False]
+    assert saved[0]["reference"] == "'=ref5"
+    assert len(clerk.station.vault.verifications.history("T-1")) == 20
+
+
+def test_the_audit_trail_is_filtered_checked_and_leads_to_the_verification(clerk, file_of):
+    clerk.serve("P-1")
+    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    clerk.verdict()
+    clerk.go("Audit trail")
+
+    clerk.choose("What", "Enrolled")
+    clerk.until(lambda: [row[3] for row in clerk.rows("Audit entries")] == ["Enrolled"] * 3)
+    clerk.type("Operator", CLERK)
+    clerk.see("No entries match")
+    clerk.choose("What", "Verified")
+    clerk.press("Check the trail")
+    clerk.see("The trail is whole")
+    clerk.click_row("Audit entries", "P-1", then=Qt.Key.Key_Return)
+
+    clerk.see("The signature matches the specimens")
