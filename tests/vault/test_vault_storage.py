@@ -141,7 +141,9 @@ def test_restoring_in_place_of_a_lost_vault_records_how_much_was_lost(enrolled, 
 
 
 @on_sqlite
-def test_an_altered_backup_is_not_restored(enrolled, tmp_path):
+def test_neither_an_altered_backup_nor_a_vault_in_use_is_restored(enrolled, location, tmp_path):
+    with pytest.raises(VaultError, match="in use"):
+        Vault.restore(location, tmp_path / "new", "ada", PASSWORD)
     enrolled.backup(tmp_path / "backup")
     with closing(sqlite3.connect(tmp_path / "backup")) as connection, connection:
         connection.execute("DELETE FROM audit WHERE number = 2")

@@ -81,7 +81,7 @@ def batch(
         with show_progress() as progress:
             for item in vault.batch(rows, policy, progress):
                 done.append(item)
-                yield _result(item)
+                yield _result(item, item.row.file if as_json else f"{item.row.writer}: {item.row.file}")
         if resumed := sum(item.resumed for item in done):
             complain(f"{resumed} of these verdicts were given by an earlier run of this list.")
         if out:
@@ -157,11 +157,11 @@ def _keys(record: "Verification") -> dict[str, object]:
     }
 
 
-def _result(item: "BatchResult") -> Result:
+def _result(item: "BatchResult", label: str) -> Result:
     row, result = item.row, item.result
     if isinstance(result, ParaphError):
-        return row.file, ParaphError(f"Line {row.line}: {result}"), {"line": row.line, "writer": row.writer}
-    return row.file, result.verdict, _keys(result) | {"line": row.line, "resumed": item.resumed}
+        return label, ParaphError(f"Line {row.line}: {result}"), {"line": row.line, "writer": row.writer}
+    return label, result.verdict, _keys(result) | {"line": row.line, "resumed": item.resumed}
 
 
 def _report_row(item: "BatchResult") -> list[str | float | None]:

@@ -88,6 +88,9 @@ class Vault:
         cls, backup: StrPath, location: StrPath | None, operator: str, password: str, progress: Progress = silent
     ) -> Self:
         """Check a backup and copy it to a place that has no vault. It takes one of the backup's supervisors."""
+        journal = Path(f"{backup}-wal")
+        if journal.exists() and journal.stat().st_size:  # the file alone lacks the latest changes
+            raise VaultError(f"{backup}: this is a vault in use; make a backup of it, and restore that.")
         with closing(Database(location)) as target:
             checkpoints = checkpoint_file(target)
             checkpoints.parent.mkdir(0o700, parents=True, exist_ok=True)
