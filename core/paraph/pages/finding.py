@@ -11,8 +11,8 @@ from paraph.pages.view import VIEW_PIXELS, page_darkness, shrink
 from paraph.scans.ink import LEAST_CONTRAST, find_ink
 from paraph.signatures import Scan
 
-SURE = 0.85  # the confidence from which a box is used without a person's eye
-RIVAL = 0.8  # the confidence from which a second box stops that
+SURE = 0.8  # the confidence from which a box is used without a person's eye
+RIVAL = 0.7  # the confidence from which a second box stops that
 FILLS_IMAGE = 0.5  # of the image's diagonal
 
 
