@@ -18,8 +18,8 @@ USUAL_COUNT = 5
 DRAWS = 20  # sets of references, for each writer and count
 SPREAD_TAIL = 0.01
 COPY_SHARE = 0.5  # of the distance between the closest genuine pairs
-SETS_REFUSED = 0.005  # of genuine sets
-STRANGERS_MISSED = 0.01  # where strangers stand far apart, the limit moves out towards them
+REFUSAL_COST = 2  # times that of missing a stranger, which is the rarer event
+AS_GOOD = 0.005  # limits that cost no more than this above the best are averaged
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,12 @@ def _fit_strangeness(
     limits = []
     for count in range(2, most + 1):
         (pure, weights), (mixed, _) = sets(count, 0), sets(count, 1)
-        tolerant = quantile((pure @ direction).max(1), 1 - SETS_REFUSED, weights)
-        catching = quantile(mixed[:, -1] @ direction, STRANGERS_MISSED, weights)
-        limits.append(max(tolerant, (tolerant + catching) / 2))
+        limits.append(_best_limit((pure @ direction).max(1), mixed[:, -1] @ direction, weights))
     return direction.tolist(), limits
+
+
+def _best_limit(genuine: Floats, strangers: Floats, weights: Floats) -> float:
+    """The strangeness at which refused genuine sets and missed strangers together cost least."""
+    candidates = np.linspace(np.median(genuine), np.median(strangers), 200)[:, None]
+    costs = (REFUSAL_COST * (genuine > candidates) + (strangers <= candidates)) @ weights
+    return float(candidates[costs <= costs.min() + AS_GOOD].mean())
