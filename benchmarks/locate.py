@@ -1,6 +1,6 @@
 """How well and how fast signatures are found on pages: `python benchmarks/locate.py DATA [PART...]`.
 
-DATA holds pages/ and offline/. Nothing measured here was used to fit the detector.
+DATA holds pages/ and offline/. The detector's weights saw none of the pages, nor CEDAR.
 """
 
 import argparse

@@ -38,6 +38,14 @@ def test_a_small_initial_that_the_box_only_grazes_is_kept(paper):
     assert ink(crop(page.scan, Box(box.x - 50, box.y, box.width + 50, box.height)).grey) == ink(page.grey)
 
 
+def test_black_print_within_the_box_of_a_pale_signature_is_painted_out(paper):
+    page = paper(1600, 900)
+    box = page.sign(Scan(SIGNATURE.grey // 2 + 125), 300, 250)
+    page.print("18", box.x + 50, box.y - 30, 1.2)
+    cut = crop(page.scan, Box(box.x, box.y - 80, box.width, box.height + 80)).grey
+    assert page.grey.min() < 50 and 120 < cut.min() < 160
+
+
 def test_a_signing_line_across_the_page_does_not_widen_the_crop(paper):
     page = paper(2400, 900)
     box = page.sign(SIGNATURE, 700, 250)
