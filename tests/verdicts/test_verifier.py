@@ -83,7 +83,8 @@ def test_a_scan_among_traces_is_named(verifier):
 @pytest.mark.parametrize("change", ["turned +15°", "turned -15°"])
 def test_a_query_that_lies_askew_is_turned_back(verifier, signer, change):
     query = CHANGES[signer.kind][change](signer.genuine(5), np.random.default_rng(0))
-    assert verifier.verify(verifier.build_template(signer.references()), query).outcome == "accept"
+    verdict = verifier.verify(verifier.build_template(signer.references()), query)
+    assert verdict.outcome != "reject" and verdict.likelihood_ratio > 1
 
 
 def test_y_may_point_up_only_where_the_format_leaves_it_open(verifier, traces):

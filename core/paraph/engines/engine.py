@@ -6,18 +6,18 @@ from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
+from torch import Tensor
 
 from paraph.engines.description import Description, description_of, encodings
 from paraph.engines.guard import Guard
-from paraph.engines.matcher import Explanation, Matcher
-from paraph.engines.svm import fit_svm
+from paraph.engines.matcher import Explanation, Match, Matcher
+from paraph.engines.svm import WriterSvm, fit_svm
 from paraph.engines.template import Template
 from paraph.errors import ModelError, OutlierError, ParaphError
 from paraph.signatures import Floats, Kind, Signature, require_kind
 
 MOST_REFERENCES = 100  # every pair of them is compared
 BATCH = 64
-POSING_REFERENCES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +65,21 @@ class Engine:
         duplicates = tuple(reference.name for index, reference in enumerate(references) if index not in kept)
         references = tuple(replace(references[index], signature=None) for index in kept)
         distances = distances[:, kept][:, :, kept]
-        svm = fit_svm(features(references), self.negatives)
+        svm = fit_svm(features(references), self.negatives) if self.svm_weight else WriterSvm(np.zeros(len(kept)), 0)
         return Template(self.kind, self.model, references, distances, svm, duplicates), self.guard.outlier(distances)
 
     def score(self, template: Template, queries: Sequence[Description]) -> Scores:
         spreads = self.guard.spreads.bound(self._own(template).distances)
-        queries = [pose(self.matcher, template.references, query) for query in queries]
-        match = self.matcher.match(encodings(template.references), spreads, encodings(queries))
+        match, queries = match_posed(self.matcher, template.references, spreads, queries)
         matching = match.scores[-1].numpy(force=True).astype(np.float64)
         svm = template.svm.decide(features(template.references), self.negatives, features(queries))
         is_copy = match.distances.amin(0) < self.guard.copy_distance
         return Scores(matching + self.svm_weight * svm, matching, is_copy.numpy(force=True))
 
     def explain(self, template: Template, query: Description) -> Explanation | None:
-        spread = self.guard.spreads.bound(self._own(template).distances)[-1]
-        posed = pose(self.matcher, template.references, query)
-        return self.matcher.explain(encodings(template.references), spread, posed.encoding)
+        spreads = self.guard.spreads.bound(self._own(template).distances)
+        _, (posed,) = match_posed(self.matcher, template.references, spreads, [query])
+        return self.matcher.explain(encodings(template.references), spreads[-1], posed.encoding)
 
     def variability(self, template: Template) -> float:
         """How much the references differ among themselves, where 1 is a typical writer."""
@@ -104,14 +103,21 @@ def describe(matcher: Matcher, signatures: Iterable[Signature]) -> list[Descript
     return descriptions
 
 
-def pose(matcher: Matcher, references: Sequence[Description], query: Description) -> Description:
-    """The query as it arrived or in its other pose, whichever lies closer to the references."""
-    other = matcher.other_pose(references, query)
-    if other is None:
-        return query
-    poses, some = [query.encoding, *matcher.encode([other])], encodings(references[:POSING_REFERENCES])
-    distances = matcher.distances([*poses, *some])[0, :2, 2:].mean(1)
-    return replace(query, encoding=poses[int(distances.argmin())])
+def match_posed(
+    matcher: Matcher, references: Sequence[Description], spreads: Tensor, queries: Sequence[Description]
+) -> tuple[Match, list[Description]]:
+    """Match each query as it arrived and in its other pose, if it has one, and keep the better."""
+    own, posed = encodings(references), list(queries)
+    match = matcher.match(own, spreads, encodings(queries))
+    for index, query in enumerate(queries):
+        if (other := matcher.other_pose(references, query)) is not None:
+            (encoding,) = matcher.encode([other])
+            second = matcher.match(own, spreads, [encoding])
+            scores = second.scores.minimum(second.scores * matcher.posed_credit)[:, 0]
+            if scores[-1] > match.scores[-1, index]:
+                match.scores[:, index], match.distances[:, index] = scores, second.distances[:, 0]
+                posed[index] = replace(query, encoding=encoding)
+    return match, posed
 
 
 def features(descriptions: Sequence[Description]) -> Floats:

@@ -50,6 +50,7 @@ class Matcher(nn.Module, ABC):
     architecture: ClassVar[str]
     kind: ClassVar[Kind]
     feature_size: ClassVar[int]
+    posed_credit: ClassVar[float] = 1  # the share of a positive score that a query keeps in its other pose
     stored_in_int8: ClassVar[bool] = False
 
     @property

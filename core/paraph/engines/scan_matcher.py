@@ -50,6 +50,7 @@ class ScanMatcher(Matcher):
     architecture = "paraph-scan-1"
     kind = Kind.SCAN
     feature_size = 512
+    posed_credit = 0.5  # forgers get the slope wrong twice as often as writers do
 
     def __init__(self) -> None:
         super().__init__()

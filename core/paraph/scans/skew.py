@@ -14,8 +14,8 @@ ANGLES = np.arange(-24, 25, 4)  # degrees
 UPRIGHT = len(ANGLES) // 2
 SKETCH = (48, 30)
 SKETCH_AREA = 50**2  # pixels that the ink is shrunk to before it is turned
-LEAST_SKEW = 5  # degrees; a hand varies by as much
-LEAST_GAIN = 1.1  # the factor by which turning must lessen the mismatch
+LEAST_SKEW = 6  # degrees; a hand varies by as much
+LEAST_GAIN = 1.15  # the factor by which turning must lessen the mismatch
 
 
 def sketches(ink: Ink) -> Floats:

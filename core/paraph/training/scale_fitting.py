@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from paraph.engines.description import encodings
-from paraph.engines.engine import features, pose
+from paraph.engines.engine import features, match_posed
 from paraph.engines.guard import Guard
 from paraph.engines.svm import fit_svm
 from paraph.errors import ParaphError
@@ -117,9 +117,9 @@ def _opinions(writer: HeldOut, guard: Guard) -> Iterator[tuple[Floats, Floats]]:
     distances = writer.matcher.distances(encodings(earliest))
     kept = guard.distinct(distances)
     references = [earliest[index] for index in kept]
-    queries = [pose(writer.matcher, references[:USUAL_REFERENCES], q) for q in (*writer.genuine, *writer.forged)]
     spreads = guard.spreads.bound(distances[:, kept][:, :, kept])
-    matching = writer.matcher.match(encodings(references), spreads, encodings(queries)).scores.numpy(force=True)
+    match, queries = match_posed(writer.matcher, references, spreads, [*writer.genuine, *writer.forged])
+    matching = match.scores.numpy(force=True)
     own, asked = features(references), features(queries)
     for count, last in enumerate(kept, 1):
         svm = fit_svm(own[:count], writer.negatives).decide(own[:count], writer.negatives, asked)
