@@ -12,6 +12,7 @@ from paraph.traces.frames import to_frames
 from paraph.traces.global_features import NAMES, even_out, global_features
 
 DROPOUT = 0.2
+MOST_DEVIATIONS = 3  # another tablet's unit and origin lie much further out, and would drown the other features
 
 
 class DacfrnMatcher(FeatureMatcher):
@@ -48,7 +49,8 @@ class DacfrnMatcher(FeatureMatcher):
         self.deviation.copy_(deviation.where(deviation > 1e-4, 1))
 
     def forward(self, arrays: Tensor) -> Tensor:
-        low = self.p1(self.c2(self.c1(((arrays - self.mean) / self.deviation)[:, None])))
+        standard = ((arrays - self.mean) / self.deviation).clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+        low = self.p1(self.c2(self.c1(standard[:, None])))
         middle = self.c4(self.c3(low))
         high = self.c5(self.p2(middle))
         aggregated = self.up(self.t1(high) + self.c6(high)) + self.t2(middle)

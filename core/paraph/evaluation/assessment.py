@@ -1,6 +1,6 @@
 """A whole evaluation of one corpus: what `paraph evaluate` prints and reports."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ from paraph.evaluation.trials import Protocol, Trial, run_protocols
 from paraph.evaluation.uncertainty import deviations, intervals
 from paraph.progress import Progress, silent
 from paraph.reading.corpus import Corpus
+from paraph.signatures import Kind
 from paraph.verdicts.model import find_model
 from paraph.verdicts.verifier import Verifier
 
@@ -35,21 +36,20 @@ def assess(
     leaks = find_leaks(corpus, read_provenance(find_model(verifier.engine, corpus.kind)), progress)
     records = [
         asdict(summarise(corpus.name, own))
-        | dict(_uncertainty(own))
-        | {
-            "model": model.engine.model,
-            "protocol": "vanilla" if protocol.partitioned else "first" if protocol.first else "random",
-            "references": protocol.references,
-            "draws": protocol.draws(corpus.kind),
-            "policy": protocol.policy,
-            "stress": protocol.change,
-            "leaks": [leak.cause for leak in leaks],
-        }
+        | deviations(own)
+        | intervals(own)
+        | protocol_facts(protocol, corpus.kind)
+        | {"model": model.engine.model, "leaks": [leak.cause for leak in leaks]}
         for protocol, own in trials.items()
     ]
     return Assessment(corpus, model.engine.model, trials, records, leaks)
 
 
-def _uncertainty(trials: Sequence[Trial]) -> Iterator[tuple[str, object]]:
-    yield from ((f"{name}_deviation", value) for name, value in deviations(trials).items())
-    yield from ((f"{name}_interval", value) for name, value in intervals(trials).items())
+def protocol_facts(protocol: Protocol, kind: Kind) -> Record:
+    return {
+        "protocol": "vanilla" if protocol.partitioned else "first" if protocol.first else "random",
+        "references": protocol.references,
+        "draws": protocol.draws(kind),
+        "policy": protocol.policy,
+        "stress": protocol.change,
+    }

@@ -10,6 +10,7 @@ import numpy as np
 
 from paraph.evaluation.metrics import equal_error_rate
 from paraph.evaluation.provenance import fingerprint
+from paraph.evaluation.slices import spread
 from paraph.progress import Progress, silent, track
 from paraph.reading.corpus import Corpus, CorpusFile
 from paraph.signatures import Trace
@@ -31,7 +32,7 @@ class Leak:
 class _Glance:
     name: str
     content: bytes
-    cues: dict[str, float]
+    cues: dict[str, list[float]]
 
 
 Glances = Sequence[tuple[Sequence[_Glance], Sequence[_Glance]]]  # each writer's genuine and forged
@@ -50,11 +51,12 @@ def _glance(file: CorpusFile) -> _Glance:
     signature = file.read()
     if isinstance(signature, Trace):
         content = signature.xy.tobytes() + signature.pressure.tobytes()
-        cues = {"duration": float(np.log(signature.duration + 0.01))}
+        cues = {"duration": [float(np.log(signature.duration + 0.01))]}
     else:
         content = signature.grey.tobytes()
         ink = cv2.threshold(signature.grey, 0, 1, cv2.THRESH_OTSU | cv2.THRESH_BINARY_INV)[1]
-        cues = {"paper tone": cv2.mean(signature.grey, 1 - ink)[0], "ink tone": cv2.mean(signature.grey, ink)[0]}
+        paper, pen = (np.ravel(cv2.meanStdDev(signature.grey, mask=mask)).tolist() for mask in (1 - ink, ink))
+        cues = {"paper tone": paper, "ink tone": pen}  # the mean level, and how even it is
     return _Glance(file.name, hashlib.sha256(content).digest(), cues)
 
 
@@ -78,11 +80,11 @@ def _shortcuts(writers: Glances) -> Iterator[Leak]:
     for cue in writers[0][0][0].cues:
         sides: tuple[list[list[float]], ...] = ([], [])
         for genuine, forged in writers:
-            count = min(REFERENCES, (len(genuine) + 1) // 2)
-            usual = np.mean([glance.cues[cue] for glance in genuine[:count]])
-            for side, queries in zip(sides, (genuine[count:], forged), strict=True):
-                values = (glance.cues[cue] for glance in queries if forged)
-                side += ([v, -v, v - usual, usual - v, -abs(v - usual)] for v in values)
+            references = spread(genuine, min(REFERENCES, (len(genuine) + 1) // 2))
+            usual = np.mean([glance.cues[cue] for glance in references], axis=0)
+            for side, queries in zip(sides, (genuine, forged), strict=True):
+                values = (np.array(glance.cues[cue]) for glance in queries if forged and glance not in references)
+                side += ([*v, *-v, *(v - usual), *(usual - v), *-abs(v - usual)] for v in values)
         if min(map(len, sides)) >= LEAST_QUERIES:
             rate = min(map(equal_error_rate, *(np.transpose(side) for side in sides)))
             if rate <= TELLING_RATE:

@@ -29,7 +29,7 @@ def deviations(trials: Sequence[Trial]) -> dict[str, float]:
     """The standard deviation of some figures over the draws, where there are several."""
     draws = [summarise("", draw) for draw in group(trials, "draw")]
     values = {name: [getattr(figures, name) for figures in draws] for name in VARYING}
-    return {name: stdev(each) for name, each in values.items() if len(each) > 1 and None not in each}
+    return {f"{name}_deviation": stdev(each) for name, each in values.items() if len(each) > 1 and None not in each}
 
 
 def intervals(trials: Sequence[Trial]) -> dict[str, list[float]]:
@@ -42,7 +42,8 @@ def intervals(trials: Sequence[Trial]) -> dict[str, list[float]]:
     for name, (truth, outcome) in SHARES.items():
         hits = [[attempt.verdict.outcome is outcome for attempt in attempts(writer, truth)] for writer in writers]
         resampled[name] = _pooled_means(hits, picks)
-    return {name: np.percentile(100 * rates, TAILS).tolist() for name, rates in resampled.items() if rates.size}
+    ranges = {name: np.percentile(100 * rates, TAILS) for name, rates in resampled.items() if rates.size}
+    return {f"{name}_interval": ends.tolist() for name, ends in ranges.items()}
 
 
 def _global_rates(writers: Sequence[Sequence[Trial]], picks: Picks) -> Floats:

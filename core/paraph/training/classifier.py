@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from paraph.engines.devices import has_fast_bfloat16
 from paraph.engines.matcher import Matcher
+from paraph.engines.vanilla_matcher import VanillaMatcher
 from paraph.signatures import Floats
 from paraph.training.course import Lesson
 
@@ -46,6 +47,7 @@ class Classifier(nn.Module, Generic[Sample]):
 
     def logits(self, arrays: Floats) -> Tensor:
         device = self.matcher.device
-        with torch.autocast(device.type, torch.bfloat16, enabled=self.training and has_fast_bfloat16(device)):
+        large = isinstance(self.matcher, VanillaMatcher)  # a small network spends longer converting than it saves
+        with torch.autocast(device.type, torch.bfloat16, enabled=large and has_fast_bfloat16(device)):
             features = self.matcher(torch.from_numpy(arrays).to(device))
         return self.head(features.float())

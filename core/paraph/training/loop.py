@@ -57,7 +57,7 @@ def fit(
     """
     steps, peaks = run.steps, [group["lr"] for group in optimiser.param_groups]
     first = _restore(objective, optimiser, run.checkpoint) if run.checkpoint and run.checkpoint.exists() else 0
-    loss = DistributedDataParallel(objective, find_unused_parameters=True) if run.team.size > 1 else objective
+    loss = DistributedDataParallel(objective) if run.team.size > 1 else objective
     saved = time.monotonic()
     for step in range(first, steps):
         progress(run.name, step, steps)

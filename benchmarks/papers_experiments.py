@@ -1,0 +1,83 @@
+"""The experiments behind docs/papers.md that go beyond evaluating a shipped model. Each gives records."""
+
+import tempfile
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+from papers_torchrun import torchrun
+
+from paraph import Verifier, read_corpus
+from paraph.engines.engine import describe, features
+from paraph.engines.vanilla_matcher import VanillaTraceMatcher
+from paraph.engines.vanilla_network import ONLINE
+from paraph.evaluation.figures import summarise
+from paraph.evaluation.slices import some_writers, spread
+from paraph.evaluation.trials import Protocol, run_trials
+from paraph.evaluation.uncertainty import deviations, intervals
+from paraph.training.course import Lesson
+from paraph.training.identification import measure_identification
+from paraph.training.settings import Labels, Settings
+from paraph.training.train import gather_negatives
+from paraph.training.vanilla_course import VanillaCourse
+
+CEDAR, SVC = "offline/cedar-test.zip", "online/svc2004-task2-test.zip"
+PAPERS_PROTOCOL = Protocol(partitioned=True)
+
+
+def traces(data, *names):
+    return [data / f"online/{name}-train.zip" for name in names]
+
+
+def resolution(data, progress, *, size, writers, negatives):
+    """The shipped network at another size. The SVM's negatives are described anew at that size."""
+    model = Verifier("vanilla").model("scan")
+    matcher = model.engine.matcher
+    matcher.size = size
+    training = [writer for path in sorted(data.glob("offline/*-train.zip")) for writer in read_corpus(path).writers]
+    forgeries = spread([writer.forged[0] for writer in training if writer.forged], negatives)
+    others = features(describe(matcher, (file.read() for file in forgeries)))
+    corpus = some_writers(read_corpus(data / CEDAR), writers)
+    return _measure(_with(model, matcher, others), corpus, PAPERS_PROTOCOL, progress)
+
+
+def labels(data, progress, *, choice, filters, epochs):
+    """A narrow online network, trained from scratch."""
+
+    class Narrow(VanillaTraceMatcher):
+        design = replace(ONLINE, filters=filters)
+        feature_size = 32 * filters
+
+    verifier, rng = Verifier("vanilla"), np.random.default_rng(0)
+    course = VanillaCourse(Narrow, Settings("vanilla", epochs=epochs, labels=Labels(choice)))
+    paths = traces(data, "sigcomp2011-dutch", "sigcomp2011-chinese", "svc2004-task1", "svc2004-sample")
+    hands = [course.load(writer, rng) for path in paths for writer in read_corpus(path).writers]
+    matcher = course.teach(hands, Lesson(f"Labels {choice}", 0, verifier.device, progress=progress))
+    model = _with(verifier.model("trace"), matcher, gather_negatives(matcher, course, hands, 0, progress))
+    return _measure(model, read_corpus(data / SVC), PAPERS_PROTOCOL, progress)
+
+
+def identification(data, progress, *, repeats, epochs):
+    corpora = [read_corpus(path) for path in traces(data, "sigcomp2011-dutch", "sigcomp2009-nfi")]
+    return measure_identification(corpora, repeats, epochs, progress=progress)
+
+
+def processes(data, progress, *, count, steps):
+    """The default engine for traces, trained briefly from scratch under `torchrun`."""
+    *training, dev = traces(data, "svc2004-task1", "sigcomp2011-chinese", "svc2004-sample")
+    with tempfile.TemporaryDirectory() as out:
+        options = ("--from-scratch", "--steps", steps, "--episodes", 2, "--device", "cpu")
+        torchrun(count, "train", *training, "--dev", dev, "--out", out, *options)
+        return _measure(Verifier(Path(out)).model("trace"), read_corpus(data / SVC), Protocol(repeats=1), progress)
+
+
+def _with(model, matcher, negatives):
+    """Error rates need no calibration, so the shipped one stays. Nothing is taken for a copy."""
+    guard = replace(model.engine.guard, copy_distance=0)
+    return replace(model, engine=replace(model.engine, matcher=matcher, negatives=negatives, guard=guard))
+
+
+def _measure(model, corpus, protocol, progress):
+    trials = run_trials(model, corpus, protocol, progress)
+    record = asdict(summarise(corpus.name, trials)) | deviations(trials) | intervals(trials)
+    return [{key: value for key, value in record.items() if key.startswith(("eer_global", "eer_writer", "writers"))}]

@@ -1,0 +1,127 @@
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+import paraph
+from paraph.engines.vanilla_matcher import VanillaScanMatcher, VanillaTraceMatcher
+from paraph.training import loop, vanilla_course
+from paraph.training.course import Lesson
+from paraph.training.episodes import Hand
+from paraph.training.settings import Labels, Settings
+from paraph.training.vanilla_course import VanillaCourse, label, random_resized_crop, validate
+
+CPU = torch.device("cpu")
+WRITERS = range(10, 14)
+
+
+class NarrowForScans(VanillaScanMatcher):
+    design, feature_size = replace(VanillaScanMatcher.design, filters=1), 32
+
+
+class NarrowForTraces(VanillaTraceMatcher):
+    design, feature_size = replace(VanillaTraceMatcher.design, filters=1), 32
+
+
+@pytest.fixture(scope="module")
+def captures(tmp_path_factory, make_corpus):
+    """As the tablet app leaves them: five signatures a writer, and no forgeries."""
+    return make_corpus(tmp_path_factory.mktemp("captures"), "trace", WRITERS, genuine=5, forged=0)
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (Labels.K_PLUS_ONE, {"a": 0, "b": 1, "A": 2, "B": 2}),
+        (Labels.K_TIMES_TWO, {"a": 0, "b": 1, "A": 2, "B": 3}),
+        (Labels.GENUINE, {"a": 0, "b": 1}),
+    ],
+)
+def test_forgeries_are_one_class_or_one_a_writer_or_left_out(labels, classes):
+    assert dict(label([Hand("a", "A"), Hand("b", "B")], labels)) == classes
+
+
+@given(st.integers(2, 200), st.integers(2, 900), st.integers(0, 99))
+def test_a_random_crop_always_fills_the_training_size(height, width, seed):
+    crop = random_resized_crop(np.full((height, width), 255, np.uint8), np.random.default_rng(seed))
+    assert crop.shape == (150, 220) and (crop == 1).all()
+
+
+def test_the_checkpoint_that_validates_best_is_kept_also_through_an_interruption(
+    make_corpus, signer, tmp_path, monkeypatch
+):
+    corpus = paraph.read_corpus(make_corpus(tmp_path / "corpus", signer.kind, range(2), genuine=1, forged=1))
+    course = VanillaCourse(NarrowForScans if signer.kind == "scan" else NarrowForTraces, Settings(epochs=15))
+    hands, accuracies, seen = [course.load(writer, None) for writer in corpus.writers], [0.2, 0.9, 0.4], []
+
+    def judge(matcher, writers, negatives):
+        seen.append(matcher.network[0].conv.weight.clone())
+        return accuracies[len(seen) - 1]
+
+    def interrupt(stage, done, total):
+        if done == 12:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(vanilla_course, "validate", judge)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        course.teach(hands, Lesson("", 0, CPU, tmp_path / "checkpoint", interrupt))
+    kept = course.teach(hands, Lesson("", 0, CPU, tmp_path / "checkpoint")).network[0].conv.weight
+    assert [kept.equal(weight) for weight in seen] == [False, True, False]
+
+
+def test_validation_tells_a_trained_network_from_a_blind_one(captures):
+    writers, blind = paraph.read_corpus(captures).writers, NarrowForTraces()
+    torch.nn.init.zeros_(blind.network[0].conv.weight)
+    assert validate(paraph.Verifier("vanilla").model("trace").engine.matcher, writers, []) == 1
+    assert validate(blind, writers, []) == 1 / len(writers)
+
+
+@pytest.mark.parametrize("signer", ["trace"], indirect=True)
+def test_vanilla_fine_tunes_into_a_model_that_knows_its_writers(run_paraph, captures, signer, tmp_path):
+    result = run_paraph("train", captures, "--engine", "vanilla", "--dev", captures, "--steps", 1, "--out", tmp_path)
+    assert result.status == 0, result.err
+    assert "Fine-tuned from `vanilla`: 1 steps, k+1 labels" in (tmp_path / "trace" / "README.md").read_text()
+    (figures,) = run_paraph("evaluate", captures, "--engine", tmp_path, "--first", "--references", 2, "--json").records
+    assert figures["leaks"] == ["training"] and figures["eer_random"] < 25
+
+
+@pytest.mark.parametrize("signer", ["trace"], indirect=True)
+def test_dacfrn_learns_from_captures_in_two_processes_and_identifies(
+    run_paraph, captures, save, signer, tmp_path, monkeypatch
+):
+    torchrun = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/papers_torchrun.py"))["torchrun"]
+    torchrun(2, "train", captures, "--engine", "dacfrn", "--epochs", 20, "--folds", 2, "--out", tmp_path / "model")
+    assert "in 2 processes" in (tmp_path / "model" / "trace" / "README.md").read_text()
+
+    for name, value in {"VAULT": tmp_path / "vault", "OPERATOR": "ada", "PASSWORD": "a long enough password"}.items():
+        monkeypatch.setenv(f"PARAPH_{name}", str(value))
+    assert run_paraph("init").status == 0
+    for seed in WRITERS:
+        assert run_paraph("enroll", seed, *(captures / f"writer-{seed}" / "genuine").iterdir()).status == 0
+    for seed in WRITERS:
+        query = save(signer.other(seed).genuine(7), tmp_path)
+        assert run_paraph("identify", query, "--engine", tmp_path / "model", "--json").records[0]["writer"] == str(seed)
+
+
+def test_dacfrns_protocol_gives_the_network_beside_a_plain_classifier(run_paraph, captures):
+    network, plain = run_paraph(
+        "evaluate", captures, "--protocol", "dacfrn", "--repeats", 2, "--epochs", 25, "--json"
+    ).records
+    assert (network["classifier"], network["writers"], network["eer_skilled"]) == ("DACFRN", 4, None)
+    assert min(network["accuracy"], network["f_score"], plain["accuracy"]) > 80
+    assert network["eer"] < 15 and "accuracy_deviation" in network
+
+
+@pytest.mark.parametrize(
+    ("engine", "option"), [("default", "--epochs=2"), ("dacfrn", "--labels=kx2"), ("vanilla", "--episodes=2")]
+)
+def test_an_option_that_an_engine_would_ignore_is_refused(run_paraph, captures, tmp_path, engine, option):
+    result = run_paraph("train", captures, "--engine", engine, option, "--folds", 2, "--out", tmp_path)
+    assert result.status == 2
+    assert "has no meaning" in result.err
