@@ -79,10 +79,10 @@ def collect_on_gui_thread(window: Window) -> None:
 
 def _run(preferences: Preferences, location: str | None, demo: "Demo | None") -> None:
     app = make_application()
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: QTimer.singleShot(0, app.exit))
     window = open_window(app, preferences, location, demo)
     collect_on_gui_thread(window)
     sys.excepthook = lambda _, error, __: window.station.report(error)
-    for request in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
     app.exec()
     window.close()

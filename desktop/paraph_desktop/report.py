@@ -15,8 +15,8 @@ from paraph_desktop.models.comparison import Comparison, ScanComparison, TraceCo
 from paraph_desktop.models.wording import OUTCOMES, TONES, odds
 from paraph_desktop.widgets.drawing import render
 
-LARGE, SMALL = QSize(900, 420), QSize(450, 210)
-PIXELS_PER_POINT = 3.1
+LARGE, SMALL = QSize(900, 420), QSize(360, 200)
+PIXELS_PER_POINT = 3.25
 CAUTION = "This report holds biometric data: keep it as you would the specimens."
 STYLE = f"""
 body {{ color: {LIGHT.text}; }} h1 {{ font-size: 17pt; }} h2 {{ font-size: 11pt; margin: 12px 0 4px; }}
@@ -62,7 +62,7 @@ class Report:
         specimens = [(f"Specimen {n}", render(each, SMALL)) for n, each in enumerate(self.evidence.references, 1)]
         basis = (
             f"Audit entry {record.id}. Policy {verdict.policy}, model {verdict.model}, score {verdict.score:.3f}, "
-            f"likelihood ratio {verdict.likelihood_ratio:.3g}."
+            f"likelihood ratio {verdict.likelihood_ratio:.4g}."
         )
         if self.evidence.model != verdict.model:
             basis += f" The differences were drawn by a later model, {self.evidence.model}."
@@ -76,7 +76,7 @@ class Report:
             "<h2>The signature</h2>",
             _gallery(document, [("As presented", render(self.evidence.query, LARGE)), *self._differences()], 2),
             "<h2>The specimens</h2>",
-            _gallery(document, specimens, 4),
+            _gallery(document, specimens, 5),
             f'<br><p class="small">{escape(basis)} {CAUTION}</p>',
         ]
         document.setHtml(f"<body>{''.join(parts)}</body>")
@@ -94,7 +94,7 @@ class Report:
 
 def _table(rows: Sequence[tuple[str, str]]) -> str:
     cells = (
-        f'<tr><td class="quiet" width="125">{escape(name)}</td><td>{escape(text)}</td></tr>' for name, text in rows
+        f'<tr><td class="quiet" width="150">{escape(name)}</td><td>{escape(text)}</td></tr>' for name, text in rows
     )
     return f'<table width="100%">{"".join(cells)}</table>'
 

@@ -211,12 +211,12 @@ def cheque(signature, degrees=0):
     page = Image.new("L", (2100, 950), 244)
     draw, large, small = ImageDraw.Draw(page), ImageFont.load_default(58), ImageFont.load_default(34)
     draw.text((90, 70), "EXAMPLE SAVINGS BANK", 40, large)
-    for y, words in ((270, "Pay to the order of"), (400, "The sum of")):
+    for y, words in ((220, "Pay to the order of"), (330, "The sum of")):
         draw.text((90, y), words, 60, small)
         draw.line((430, y + 40, 2000, y + 40), 110, 2)
     draw.text((1600, 90), "Date  2 January 2027", 60, small)
-    draw.text((460, 262), "Harbour Street Bakery", 30, small)
-    draw.text((460, 392), "Two hundred and forty only", 30, small)
+    draw.text((460, 212), "Harbour Street Bakery", 30, small)
+    draw.text((460, 322), "Two hundred and forty only", 30, small)
     draw.text((90, 840), "000317   40-7310-01   0042", 30, large)
     ink = Image.fromarray(signature.grey).rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=255)
     layer, middle = Image.new("L", page.size, 255), (1530, 680)

@@ -1,6 +1,6 @@
 from paraph.signatures import Kind
 
-from .branch import CLERK, NEWCOMER, OTHER_PAPER, PAPER, PASSWORD
+from .branch import CLERK, NEWCOMER, OTHER_PAPER, PAPER, PASSWORD, typical
 from .clerk import Clerk
 
 
@@ -16,7 +16,7 @@ def test_a_writer_is_enrolled_and_then_told_from_a_forger(clerk, signer, file_of
     clerk.press("Finish enrolling")
     clerk.see("N-1 is enrolled")
     clerk.press("Verify a signature")
-    clerk.drop(file_of(newcomer.genuine(5)))
+    clerk.drop(file_of(typical(signer.kind, NEWCOMER)))
     assert clerk.verdict() == "Accepted"
 
     clerk.press("Another signature")
@@ -118,7 +118,7 @@ def test_a_supervisor_adds_retires_edits_and_erases(supervisor, file_of):
 def test_writers_are_found_as_one_types_and_show_their_history(clerk, file_of):
     clerk.serve("P-1")
     clerk.type("Reference", "000317")
-    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    clerk.drop(file_of(typical("scan", PAPER)))
     clerk.verdict()
 
     clerk.go("Writers")

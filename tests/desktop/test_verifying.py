@@ -5,12 +5,13 @@ import numpy as np
 import pypdfium2
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
 
 from paraph.verdicts.reasons import NO_PEN
 from paraph_desktop.widgets.curves import Curves
 from paraph_desktop.widgets.evidence import EvidenceView
 
-from .branch import CLERK, OTHER_PAPER, PAPER, TABLET
+from .branch import CLERK, OTHER_PAPER, PAPER, TABLET, typical
 
 
 def pdf_text(path):
@@ -32,14 +33,14 @@ def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, fil
     clerk.tab("Where it differs")
     forged = evidence.picture.subject
     clerk.press("Another signature")
-    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    clerk.drop(file_of(typical("scan", PAPER)))
     clerk.verdict()
     clerk.settle()
     genuine = evidence.picture.subject
     clerk.tab("Overlay")
 
     def redness(picture):
-        return (picture[..., 0].astype(int) - picture[..., 2]).clip(0).sum()
+        return (picture[..., 0].astype(int) - picture[..., 2]).clip(0).mean()
 
     assert redness(forged) > redness(genuine)
     assert not np.array_equal(evidence.picture.subject, genuine)
@@ -65,7 +66,7 @@ def test_one_cursor_links_the_curves_to_both_pens_and_replay_moves_it(clerk, fil
 def test_the_pad_records_a_pens_pressure_and_a_mouse_reaches_review_at_best(clerk):
     clerk.serve("T-1")
     clerk.press("Sign here")
-    clerk.sign(signed := TABLET.genuine_trace(5))
+    clerk.sign(signed := typical("trace", TABLET))
     clerk.press("Done")
     assert clerk.verdict() == "Accepted"
     recorded = clerk.workspace.counter.arrival.signature
@@ -74,7 +75,7 @@ def test_the_pad_records_a_pens_pressure_and_a_mouse_reaches_review_at_best(cler
 
     clerk.press("Another signature")
     clerk.press("Sign here")
-    clerk.sign(TABLET.genuine_trace(6), with_pen=False)
+    clerk.sign(typical("trace", TABLET, 1), with_pen=False)
     clerk.press("Done")
 
     assert clerk.verdict() != "Accepted"
@@ -111,7 +112,7 @@ def test_only_a_supervisor_with_a_note_accepts_a_rejected_signature(supervisor, 
     assert supervisor.verdict() == "Rejected"
 
     supervisor.press("Accept")
-    supervisor.see("The note is empty")
+    supervisor.see("Say why in the note")
     supervisor.type("Note", "Passport seen")
     supervisor.press("Accept")
 
@@ -121,7 +122,7 @@ def test_only_a_supervisor_with_a_note_accepts_a_rejected_signature(supervisor, 
 
 def test_a_bad_file_takes_the_last_verdict_off_the_screen(clerk, file_of, tmp_path):
     clerk.serve("P-1")
-    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    clerk.drop(file_of(typical("scan", PAPER)))
     assert clerk.verdict() == "Accepted"
 
     (tmp_path / "empty.png").touch()
@@ -133,7 +134,7 @@ def test_a_bad_file_takes_the_last_verdict_off_the_screen(clerk, file_of, tmp_pa
 
 def test_a_signature_on_its_way_never_reaches_the_next_customer(clerk, file_of):
     clerk.serve("P-1")
-    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    clerk.drop(file_of(typical("scan", PAPER)))
     clerk.workspace.counter.serve(clerk.station.vault.writers.get("P-2"))
     clerk.settle()
 
@@ -165,7 +166,7 @@ def test_a_batch_can_be_cancelled_resumed_and_saved(clerk, file_of, tmp_path):
 
 def test_the_audit_trail_is_filtered_checked_and_leads_to_the_verification(clerk, file_of):
     clerk.serve("P-1")
-    clerk.drop(file_of(PAPER.genuine_scan(5)))
+    clerk.drop(file_of(typical("scan", PAPER)))
     clerk.verdict()
     clerk.go("Audit trail")
 
@@ -179,3 +180,23 @@ def test_the_audit_trail_is_filtered_checked_and_leads_to_the_verification(clerk
     clerk.click_row("Audit entries", "P-1", then=Qt.Key.Key_Return)
 
     clerk.see("The signature matches the specimens")
+
+
+def test_paper_is_checked_against_a_writer_who_enrolled_on_screen(clerk, file_of):
+    clerk.serve("T-1")
+    clerk.drop(file_of(TABLET.genuine_scan(7)))
+
+    assert clerk.verdict() != "Accepted"
+    clerk.tab("Overlay")
+    assert clerk.find(EvidenceView).picture.subject is not None
+
+
+def test_a_report_is_printed(clerk, file_of, tmp_path):
+    clerk.serve("T-1")
+    clerk.drop(file_of(typical("trace", TABLET)))
+    clerk.press("Print")
+    clerk.top.findChild(QLineEdit, "filename").setText(str(tmp_path / "printed.pdf"))
+    clerk.top.accept()
+    clerk.settle()
+
+    assert "Tariq Tablet" in pdf_text(tmp_path / "printed.pdf")

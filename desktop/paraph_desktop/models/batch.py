@@ -11,6 +11,7 @@ from paraph.verdicts.verdict import Outcome
 from paraph_desktop.models.events import Model
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity
+from paraph_desktop.models.warming import import_engine
 
 HEADINGS = ("line", "writer", "file", "reference", "verdict", "score", "likelihood_ratio", "reasons", "error")
 
@@ -36,6 +37,7 @@ class Batch(Model):
                 self.tally[result.result.outcome if isinstance(result.result, Verification) else None] += 1
 
         def verify(progress: Progress) -> None:
+            import_engine()
             for result in self._shift.vault.batch(read_batch(path), progress=progress):
                 self._shift.tasks.post(partial(add, result))
 

@@ -14,6 +14,7 @@ from paraph_desktop.models.demo import from_corpus
 from paraph_desktop.models.events import Model
 from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.tasks import Activity, explain
+from paraph_desktop.models.warming import import_engine
 from paraph_desktop.models.wording import counted
 
 Listing = dict[str, tuple[str, ...]]  # each writer's file names
@@ -76,6 +77,7 @@ class CaptureFolder(Model):
         self.changed.emit()
 
     def _enrol(self, writers: Sequence[CorpusWriter], progress: Progress) -> None:
+        import_engine()
         for writer in track(writers, "Enrolling", progress):
             self._shift.tasks.post(partial(self._note, self._enrol_one(writer)))
 

@@ -1,5 +1,6 @@
 """One verification under a person's eye: its evidence, and their decision."""
 
+from paraph.errors import ParaphError
 from paraph.signatures import Signature
 from paraph.vault import Evidence, Verification, Writer
 from paraph.verdicts.verdict import Outcome
@@ -55,6 +56,9 @@ class Case(Model):
     def decide(self, outcome: Outcome) -> None:
         assert self.verification
         id_, note = self.verification.id, self.note
+        if self.is_override(outcome) and not note.strip():
+            self.shift.tasks.failed(ParaphError("That overrules the last word. Say why in the note, and press again."))
+            return
         record = self._verifications.override if self.is_override(outcome) else self._verifications.decide
 
         def recorded(verification: Verification) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.scans.canvas import to_canvas
+from paraph.scans.ink import find_ink
 from paraph.signatures import Floats, Kind, Scan, Signature, Trace
 from paraph.traces.frames import RATE, to_frames
 
@@ -88,8 +89,14 @@ def compare(query: Signature, references: Sequence[Signature], explanation: "Exp
         ours, theirs = _enlarged(to_canvas(query, explanation.degrees)), _enlarged(to_canvas(reference))
         heat = cv2.resize(excess.astype(np.float32), ours.shape[::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
         band = cv2.dilate(theirs, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))  # width tells them apart too
-        overlay = _printed((band, REFERENCE_INK), (ours, QUERY_INK))
-        return ScanComparison(nearest, overlay, _printed((0.8 * heat, HEAT), (ours, QUERY_INK)))
+        pictures = (_printed(under, (ours, QUERY_INK)) for under in ((band, REFERENCE_INK), (0.8 * heat, HEAT)))
+        squeeze = _flatness(ours) / _flatness(find_ink(query))  # the canvas stretches each axis by its own amount
+        across, down = min(1 / squeeze, 1), min(squeeze, 1)
+        overlay, heat_map = (
+            np.asarray(cv2.resize(picture, None, fx=across, fy=down, interpolation=cv2.INTER_AREA), np.uint8)
+            for picture in pictures
+        )
+        return ScanComparison(nearest, overlay, heat_map)
     assert isinstance(query, Trace) and isinstance(reference, Trace)
     ours_paired, theirs_paired = explanation.alignment.T
     partner = np.bincount(ours_paired, theirs_paired) / np.bincount(ours_paired)
@@ -104,6 +111,12 @@ def _motion(trace: Trace) -> Motion:
     speed = np.convolve(np.hypot(*np.gradient(xy, axis=0).T) * RATE * down, SMOOTHING, "same")
     pressure = frames.pressure / np.median(frames.pressure[down])
     return Motion(frames, {"Across": xy[:, 0], "Up": -xy[:, 1], "Speed": speed, "Pressure": pressure})
+
+
+def _flatness(ink: Floats) -> float:
+    """How many times farther the ink spreads across than down."""
+    moments = cv2.moments(ink)
+    return float(np.sqrt(moments["mu20"] / moments["mu02"]))
 
 
 def _enlarged(canvas: Floats) -> Floats:

@@ -61,7 +61,7 @@ class Counter(Model):
             return verified
 
         def show(verified: Verified) -> None:
-            self.arrival, self.recent = arrival, verified.recent
+            self.arrival, self.writer, self.recent = arrival, verified.writer, verified.recent
             self.case.open(verified.verification, verified.writer, arrival.signature)
             self.changed.emit()
             self._shift.recorded.emit()

@@ -21,6 +21,7 @@ from paraph_desktop.models.wording import sentence
 
 WORTH_PROPOSING = 0.3  # the detector's confidence
 MOST_PROPOSALS = 5
+ROOM = 0.18  # of a box’s size, left around it for the flourishes that the detector cuts short
 LEAST_SIDE = 16  # pixels
 VIEW_SIDE = 1800  # pixels of a page that a screen can show
 
@@ -38,7 +39,8 @@ class Frame:
 
     @classmethod
     def around(cls, page: int, box: Box) -> "Frame":
-        return cls(page, box.x + box.width / 2, box.y + box.height / 2, box.width, box.height)
+        room = 2 * ROOM * math.sqrt(box.width * box.height)
+        return cls(page, box.x + box.width / 2, box.y + box.height / 2, box.width + room, box.height + room)
 
     @property
     def axes(self) -> Floats:
@@ -64,17 +66,12 @@ class Frame:
 
 
 def cut(page: Scan, frame: Frame) -> Scan:
-    """What lies in the frame, turned upright."""
-    size = np.array([frame.width, frame.height])
-    centre = frame.centre
-    if frame.angle:
-        side = round(2 * math.hypot(*size))  # with room for the strokes that `crop` follows out of the box
-        side = min(side, round(math.hypot(*page.grey.shape)))
-        placement = np.c_[frame.axes, side / 2 - frame.axes @ centre]
-        paper = (float(np.median(page.grey[::9, ::9])),)
-        grey = cv2.warpAffine(page.grey, placement, (side, side), flags=cv2.INTER_CUBIC, borderValue=paper)
-        page, centre = replace(page, grey=np.asarray(grey, np.uint8)), np.full(2, side / 2)
-    return crop(page, Box(*np.rint([*(centre - size / 2), *size]).astype(int).tolist()))
+    """Exactly what lies in the frame, turned upright. Beyond the page's edge there is paper."""
+    size = np.rint([frame.width, frame.height])
+    placement = np.c_[frame.axes, np.rint(size / 2 - frame.axes @ frame.centre)]
+    paper = (float(np.median(page.grey[::9, ::9])),)
+    grey = cv2.warpAffine(page.grey, placement, size.astype(int).tolist(), borderValue=paper)
+    return replace(page, grey=np.asarray(grey, np.uint8))
 
 
 class Cropping(Model):
@@ -88,7 +85,7 @@ class Cropping(Model):
         self.finding, self.cleaning = Activity(tasks), Activity(tasks, Lane.COUNTER)
         self.page = 0
         self.views: list[Scan] = []
-        self.proposals: list[Frame] = []
+        self.proposals: dict[Frame, Box] = {}
         self.frame: Frame | None = None
         self.cleaned: Scan | None = None
         self.problem = ""
@@ -108,7 +105,8 @@ class Cropping(Model):
             height, width = self.pages[frame.page].grey.shape
             x, y = np.clip(frame.centre, 0, [width, height]).tolist()
             across, down = np.clip([frame.width, frame.height], LEAST_SIDE, max(width, height)).tolist()
-            placed = Frame(frame.page, x, y, across, down, (frame.angle + 180) % 360 - 180)
+            bounded = Frame(frame.page, x, y, across, down, (frame.angle + 180) % 360 - 180)
+            placed = frame if frame in self.proposals else bounded
             self.page, self.frame = frame.page, placed
             self.cleaning.start("Cleaning", lambda _: self._clean(placed), self._show, self._refuse)
         self.changed.emit()
@@ -122,25 +120,27 @@ class Cropping(Model):
         self.cleaning.cancel()
         self._ended(self._result if use else None)
 
-    def _find(self, progress: Progress) -> tuple[list[Scan], list[Frame]]:
+    def _find(self, progress: Progress) -> tuple[list[Scan], dict[Frame, Box]]:
         pages = track(self.pages, "Looking for the signature", progress)
         found = [(box, index) for index, page in enumerate(pages) for box in locate(page)]
         found.sort(key=lambda pair: -pair[0].confidence)
-        frames: list[Frame] = []
+        frames: dict[Frame, Box] = {}
         for box, index in found:
             frame = Frame.around(index, box)
             is_new = not any(other.page == index and other.holds(frame.centre) for other in frames)
-            if is_new and box.confidence >= WORTH_PROPOSING:
-                frames.append(frame)
-        return [_shrunk(page) for page in self.pages], frames[:MOST_PROPOSALS]
+            if is_new and box.confidence >= WORTH_PROPOSING and len(frames) < MOST_PROPOSALS:
+                frames[frame] = box
+        return [_shrunk(page) for page in self.pages], frames
 
-    def _propose(self, found: tuple[list[Scan], list[Frame]]) -> None:
+    def _propose(self, found: tuple[list[Scan], dict[Frame, Box]]) -> None:
         self.views, self.proposals = found
-        self.place(self.proposals[0] if self.proposals else None)
+        self.place(next(iter(self.proposals), None))
 
     def _clean(self, frame: Frame) -> tuple[SignatureFile, Scan, Scan]:
+        """A proposal is followed to the ends of its strokes. The clerk's own frame is taken at its word."""
         page = self.pages[frame.page]
-        file = SignatureFile(f"{PurePath(page.name).stem} (crop).png", encode_png(cut(page, frame)))
+        chosen = crop(page, self.proposals[frame]) if frame in self.proposals else cut(page, frame)
+        file = SignatureFile(f"{PurePath(page.name).stem} (crop).png", encode_png(chosen))
         scan = file.decode()
         assert isinstance(scan, Scan)
         return file, scan, Scan((255 - 235 * find_ink(scan)).astype(np.uint8))

@@ -60,7 +60,7 @@ class Demo:
     def __init__(self, folder: Path, corpora: Sequence[Corpus] = ()) -> None:
         self.folder, self.location = folder, str(folder / "demo.db")
         self.corpora = list(corpora) or [synthetic_corpus(kind) for kind in Kind]
-        self.password = secrets.token_urlsafe()
+        self.password = secrets.token_urlsafe(16)
         self.is_stocked = False
         enrolled = min(max(len(self.corpora[0].writers) - 1, 1), MOST_ENROLLED)
         self._places = {f"C-{FIRST_NUMBER + place}": place for place in range(enrolled)}

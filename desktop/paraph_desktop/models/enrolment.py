@@ -99,7 +99,8 @@ class Enrolling(Model):
             self.applicant, self.is_collecting, self.enrolled = applicant, True, None
             self._recheck()
 
-        self.saving.start("Checking the number", lambda _: keep(), begun)
+        if not self.saving.running:  # or a draft that is still being read would be taken for this customer's
+            self.saving.start("Checking the number", lambda _: keep(), begun)
 
     def extend(self, writer: Writer) -> None:
         if self.offered and self.applicant.number != writer.number:

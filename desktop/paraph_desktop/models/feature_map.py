@@ -1,6 +1,7 @@
 """The engine's features laid out in a plane, where signatures that it finds alike lie close."""
 
 import multiprocessing
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,6 +17,7 @@ from paraph_desktop.models.events import Model
 from paraph_desktop.models.lab import Lab
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
+from paraph_desktop.models.warming import import_engine
 from paraph_desktop.models.wording import called
 
 MOST_POINTS, FEWEST_POINTS = 5000, 5
@@ -106,6 +108,7 @@ class FeatureMap(Model):
         self._fetching.start("Reading", lambda _: seen or point.read(), show)
 
     def _lay_out(self, source: Corpus | Kind, query: Signature | None, claimed: str, progress: Progress) -> Layout:
+        import_engine()
         points = self._enrolled(source, progress) if isinstance(source, Kind) else self._of_corpus(source, progress)
         if len(points) < FEWEST_POINTS:
             raise ParaphError("There are too few signatures for a map. Enrol some writers, or choose a corpus.")
@@ -140,7 +143,8 @@ def lay_out(points: Sequence[Point], progress: Progress) -> Layout:
     """t-SNE runs in a process of its own, where it can be cancelled and cannot hold Python's lock."""
     from paraph.evaluation.projection import project
 
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
+    threads = ("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) - 1)))  # one core is left for the counter
+    with multiprocessing.get_context("spawn").Pool(1, os.putenv, threads) as pool:
         placed = pool.apply_async(project, [np.stack([point.feature for point in points])])
         while not placed.ready():
             progress("Arranging the map", 0, 0)

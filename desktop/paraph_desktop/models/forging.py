@@ -11,6 +11,7 @@ from paraph_desktop.models.events import Model
 from paraph_desktop.models.lab import Lab
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity
+from paraph_desktop.models.warming import import_engine
 
 if TYPE_CHECKING:
     from paraph.engines.template import Template
@@ -58,6 +59,7 @@ class Forging(Model):
             self.activity.start("Scoring", lambda _: judge(target), show)
 
     def _target(self, corpus: Corpus, turn: int) -> Target:
+        import_engine()
         writer = corpus.writers[turn % len(corpus.writers)]
         references = [file.read() for file in writer.genuine[:WANTED_SPECIMENS]]
         engine = self._settings.verifier().model(corpus.kind).engine

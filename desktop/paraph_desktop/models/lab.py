@@ -14,6 +14,7 @@ from paraph_desktop.models.demo import Demo, synthetic_corpus
 from paraph_desktop.models.events import Model
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity
+from paraph_desktop.models.warming import import_engine
 
 if TYPE_CHECKING:
     from paraph.evaluation.figures import Figures
@@ -96,6 +97,7 @@ class Lab(Model):
         self.changed.emit()
 
     def _measure(self, corpus: Corpus, progress: Progress) -> Findings:
+        import_engine()
         from paraph.evaluation.figures import summarise
         from paraph.evaluation.metrics import error_curve
         from paraph.evaluation.trials import Protocol, Truth, run_trials

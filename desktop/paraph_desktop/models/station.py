@@ -54,15 +54,13 @@ class Station(Model):
         return "A database server" if "://" in self.location else self.location
 
     def start(self, location: str | None, prepare: Callable[[], object]) -> None:
-        """`prepare` is slow work that must be done before a shift begins."""
+        """`prepare` is slow work that must be done before a shift begins. The engine loads after it."""
+        if not self.demo:
+            self.open(location or os.environ.get("PARAPH_VAULT") or self.preferences.now.vault or default_location())
+        self.tasks.run(prepare, lambda _: self.tasks.run(import_engine, lane=Lane.LONG))
         if demo := self.demo:
             self.location = demo.location
-            self.tasks.run(prepare)
             self._enter("Preparing the demo", lambda: (demo.create_vault(), ""))
-        else:
-            self.open(location or os.environ.get("PARAPH_VAULT") or self.preferences.now.vault or default_location())
-            self.tasks.run(prepare)
-        self.tasks.run(import_engine, lane=Lane.LONG)
 
     def open(self, location: str) -> None:
         """Go on to sign in if there is a vault, and else to create one."""

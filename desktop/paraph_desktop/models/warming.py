@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import threading
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,15 +13,23 @@ from paraph.signatures import Kind
 from paraph.vault import Vault
 
 LARGE_LIBRARIES = {"torch": "lib/libtorch_cpu.so", "llvmlite": "binding/libllvmlite.so"}
+MODULES = ("verdicts.verifier", "pages.detection", "synthetic", "evaluation.figures", "evaluation.projection")
+
+_importing = threading.Lock()
 
 
 def import_engine() -> None:
-    """Python holds its lock while it links a library, for half a second with torch's. A foreign call does not."""
+    """Call this before any other import of the numeric libraries, which fail if two threads import them at once.
+
+    Python holds its lock while it links a library, which for torch's would freeze the window. A foreign call does not.
+    """
     if sys.platform == "linux":
         for package, library in LARGE_LIBRARIES.items():
             if (spec := find_spec(package)) and spec.origin:
                 ctypes.CDLL(None).dlopen(os.fsencode(Path(spec.origin).parent / library), os.RTLD_NOW)
-    import_module("paraph.verdicts.verifier")
+    with _importing:
+        for module in MODULES:
+            import_module(f"paraph.{module}")
 
 
 def warm_engine(vault: Vault) -> None:

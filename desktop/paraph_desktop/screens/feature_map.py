@@ -12,7 +12,7 @@ from paraph_desktop.models.wording import KINDS, counted
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
 from paraph_desktop.widgets.paper import Paper, Viewer
-from paraph_desktop.widgets.parts import Choice, Line, button, card, follow, label, row, rule
+from paraph_desktop.widgets.parts import Choice, Line, button, card, column, follow, label, row, rule
 from paraph_desktop.widgets.plots import Plot, pen
 from paraph_desktop.widgets.status import Blank, Working
 
@@ -121,9 +121,15 @@ class MapScreen(QWidget):
         self._pause.timeout.connect(lambda: self._map.fetch())
         self.scatter.pointed.connect(self._point)
         self.scatter.opened.connect(lambda: self._map.fetch(self._open))
-        legend = label(f"●  {GENUINE}\n✕  {FORGED}\n★  {QUERY}")
+        legend = row(label("●\n✕\n★", centred=True), (label(f"{GENUINE}\n{FORGED}\n{QUERY}"), 1))
         side = card(
-            self.preview, self._who, self._role, rule(), legend, label(ABOUT, "small", wrap=True), None, width=280
+            self.preview,
+            column(self._who, self._role, gap=2),
+            rule(),
+            legend,
+            label(ABOUT, "small", wrap=True),
+            None,
+            width=280,
         )
         redraw = button("Redraw", lambda: self._map.draw(self._map.source), "again")
         self._header = Header("Map", "", self._source, redraw)

@@ -119,7 +119,7 @@ class Gate(QWidget):
         buttons = [_browse(location, "Choose the vault"), None, button("Cancel", sheet.reject), go]
         sheet.lay_out(advice, field(location), buttons=buttons, default=go)
         sheet.accepted.connect(lambda: self._station.open(location.text().strip() or self._station.location))
-        sheet.setMinimumWidth(520)
+        sheet.fit()
         sheet.open()
 
 

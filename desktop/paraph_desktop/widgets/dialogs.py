@@ -30,6 +30,10 @@ class Sheet(QDialog):
         if default:
             default.setDefault(True)
 
+    def fit(self, width: int = FORM_WIDTH) -> None:
+        """As tall as its wrapped text needs at this width."""
+        self.setFixedSize(width, self.heightForWidth(width))
+
 
 class Form(Sheet):
     """Asks, then does `work` with the fields' values off the GUI thread. If that fails it stays open and says why."""
@@ -56,7 +60,7 @@ class Form(Sheet):
         self.lay_out(
             *words, *map(field, fields), self._problem, buttons=[None, self._cancel, self._go], default=default
         )
-        self.setFixedWidth(FORM_WIDTH)
+        self.fit()
         self.open()
 
     def reject(self) -> None:
@@ -79,7 +83,7 @@ class Form(Sheet):
             self._shift.tasks.failed(error)
         else:
             self._problem.say(explain(error), Tone.BAD)
-            self.adjustSize()
+            self.fit()
 
     def _set_busy(self, is_busy: bool) -> None:
         self._go.setEnabled(not is_busy)
@@ -91,7 +95,7 @@ def confirm(parent: QWidget, title: str, message: str, verb: str, confirmed: Cal
     cancel, go = button("Cancel", sheet.reject), button(verb, sheet.accept, look="danger")
     sheet.lay_out(label(message, "quiet", wrap=True), buttons=[None, cancel, go], default=cancel)
     sheet.accepted.connect(lambda: confirmed())
-    sheet.setFixedWidth(FORM_WIDTH)
+    sheet.fit()
     sheet.open()
 
 

@@ -14,6 +14,7 @@ from paraph_desktop.look.theme import INK
 LEVELS = 12
 MOST_SEGMENTS = 1500
 RAMP = ("#9DB4D6", "#4C63B6", "#8E2C8F", "#D92B1F")  # from little to much; the line widens too
+GRAIN, LEAST_STRETCHED, DARKEST = 4, 80, 30  # grey levels
 
 Pixels = NDArray[np.uint8]
 
@@ -48,7 +49,11 @@ def paint_pixels(painter: QPainter, pixels: Pixels, room: QRectF) -> QRectF:
         pixels[::skip, ::skip], size, interpolation=cv2.INTER_AREA if size[0] < width else cv2.INTER_CUBIC
     )
     if pixels.ndim == 2:
-        shown = cv2.convertScaleAbs(shown, alpha=255 / max(float(np.median(shown[::4, ::4])) - 4, 128))
+        paper = max(float(np.median(shown[::4, ::4])) - GRAIN, 128)
+        pen = min(float(shown.min()), paper - LEAST_STRETCHED)  # shrinking pales a thin line
+        shown = np.interp(np.arange(256), (pen, paper), (min(pen, DARKEST), 255)).astype(np.uint8)[
+            shown.astype(np.uint8)
+        ]
     painter.save()
     painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
     painter.drawImage(place, to_image(np.asarray(shown, np.uint8)))

@@ -26,6 +26,7 @@ class WriterList(QFrame):
         self.box = entry("Search", "Name, customer number or account", text=search.text)
         self.box.addAction(icons.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.box.textEdited.connect(self._find)
+        self.box.returnPressed.connect(self._enter)
         self.table = Table("Writers found", columns, Blank("writers", "", ""))
         self._count = label(look="small")
         self.setLayout(column(self.box, (self.table, 1), self._count, margin=WIDE))
@@ -38,9 +39,6 @@ class WriterList(QFrame):
             rows, view = len(self.table.records), self.table.view
             index = view.currentIndex().row() + (1 if event.key() == Qt.Key.Key_Down else -1)
             view.setCurrentIndex(view.model().index(min(max(index, 0), rows - 1), 0))
-        elif self.box.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._wants_first = True
-            self._open()
         else:
             super().keyPressEvent(event)
 
@@ -48,6 +46,10 @@ class WriterList(QFrame):
         self._wants_first = False
         self.table.mark(lambda _: False)
         self._search.find(text)
+
+    def _enter(self) -> None:
+        self._wants_first = True
+        self._open()
 
     def _open(self) -> None:
         """Enter may come before the answer, and must never open what the last search found."""

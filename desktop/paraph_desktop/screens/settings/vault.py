@@ -66,5 +66,5 @@ class VaultPage(Page):
         sheet = Sheet(self, "Your new recovery key")
         kept = button("I have put it somewhere safe", sheet.accept, look="primary")
         sheet.lay_out(label(KEY_ADVICE, "quiet", wrap=True), code(recovery_key, "Recovery key"), buttons=[None, kept])
-        sheet.setFixedWidth(480)
+        sheet.fit()
         sheet.open()

@@ -1,0 +1,176 @@
+"""Make the screenshots again, from synthetic writers: `python docs/screenshots/regenerate.py`.
+
+With `--all FOLDER` it writes every screen there instead, to look over a change at any size and in either theme.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import ImageQt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QSlider
+
+from paraph.reading.corpus import read_corpus
+from paraph.reading.images import encode_png
+from paraph.signatures import Kind
+from paraph.synthetic import SyntheticWriter
+from paraph_desktop.app import make_application
+from paraph_desktop.models.demo import Demo, from_corpus, synthetic_corpus
+from paraph_desktop.screens.feature_map import Scatter
+from paraph_desktop.widgets.curves import Curves
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parents[1] / "tests" / "desktop"))
+from clerk import Clerk, cheque  # noqa: E402
+
+PUBLISHED = {
+    "verify-scan": "light",
+    "verify-trace": "dark",
+    "enrol": "light",
+    "crop": "light",
+    "map": "dark",
+    "lab": "light",
+}
+
+
+def tour(clerk, demo, folder):
+    """Visit every screen, and give its name on arriving."""
+    clerk.until(lambda: demo.is_stocked)
+    yield "customers"
+    for number, corpus in zip(("C-1002", "C-1005"), demo.corpora, strict=False):
+        kind, words = corpus.kind, "on paper" if corpus.kind == "scan" else "on screen"
+        clerk.serve(number)
+        clerk.type("Reference", "000317")
+        clerk.type("Purpose", "Withdrawal")
+        yield "waiting"
+        clerk.pick("Try a sample", f"Genuine, {words}")
+        yield f"verify-{kind}"
+        clerk.press("Another signature")
+        clerk.pick("Try a sample", f"Forged, {words}")
+        for view in ("Overlay", "Where it differs") if kind == "scan" else ("Speed", "Difference"):
+            clerk.tab(view)
+            if kind == "trace":
+                clerk.find(Curves).point_at_time(1.2)
+            yield f"forged-{kind}-{view.split()[-1].lower()}"
+    clerk.serve("C-1003")
+    (folder / "cheque.png").write_bytes(encode_png(cheque(SyntheticWriter(2).genuine_scan(9))[0]))
+    clerk.drop(folder / "cheque.png")
+    clerk.see("Mark the signature")
+    yield "crop"
+    clerk.press("Cancel")
+    clerk.press("Sign here")
+    clerk.sign(SyntheticWriter(2).genuine_trace(40))
+    yield "pad"
+    clerk.press("Cancel")
+    clerk.press("Sign on tablet")
+    yield "error"
+    clerk.press("Dismiss")
+
+    clerk.go("Enrol")
+    yield "enrol-who"
+    clerk.begin_enrolment("C-2001", demo.corpora[0].writers[-1].name)
+    for _ in range(4):
+        clerk.pick("Try a sample", f"Genuine, {'on paper' if demo.corpora[0].kind == 'scan' else 'on screen'}")
+    yield "enrol"
+    clerk.press("Finish enrolling")
+    yield "enrol-done"
+    clerk.go("Writers")
+    clerk.type("Search", "C-100")
+    clerk.settle()
+    clerk.click_row("Writers found", "C-1002")
+    yield "writers"
+    clerk.pick("Manage", "Erase…")
+    yield "erase"
+    clerk.press("Cancel")
+    clerk.go("Reviews")
+    yield "reviews"
+    clerk.press("Start with the oldest")
+    yield "review"
+
+    clerk.go("Batch")
+    yield "batch-empty"
+    lines, writer = ["writer,file", "C-1006,missing.png"], demo.corpora[0].writers[5]
+    for file in map(from_corpus, (*writer.genuine[6:10], *writer.forged[:2])):
+        (folder / Path(file.name).name).write_bytes(file.data)
+        lines.append(f"C-1006,{Path(file.name).name}")
+    (folder / "list.csv").write_text("\n".join(lines))
+    clerk.press("Open a list")
+    clerk.name_file(folder / "list.csv")
+    yield "batch"
+    clerk.tab("Enrol from a capture folder")
+    yield "capture-folder"
+    clerk.go("Audit trail")
+    clerk.press("Check the trail")
+    yield "audit"
+
+    clerk.serve("C-1007")
+    clerk.pick("Try a sample", f"Forged, {words}")
+    clerk.verdict()
+    clerk.go("Map")
+    clerk.find(Scatter).pointed.emit(3)
+    clerk.until(lambda: clerk.workspace.map.signature)
+    yield "map"
+    clerk.go("Lab")
+    slider = clerk.find(QSlider)
+    slider.setValue(slider.value() - 16)
+    yield "lab"
+    clerk.tab("Try to forge it")
+    clerk.sign(SyntheticWriter(0).forged_trace(3))
+    clerk.press("Score my attempt")
+    yield "forge"
+
+    clerk.go("Settings")
+    yield "settings"
+    clerk.tab("Tablets")
+    clerk.press("Listen for tablets")
+    clerk.press("Pair a tablet")
+    yield "settings-tablets"
+    for page in ("Operators", "Vault"):
+        clerk.tab(page)
+        yield f"settings-{page.lower()}"
+    clerk.press("Lock")
+    yield "sign-in"
+
+
+def photograph(clerk, path):
+    clerk.settle()
+    shot = clerk.window.grab()
+    if (dialog := clerk.top) is not clerk.window:
+        with QPainter(shot) as painter:
+            painter.fillRect(shot.rect(), QColor(0, 0, 0, 110))
+            painter.drawPixmap(
+                clerk.window.rect().center() - QPoint(dialog.width(), dialog.height()) / 2, dialog.grab()
+            )
+    ImageQt.fromqpixmap(shot).convert("RGB").save(path, optimize=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--all", type=Path, metavar="FOLDER")
+    parser.add_argument("--size", default="1366x768")
+    parser.add_argument("--theme", choices=["light", "dark"], default="light")
+    parser.add_argument("--corpus", help="in place of synthetic writers; needs --all")
+    options = parser.parse_args()
+    if options.corpus and not options.all:
+        parser.error("real signatures must stay out of the repository: give --all FOLDER")
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    app = make_application()
+    app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    corpora = [read_corpus(options.corpus)] if options.corpus else [synthetic_corpus(kind, 8) for kind in Kind]
+    for theme in [options.theme] if options.all else ["light", "dark"]:
+        with tempfile.TemporaryDirectory() as name:
+            demo = Demo(Path(name), corpora)
+            with Clerk(name, demo=demo, appearance=theme) as clerk:
+                clerk.window.resize(*map(int, options.size.split("x")))
+                for screen in tour(clerk, demo, Path(name)):
+                    clerk.settle()
+                    if options.all or PUBLISHED.get(screen) == theme:
+                        photograph(clerk, (options.all or HERE) / f"{screen}.png")
+
+
+if __name__ == "__main__":
+    main()

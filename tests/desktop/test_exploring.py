@@ -1,0 +1,108 @@
+"""The map, the Lab and the demo."""
+
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QSlider
+
+from paraph.signatures import Kind
+from paraph.synthetic import SyntheticWriter
+from paraph_desktop.models.demo import Demo, synthetic_corpus
+from paraph_desktop.models.feature_map import QUERY
+from paraph_desktop.screens.feature_map import Scatter
+from paraph_desktop.widgets.paper import Paper
+
+from .branch import PAPER, typical
+from .clerk import LEFT, PATIENCE_SECONDS, Clerk
+
+
+def test_the_map_puts_the_query_among_its_writers_specimens_and_opens_a_point(clerk, file_of):
+    clerk.serve("P-1")
+    clerk.drop(file_of(typical("scan", PAPER)))
+    clerk.verdict()
+    clerk.go("Map")
+    clerk.see("11 signatures of 2 writers")
+    scatter, layout = clerk.find(Scatter), clerk.workspace.map.layout
+    assert layout.points[-1].role == QUERY
+    neighbour = int(np.hypot(*(layout.xy[:-1] - layout.xy[-1]).T).argmin())
+    assert layout.points[neighbour].writer.startswith("Zoë")
+
+    at = scatter.mapFromScene(scatter.box.mapViewToScene(QPointF(*layout.xy[neighbour])))
+    QTest.mouseMove(scatter.viewport(), at)
+    clerk.until(lambda: clerk.find(Paper).subject)
+    QTest.mouseClick(scatter.viewport(), LEFT, pos=at)
+
+    clerk.press("Close")
+    assert clerk.workspace.map.pointed == neighbour
+
+
+def test_the_labs_threshold_trades_one_error_for_the_other_and_a_mistake_opens(clerk, make_corpus, tmp_path):
+    make_corpus(tmp_path / "corpus", "trace", [1, 2], genuine=9, forged=3)
+    clerk.go("Lab")
+    clerk.pick("Load a corpus", "A folder…")
+    clerk.name_file(tmp_path / "corpus")
+    clerk.see("2 writers. Both errors are equal")
+
+    QTest.keyClick(clerk.find(QSlider), Qt.Key.Key_Home)
+    assert {"6 of 6 forgeries accepted", "0 of 8 genuine rejected"} <= set(clerk.texts())
+    QTest.keyClick(clerk.find(QSlider), Qt.Key.Key_End)
+    assert {"0 of 6 forgeries accepted", "8 of 8 genuine rejected"} <= set(clerk.texts())
+    clerk.click_row("Mistakes", "writer-2")
+    clerk.see("A genuine signature of writer-2")
+    assert len(clerk.all(Paper)) == 6
+    clerk.press("Close")
+
+    clerk.tab("Try to forge it")
+    clerk.sign(SyntheticWriter(7).genuine_trace(0))
+    clerk.press("Score my attempt")
+    clerk.see("Caught")
+    clerk.press("Clear")
+    clerk.sign(typical("trace", SyntheticWriter(1)))
+    clerk.press("Score my attempt")
+    clerk.see("You fooled it")
+
+
+def test_the_demo_needs_no_set_up_and_its_samples_get_real_verdicts(tmp_path):
+    demo = Demo(tmp_path, [synthetic_corpus(kind, writers=3) for kind in Kind])
+    with Clerk(tmp_path, demo=demo) as clerk:
+        clerk.until(lambda: demo.is_stocked)
+        clerk.serve("C-1002")
+        clerk.pick("Try a sample", "Genuine, on screen")
+        clerk.see("evidence that this is the writer")
+        clerk.press("Another signature")
+        clerk.pick("Try a sample", "Forged, on paper")
+        assert clerk.verdict() != "Accepted"
+
+
+def test_the_demo_command_opens_a_window_and_leaves_nothing_behind(x_display, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    environment = os.environ | {"DISPLAY": x_display, "QT_QPA_PLATFORM": "xcb", "TMPDIR": str(temporary)}
+    with subprocess.Popen([sys.executable, "-m", "paraph", "demo"], env=environment, stderr=subprocess.PIPE) as demo:
+        try:
+            search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "Paraph demo"]
+            subprocess.run(search, env=environment, check=True, timeout=PATIENCE_SECONDS, capture_output=True)
+            assert list(temporary.glob("paraph-demo-*"))
+        finally:
+            demo.terminate()
+            complaints = demo.communicate(timeout=PATIENCE_SECONDS)[1]
+
+    assert (demo.returncode, b"Traceback" in complaints) == (0, False)
+    assert list(temporary.glob("paraph-demo-*")) == []
+
+
+def test_without_a_display_the_demo_prints_its_verdicts_and_the_desktop_says_why_not(run_paraph, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("sys.platform", "linux")
+
+    demo, desktop = run_paraph("demo"), run_paraph("desktop")
+
+    assert demo.status == 0
+    assert "no display" in demo.out
+    assert len(re.findall(r"(genuine|forged)-\d\.(png|txt)", demo.out)) == 8
+    assert (desktop.status, "no display" in desktop.err) == (2, True)

@@ -1,0 +1,167 @@
+"""Pages, by file, clipboard and scanner."""
+
+import math
+import shutil
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+
+from paraph.progress import silent
+from paraph.signatures import Scan
+from paraph_desktop.models.cropping import Frame
+from paraph_desktop.models.scanners import Naps2, Sane, ScannerError
+from paraph_desktop.widgets.crop_editor import PageView
+from paraph_desktop.widgets.drawing import to_image
+
+from .branch import PAPER, typical
+from .clerk import LEFT, cheque
+
+
+@pytest.fixture
+def sane(require, tmp_path, monkeypatch):
+    """Only SANE's two simulated scanners, so that nothing searches the network."""
+    require(shutil.which("scanimage"), "SANE's scanimage is not installed")
+    (tmp_path / "dll.conf").write_text("pnm\ntest\n")
+    monkeypatch.setenv("SANE_CONFIG_DIR", str(tmp_path))
+
+
+def drag(view, start, end):
+    QTest.mousePress(view, LEFT, pos=view.on_screen(np.array(start)).toPoint())
+    QTest.mouseRelease(view, LEFT, pos=view.on_screen(np.array(end)).toPoint())
+
+
+def test_a_scanned_cheque_has_its_signature_proposed_and_verified(sane, clerk, tmp_path):
+    page, middle = cheque(typical("scan", PAPER))
+    Image.fromarray(page.grey).save(tmp_path / "on the glass.pgm")
+    clerk.go("Settings")
+    clerk.press("Find")
+    clerk.choose("Scanner", "Noname PNM file reader")
+    clerk.type("Scanner options", f"--filename '{tmp_path}/on the glass.pgm'", Qt.Key.Key_Return)
+    clerk.serve("P-1")
+
+    clerk.press("Scan")
+    clerk.see("Mark the signature")
+    clerk.settle()
+    assert clerk.top.cropping.frame.holds(np.array(middle))
+    assert clerk.top.cropping.cleaned.grey.size < page.grey.size / 4
+    clerk.press("Use this signature")
+
+    assert clerk.verdict() == "Accepted"
+
+
+@pytest.mark.parametrize(
+    ("status", "advice"), [("JAMMED", "Clear the feeder"), ("NO_DOCS", "feeder is empty"), ("COVER_OPEN", "Close it")]
+)
+def test_scanner_trouble_says_what_to_do(sane, status, advice):
+    with pytest.raises(ScannerError, match=advice):
+        Sane().scan("test:0", f"--read-return-value SANE_STATUS_{status}", silent)
+
+
+def test_a_missing_scanner_is_explained_and_a_slow_one_can_be_cancelled(sane, clerk):
+    clerk.serve("P-1")
+    clerk.station.preferences.set(scanner="test:9")
+    clerk.press("Scan")
+    clerk.see("No scanner answered")
+
+    clerk.station.preferences.set(scanner="test:0", scanner_options="--read-delay=yes --read-delay-duration 200000")
+    clerk.press("Scan")
+    clerk.press("Cancel")
+    clerk.settle()
+
+    assert clerk.top is clerk.window
+    assert clerk.can_press("Scan")
+
+
+def test_the_file_that_naps2_needs_is_private_and_short_lived(tmp_path):
+    """The program here only stands in for NAPS2's console."""
+    (program := tmp_path / "console.py").write_text(
+        "import pathlib, sys\n"
+        "path = pathlib.Path(sys.argv[sys.argv.index('--output') + 1])\n"
+        "path.write_text(f'{path.parent.stat().st_mode & 0o777:o} {path}')\n"
+    )
+    mode, path = Naps2([sys.executable, str(program)], "wia").scan("Any", "", silent).decode().split(" ", 1)
+
+    assert mode == "700"
+    assert not (tmp_path / path).parent.exists()
+
+
+def test_the_clerk_draws_moves_and_turns_the_crop(clerk, file_of):
+    signature = typical("scan", PAPER)
+    page, (x, y) = cheque(signature, degrees=30)
+    across, down = signature.grey.shape[1] / 2, signature.grey.shape[0] / 2
+    clerk.serve("P-1")
+    clerk.drop(file_of(page))
+    view, cropping = clerk.find(PageView), clerk.top.cropping
+    clerk.settle()
+
+    drag(view, (100, 420), (500, 660))
+    clerk.see("Move the frame")
+    assert not clerk.can_press("Use this signature")
+    drag(view, cropping.frame.corners[2], (100 + 2 * across, 420 + 2 * down))
+    drag(view, cropping.frame.centre, (x, y))
+    drag(view, view.knob(cropping.frame), (x - 300 * math.sin(math.pi / 6), y - 300 * math.cos(math.pi / 6)))
+    assert (cropping.frame.x, cropping.frame.y, cropping.frame.angle) == pytest.approx((x, y, -30), abs=5)
+    clerk.press("Use this signature")
+    assert clerk.verdict() == "Accepted"
+
+
+def test_a_page_is_cropped_again_from_the_keyboard_without_counting_as_a_copy(clerk, file_of):
+    clerk.serve("P-1")
+    clerk.drop(file_of(cheque(typical("scan", PAPER))[0]))
+    clerk.press("Use this signature")
+    assert clerk.verdict() == "Accepted"
+
+    clerk.press("Adjust crop")
+    view = clerk.find(PageView)
+    clerk.settle()
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Down) * 5:
+        QTest.keyClick(view, key, Qt.KeyboardModifier.ShiftModifier)
+    QTest.keyClick(view, Qt.Key.Key_BracketLeft)
+    assert clerk.top.cropping.frame.angle == -1
+    clerk.press("Use this signature")
+
+    clerk.see("checked before for the same transaction")
+    assert clerk.verdict() == "Accepted"
+
+
+def test_a_page_without_a_signature_asks_for_a_frame(clerk, file_of):
+    clerk.serve("P-1")
+    clerk.drop(file_of(cheque(Scan(np.full((9, 9), 255, np.uint8)))[0]))
+
+    clerk.see("No signature was found here")
+    clerk.press("Cancel")
+    assert clerk.station.vault.verifications.history("P-1") == []
+
+
+def test_a_picture_can_be_pasted_and_a_file_opened(clerk, file_of):
+    clerk.serve("P-1")
+    QGuiApplication.clipboard().setText("hello")
+    clerk.press("Paste")
+    clerk.see("no signature in that")
+    QGuiApplication.clipboard().setImage(to_image(typical("scan", PAPER).grey))
+    clerk.press("Paste")
+    assert clerk.verdict() == "Accepted"
+    QGuiApplication.clipboard().clear()
+
+    clerk.press("Another signature")
+    clerk.press("Open")
+    clerk.name_file(file_of(typical("scan", PAPER, 1)))
+    assert clerk.verdict() == "Accepted"
+
+
+@given(st.floats(-500, 500), st.floats(16, 900), st.floats(16, 900), st.floats(-180, 180))
+def test_a_frame_is_the_one_that_its_opposite_corners_span(x, width, height, angle):
+    frame = Frame(0, x, -x, width, height, angle)
+    spanned = replace(frame, width=0, height=0).spanning(frame.corners[0], frame.corners[2])
+
+    assert np.allclose(spanned.corners, frame.corners)
+    assert frame.holds(0.99 * frame.corners[1] + 0.01 * frame.centre)
+    assert not frame.holds(1.01 * frame.corners[1] - 0.01 * frame.centre)
