@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paraph.engines import resnet
+from paraph import resnet
 from paraph.engines.description import Description, Encoding
 from paraph.engines.devices import has_fast_bfloat16
 from paraph.engines.matcher import Explanation, Input, Match, Matcher, running_mean

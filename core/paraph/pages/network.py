@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from paraph.pages.residual import Block
+from paraph.resnet import Block
 
 ARCHITECTURE = "paraph-detector-1"
 STRIDE = 16
