@@ -1,5 +1,7 @@
 """The list of commands, and what becomes of errors."""
 
+import atexit
+import gc
 import sys
 import traceback
 
@@ -43,6 +45,9 @@ for module in (
 
 
 def main() -> None:
+    # Importing torch makes a million lasting objects. Sweeping them as it goes, and at exit, is a third of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="paraph")
     except ParaphError as error:

@@ -12,7 +12,6 @@ from paraph.engines.template import Template
 from paraph.errors import ParaphError
 from paraph.reading.files import StrPath
 from paraph.signatures import Kind, Signature, Trace, common_kind
-from paraph.traces.drawing import draw
 from paraph.verdicts import reasons
 from paraph.verdicts.model import Model, find_model, load_model
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
@@ -66,6 +65,8 @@ def engine_kind(signatures: Sequence[Signature]) -> Kind:
 def for_engine(kind: Kind, signature: Signature) -> Signature:
     """The signature as that engine takes it: for scans, a trace is drawn as ink."""
     if kind == Kind.SCAN and isinstance(signature, Trace):
+        from paraph.traces.drawing import draw  # brings SciPy, which most verdicts do not need
+
         return replace(draw(signature), name=signature.name, drawn=True)
     return signature
 
