@@ -91,11 +91,11 @@ def work(folder, points):
     make_application()
     with import_clerk().Clerk(folder, folder / "vault.db") as clerk:
         collect_on_gui_thread(clerk.window)
-        clerk.breathe()
+        clerk.find(QLineEdit, "Password")
         stalls, waits = Stalls(), {}
         print(f"{'Longest stall, ms':48}{'wall':>8}{'CPU':>8}")
         clerk.sign_in(OPERATOR, PASSWORD)
-        clerk.go("Verify")
+        clerk.see("Verify a signature")
         clerk.settle()
         stalls.report("sign in, load the engine, index the writers")
         for letter in "maria c00012":
@@ -106,11 +106,12 @@ def work(folder, points):
             for path in sorted(folder.glob(f"{kind}-*")):
                 clerk.serve(kind)
                 clerk.settle()
-                start = time.perf_counter()
+                start = np.array([time.perf_counter(), time.process_time()])
                 clerk.drop(path)
-                clerk.verdict()
+                clerk.until(lambda: clerk.workspace.counter.case.verification)
                 clerk.breathe()  # which paints it
-                waits.setdefault(kind, []).append(1000 * (time.perf_counter() - start))
+                waits.setdefault(kind, []).append(1000 * ([time.perf_counter(), time.process_time()] - start))
+                clerk.verdict()
                 clerk.settle()
             stalls.report(f"verify {kind}s")
         clerk.press("Replay")
@@ -156,7 +157,8 @@ def work(folder, points):
         clerk.settle()
         stalls.report("lock")
     for kind, times in waits.items():
-        print(f"Drop to verdict on screen, {kind}: median {median(times):.0f} ms, worst {max(times):.0f} ms")
+        (wall, used), worst = np.median(times, axis=0), np.max(times, axis=0)[0]
+        print(f"Drop to verdict on screen, {kind}: median {wall:.0f} ms ({used:.0f} ms of CPU), worst {worst:.0f} ms")
 
 
 def pause(clerk, seconds):

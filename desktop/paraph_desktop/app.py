@@ -59,14 +59,22 @@ def open_window(app: QApplication, preferences: Preferences, location: str | Non
 def collect_on_gui_thread(window: Window) -> None:
     """Python would collect garbage on any thread, which can destroy widgets there, and in passes that freeze the app.
 
-    So it is collected on a timer. What the libraries make as they load lives for good, and is left out of every pass.
+    So it is collected on a timer. What the libraries make as they load lives for good, and is left out of those
+    passes. A full one, which frees the last of a shift's signatures, waits until the desk is locked and unattended.
     """
-    timer, loaded = QTimer(window, interval=COLLECT_MILLISECONDS), 0
+    timer, station = QTimer(window, interval=COLLECT_MILLISECONDS), window.station
+    loaded, had_shift = 0, False
 
     def collect() -> None:
-        nonlocal loaded
+        nonlocal loaded, had_shift
+        had_shift |= station.workspace is not None
         young, middle, old = gc.get_count()
-        if len(sys.modules) > loaded + MODULES_OF_A_LIBRARY:
+        if had_shift and station.is_deserted:
+            had_shift = False
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+        elif len(sys.modules) > loaded + MODULES_OF_A_LIBRARY:
             loaded = len(sys.modules)
             gc.freeze()
         elif young > gc.get_threshold()[0]:

@@ -168,6 +168,8 @@ def main():
                 clerk.window.resize(*map(int, options.size.split("x")))
                 for screen in tour(clerk, demo, Path(name)):
                     clerk.settle()
+                    if screen == "forge" and not options.all:  # nothing from here on is published
+                        break
                     if options.all or PUBLISHED.get(screen) == theme:
                         photograph(clerk, (options.all or HERE) / f"{screen}.png")
 

@@ -1,4 +1,6 @@
+import gc
 import time
+import weakref
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
@@ -70,6 +72,20 @@ def test_an_idle_desk_locks_and_leaves_no_signature_or_dialog_behind(clerk, file
     clerk.until(lambda: clerk.station.vault.is_locked)
     assert clerk.top is clerk.window
     assert clerk.window.findChildren(Paper) == []
+
+
+def test_once_locked_nothing_holds_on_to_the_last_signature(clerk, file_of):
+    clerk.serve("P-1")
+    clerk.drop(file_of(typical("scan", PAPER)))
+    clerk.verdict()
+    clerk.settle()
+    query = weakref.ref(clerk.workspace.counter.case.query)
+
+    clerk.press("Lock")
+    clerk.settle()
+    gc.collect()
+
+    assert query() is None
 
 
 def test_a_batch_runs_on_behind_the_lock_and_then_the_vault_locks_too(clerk, file_of, tmp_path):

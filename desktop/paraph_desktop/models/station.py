@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from paraph_desktop.models.demo import Demo
     from paraph_desktop.models.workspace import Workspace
 
+DESERTED_SECONDS = 20
+
 
 class Stage(Enum):
     STARTING = auto()
@@ -52,6 +54,12 @@ class Station(Model):
     def place(self) -> str:
         """The location as it may be shown, since a server's address can hold a password."""
         return "A database server" if "://" in self.location else self.location
+
+    @property
+    def is_deserted(self) -> bool:
+        """Locked, with no work left and nobody at the keyboard."""
+        is_over = not (self.workspace or self._leaving or self.tasks.pending)
+        return is_over and time.monotonic() - self._touched > DESERTED_SECONDS
 
     def start(self, location: str | None, prepare: Callable[[], object]) -> None:
         """`prepare` is slow work that must be done before a shift begins. The engine loads after it."""

@@ -40,6 +40,16 @@ def code(text: str, name: str) -> QLabel:
     return shown
 
 
+class RecoveryKey(QFrame):
+    def __init__(self, key: str, proceed: Callable[[], object]) -> None:
+        super().__init__()
+        kept, go = QCheckBox("I have put it somewhere safe"), button("Continue", proceed, look="primary")
+        go.setEnabled(False)
+        kept.toggled.connect(go.setEnabled)
+        self.setFocusProxy(kept)
+        self.setLayout(column(label(KEY_ADVICE, "quiet", wrap=True), code(key, "Recovery key"), kept, go, gap=WIDE))
+
+
 class Gate(QWidget):
     """It shows one stage; the window makes another for the next."""
 
@@ -80,15 +90,8 @@ class Gate(QWidget):
                 back = button("Back", lambda: station.show(Stage.CREATE), look="flat")
                 return [*form, row(_browse(backup, "Choose the backup"), None, back)]
             case Stage.RECOVERY_KEY:
-                kept, go = (
-                    QCheckBox("I have put it somewhere safe"),
-                    button("Continue", station.begin_shift, look="primary"),
-                )
-                go.setEnabled(False)
-                kept.toggled.connect(go.setEnabled)
-                self.setFocusProxy(kept)
-                key = code(station.recovery_key, "Recovery key")
-                return [label("Your recovery key", "display"), label(KEY_ADVICE, "quiet", wrap=True), key, kept, go]
+                self.setFocusProxy(key := RecoveryKey(station.recovery_key, station.begin_shift))
+                return [label("Your recovery key", "display"), key]
         return [self._problem]
 
     def _ask(

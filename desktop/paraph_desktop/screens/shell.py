@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget, QWidget
 
 from paraph_desktop.look import icons
@@ -20,7 +20,7 @@ from paraph_desktop.screens.reviews import ReviewsScreen
 from paraph_desktop.screens.settings import SettingsScreen
 from paraph_desktop.screens.verify import VerifyScreen
 from paraph_desktop.screens.writers import WritersScreen
-from paraph_desktop.widgets.parts import Line, button, column, follow, label, picture, row
+from paraph_desktop.widgets.parts import Line, button, column, follow, label, listen, picture, row
 from paraph_desktop.widgets.status import Note
 
 SCREENS: dict[Place, Callable[[Workspace], QWidget]] = {
@@ -34,6 +34,7 @@ SCREENS: dict[Place, Callable[[Workspace], QWidget]] = {
     Place.LAB: LabScreen,
     Place.SETTINGS: SettingsScreen,
 }
+FIRST_SCREEN_MILLISECONDS = 10  # after the rail: both at once would hold up the window while the engine loads
 RAIL_ICON = "#A9B4C8"
 
 
@@ -90,7 +91,8 @@ class Shell(QWidget):
         )
         self._banner = row(self._late)
         self.setLayout(row(Rail(workspace, lock), (column(self._banner, (self._stack, 1), gap=0), 1), gap=0))
-        follow(self, self._go, workspace)
+        listen(self, workspace.changed, self._go)
+        QTimer.singleShot(FIRST_SCREEN_MILLISECONDS, self, self._go)
         follow(self, self._show_late, tablets, workspace.counter.verifying, workspace.enrolling.checking)
 
     def _go(self) -> None:

@@ -51,8 +51,8 @@ class VerifyScreen(Receiving):
         self._waiting = panel(column(details, self._recent, (self._zone, 1), gap=WIDE))
         self._waiting.setFocusProxy(self._reference)
 
-        self.case, self._steps = CaseView(counter.case), QStackedWidget()
-        self.case.setFocusProxy(self._next)
+        self._holder = column()
+        self.case, self._steps = panel(self._holder), QStackedWidget()
         for step in (self._writers, self._waiting, self.case):
             self._steps.addWidget(step)
         lay_out(self, self._header, (self._steps, 1))
@@ -65,6 +65,9 @@ class VerifyScreen(Receiving):
 
     def _show(self) -> None:
         counter, writer = self._counter, self._counter.writer
+        if writer and not self._holder.count():  # built while the signature is being fetched, not while signing in
+            self._holder.addWidget(view := CaseView(counter.case))
+            self.case.setFocusProxy(view)
         step = self._writers if not writer else self.case if counter.case.verification else self._waiting
         self._next.setVisible(writer is not None)
         self._again.setVisible(step is self.case)

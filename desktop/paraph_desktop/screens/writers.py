@@ -33,7 +33,7 @@ from paraph_desktop.widgets.status import Blank
 from paraph_desktop.widgets.table import Column, Table
 from paraph_desktop.widgets.writer_list import WriterList
 
-ACROSS = 5
+ACROSS, ROW_HEIGHT = 5, 150
 
 
 class WritersScreen(QWidget):
@@ -63,6 +63,7 @@ class WritersScreen(QWidget):
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
+        self._shelf = scrolling(self._grid)
         self._tiled: object = None
         self._history: Table[Verification] = Table(
             "History",
@@ -78,7 +79,7 @@ class WritersScreen(QWidget):
         self._details = card(
             row((column(self._name, self._particulars, gap=2), 1), *manage, verify),
             self._state,
-            (scrolling(self._grid), 1),
+            (self._shelf, 2),
             (self._history, 1),
         )
         self._nobody = Blank("search", "Choose a writer", "Their specimens and history appear here.", look="card")
@@ -106,6 +107,7 @@ class WritersScreen(QWidget):
         if self._tiled is not profile.specimens:
             self._tiled = profile.specimens
             empty(self._grid)
+            self._shelf.setMaximumHeight(ROW_HEIGHT * (1 + (len(profile.specimens) > ACROSS)))
             for place, (specimen, signature) in enumerate(sorted(profile.specimens, key=lambda pair: pair[0].kind)):
                 paper = Paper(KINDS[specimen.kind].capitalize(), signature)
                 paper.setAccessibleName(f"Specimen {place + 1}")

@@ -25,6 +25,8 @@ class CaseView(QWidget):
         self._record, self._rights = label(look="small", wrap=True), label(look="small", wrap=True)
         self._note = entry("Note", "Note, such as “passport seen”")
         self._note.textEdited.connect(lambda text: setattr(case, "note", text))
+        self._note.setAcceptDrops(False)
+        self.setFocusProxy(self._note)
         self._choices = {
             Outcome.ACCEPT: button("Accept", lambda: case.decide(Outcome.ACCEPT), "tick"),
             Outcome.REJECT: button("Reject", lambda: case.decide(Outcome.REJECT), "close"),

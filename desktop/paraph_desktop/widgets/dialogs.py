@@ -29,6 +29,7 @@ class Sheet(QDialog):
         )
         if default:
             default.setDefault(True)
+            (self.findChild(QLineEdit) or self.findChild(Choice) or default).setFocus()
 
     def fit(self, width: int = FORM_WIDTH) -> None:
         """As tall as its wrapped text needs at this width."""

@@ -13,7 +13,7 @@ from paraph_desktop.look.theme import INK
 
 LEVELS = 12
 MOST_SEGMENTS = 1500
-RAMP = ("#9DB4D6", "#4C63B6", "#8E2C8F", "#D92B1F")  # from little to much; the line widens too
+RAMP = ("#84A0CB", "#4C63B6", "#8E2C8F", "#D92B1F")  # from little to much; the line widens too
 GRAIN, LEAST_STRETCHED, DARKEST = 4, 80, 30  # grey levels
 
 Pixels = NDArray[np.uint8]

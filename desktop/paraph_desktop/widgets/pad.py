@@ -95,6 +95,7 @@ class Signing(Sheet):
         self.pad.inked.connect(self._show)
         self._show()
         self.resize(860, 520)
+        self.pad.setFocus()  # on Clear, Enter would wipe the signature
         self.open()
 
     def _show(self) -> None:

@@ -86,7 +86,7 @@ def picture(name: str, colour: str, size: int = icons.SIZE) -> QLabel:
 
 
 def button(text: str, press: Callable[[], object], icon: str = "", look: str = "", keys: str = "") -> QPushButton:
-    made = QPushButton(text, autoDefault=False)
+    made = QPushButton(text, autoDefault=True)  # so that Enter presses it
     made.setProperty("look", look)
     made.setAccessibleName(text.removesuffix("…"))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)

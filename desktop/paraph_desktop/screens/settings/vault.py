@@ -2,9 +2,11 @@
 
 from datetime import date
 
+from PySide6.QtWidgets import QWidget
+
 from paraph.verdicts.verdict import Policy
 from paraph_desktop.models.workspace import Workspace
-from paraph_desktop.screens.gate import KEY_ADVICE, code
+from paraph_desktop.screens.gate import RecoveryKey
 from paraph_desktop.screens.settings.page import Page, setting
 from paraph_desktop.widgets.dialogs import Sheet, choose_folder, choose_target, confirm
 from paraph_desktop.widgets.parts import (
@@ -48,7 +50,7 @@ class VaultPage(Page):
             ),
             label(f"This vault: {workspace.shift.vault.name}", "small", wrap=True),
         )
-        listen(self, administration.renewed, self._show_key)
+        listen(self, administration.renewed, lambda key: NewKey(self, key))
         follow(self, self._show, administration)
 
     def _show(self) -> None:
@@ -62,9 +64,13 @@ class VaultPage(Page):
         )
         confirm(self, "Renew the key?", message, "Renew", self._administration.renew_key)
 
-    def _show_key(self, recovery_key: str) -> None:
-        sheet = Sheet(self, "Your new recovery key")
-        kept = button("I have put it somewhere safe", sheet.accept, look="primary")
-        sheet.lay_out(label(KEY_ADVICE, "quiet", wrap=True), code(recovery_key, "Recovery key"), buttons=[None, kept])
-        sheet.fit()
-        sheet.open()
+
+class NewKey(Sheet):
+    def __init__(self, parent: QWidget, recovery_key: str) -> None:
+        super().__init__(parent, "Your new recovery key")
+        self.lay_out(RecoveryKey(recovery_key, self.accept), buttons=[])
+        self.fit()
+        self.open()
+
+    def reject(self) -> None:
+        """Escape must not lose the only copy."""
