@@ -18,7 +18,7 @@ USUAL_COUNT = 5
 DRAWS = 20  # sets of references, for each writer and count
 SPREAD_TAIL = 0.01
 COPY_SHARE = 0.5  # of the distance between the closest genuine pairs
-REFUSAL_COST = 2  # times that of missing a stranger, which is the rarer event
+REFUSAL_COST = 4  # times that of missing a stranger, which is the rarer event
 AS_GOOD = 0.005  # limits that cost no more than this above the best are averaged
 
 
