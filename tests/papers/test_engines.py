@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 import paraph
+from paraph.engines.svm import fit_svm
 from paraph.errors import NotASignatureError
 from paraph.evaluation.figures import summarise
 from paraph.evaluation.slices import some_writers
@@ -46,3 +48,11 @@ def test_error_rates_hold_on_a_few_writers(real_data, engine, name, writers, mos
     figures = summarise(name, run_trials(paraph.Verifier(engine).model(corpus.kind), corpus, Protocol(repeats=2)))
     assert figures.eer_global <= most_eer, figures
     assert figures.eer_without_svm is None
+
+
+def test_references_among_the_negatives_do_not_count_against_their_writer():
+    features = np.random.default_rng(0).normal(0, 0.125, (30, 256)).astype(np.float32)
+    references, others, queries = features[:5], features[5:25], features[25:]
+    polluted = np.concatenate([references.astype(np.float16), others])
+    scores = [fit_svm(references, some).decide(references, some, queries) for some in (others, polluted)]
+    assert scores[0] == pytest.approx(scores[1])

@@ -108,7 +108,7 @@ def test_the_21_global_features_of_a_known_trace():
 @given(st.floats(0.01, 1000))
 def test_a_tablets_unit_changes_only_the_width(unit):
     ours, theirs = (even_out(global_features(replace(TRACE, xy=TRACE.xy * factor))) for factor in (1, unit))
-    assert theirs[1:] == pytest.approx(ours[1:], abs=1e-5)
+    assert np.delete(theirs - ours, NAMES.index("width")) == pytest.approx(0, abs=1e-5)
 
 
 @pytest.mark.parametrize("signer", ["trace"], indirect=True)

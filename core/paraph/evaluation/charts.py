@@ -39,17 +39,21 @@ class _Plot:
             _, down = self.place([min(x)], [value])[0]
             add(self.svg, "path", d=f"M{LEFT} {down}h{SIDE}", class_="grid")
             add(self.svg, "text", label, x=LEFT - 6, y=down + 4, text_anchor="end")
+        square = {"x": LEFT, "y": TOP, "width": SIDE, "height": SIDE}
+        self.inside = add(self.svg, "svg", None, viewBox=" ".join(map(str, square.values())), **square)  # it clips
         add(self.svg, "text", labels[0], x=LEFT + SIDE / 2, y=SIZE - 14, text_anchor="middle")
         add(self.svg, "text", labels[1], x=-TOP - SIDE / 2, y=14, text_anchor="middle", transform="rotate(-90)")
 
     def place(self, x: ArrayLike, y: ArrayLike) -> list[list[float]]:
-        shares = ((np.column_stack([x, y]) - self.low) / (self.high - self.low)).clip(0, 1)
+        shares = ((np.column_stack([x, y]) - self.low) / (self.high - self.low)).clip(
+            -1, 2
+        )  # a rate of 0 lies at infinity
         return (shares * [SIDE, -SIDE] + [LEFT, TOP + SIDE]).round(1).tolist()
 
     def line(self, x: ArrayLike, y: ArrayLike, series: str) -> None:
         points = [f"{across},{down}" for across, down in self.place(x, y)]
         changing = (point for point, before in zip(points, ["", *points], strict=False) if point != before)
-        add(self.svg, "polyline", points=" ".join(changing), class_=series)
+        add(self.inside, "polyline", points=" ".join(changing), class_=series)
 
 
 def det_curves(parent: Element, genuine: Sequence[float], impostors: Mapping[str, Sequence[float]]) -> None:
@@ -77,7 +81,7 @@ def scatter(parent: Element, points: Floats, series: Sequence[str], names: Seque
     x, y = (dict.fromkeys(ends, "") for ends in zip(points.min(0) - margins, points.max(0) + margins, strict=True))
     plot = _Plot(parent, "Map of features", x, y)
     for (across, down), own, name in zip(plot.place(*points.T), series, names, strict=True):
-        add(add(plot.svg, "circle", cx=across, cy=down, r=2.5, class_=own), "title", name)
+        add(add(plot.inside, "circle", cx=across, cy=down, r=2.5, class_=own), "title", name)
 
 
 def _even_ticks(low: float, high: float) -> Ticks:

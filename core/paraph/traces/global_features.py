@@ -4,15 +4,17 @@ import numpy as np
 
 from paraph.signatures import Floats, Trace
 
-LENGTHS = (
-    *("height", "least x", "greatest x", "least y", "greatest y"),
+# In the paper's order, which matters: the network's first pooling drops the last, and that repeats the pen-ups.
+PLACE = ("least x", "greatest x", "least y", "greatest y")
+MOVEMENT = (
     *("least stroke width", "greatest stroke width", "least stroke height", "greatest stroke height"),
     *("start to end in x", "start to end in y", "velocity in x", "velocity in y"),
 )
 NAMES = (
-    *("width", *LENGTHS, "width to height"),
-    *("duration", "pen-ups", "pen-up duration", "pen-downs", "greatest pressure", "mean pressure"),
+    *("height", "width", "width to height", *PLACE),
+    *("duration", "pen-ups", "pen-up duration", "greatest pressure", "mean pressure", *MOVEMENT, "pen-downs"),
 )
+LENGTHS = ("height", *PLACE, *MOVEMENT)
 
 
 def global_features(trace: Trace) -> Floats:
@@ -25,18 +27,17 @@ def global_features(trace: Trace) -> Floats:
     travel = np.abs(np.diff(trace.xy, axis=0))[down[1:] & down[:-1]].sum(0)
     return np.array(
         [
-            *(width, height, left, right, top, bottom),
+            *(height, width, width / height, left, right, top, bottom),
+            *(trace.duration, len(strokes) - 1, trace.duration - writing, pressure.max(), pressure.mean()),
             *(widths.min(), widths.max(), heights.min(), heights.max()),
             *(ink[-1] - ink[0]),
             *(travel / max(writing, 1e-3)),
-            width / height,
-            *(trace.duration, len(strokes) - 1, trace.duration - writing, len(strokes)),
-            *(pressure.max(), pressure.mean()),
+            len(strokes),
         ]
     )
 
 
 def even_out(features: Floats) -> Floats:
     """Lengths as shares of the width, and long tails drawn in. Nothing is lost, and only the width has a unit."""
-    divisors = np.where(np.isin(NAMES, LENGTHS), features[0], 1)
+    divisors = np.where(np.isin(NAMES, LENGTHS), features[NAMES.index("width")], 1)
     return np.arcsinh(features / divisors).astype(np.float32)

@@ -15,13 +15,11 @@ from paraph.training.classifier import Classifier
 from paraph.training.course import Lesson
 from paraph.training.episodes import Hand, draw
 from paraph.training.loop import constant, fit
-from paraph.training.mirroring import mirror
 from paraph.training.settings import Settings
 
 EPOCHS, LEARNING_RATE, MOMENTUM, WEIGHT_DECAY = 200, 0.005, 0.9, 0.00025
 COPIES = 4
 SLIGHTLY = 0.03  # the paper's copies are "slightly changed"; this is the standard deviation, as a share
-CLUMSILY = 0.3  # the same, for a stand-in for a forgery
 
 
 class DacfrnCourse:
@@ -53,8 +51,8 @@ class DacfrnCourse:
         return classifier.eval()
 
     def negative(self, matcher: Matcher, hand: Hand[Trace], rng: np.random.Generator) -> Input:
-        (trace,) = draw(hand.forged or hand.genuine, 1, rng)
-        return {"array": to_input(trace if hand.forged else _vary(mirror(trace), CLUMSILY, rng))}
+        """Without forgeries, each writer stands against all the others, which suits identification."""
+        return matcher.prepare(draw(hand.forged or hand.genuine, 1, rng)[0])
 
 
 def augmented(hands: Sequence[Hand[Trace]], seed: int) -> list[tuple[Floats, int]]:
@@ -64,15 +62,15 @@ def augmented(hands: Sequence[Hand[Trace]], seed: int) -> list[tuple[Floats, int
         (to_input(copy), writer)
         for writer, hand in enumerate(hands)
         for trace in hand.genuine
-        for copy in (trace, *(_vary(trace, SLIGHTLY, rng) for _ in range(COPIES)))
+        for copy in (trace, *(_vary(trace, rng) for _ in range(COPIES)))
     ]
 
 
-def _vary(trace: Trace, share: float, rng: np.random.Generator) -> Trace:
+def _vary(trace: Trace, rng: np.random.Generator) -> Trace:
     """Another width, height, place and tempo."""
     centre, size = trace.xy.mean(0), np.ptp(trace.xy, axis=0)
-    xy = (trace.xy - centre) * rng.lognormal(0, share, 2) + centre + size * rng.normal(0, share, 2)
-    return replace(trace, xy=xy, time=trace.time * rng.lognormal(0, share))
+    xy = (trace.xy - centre) * rng.lognormal(0, SLIGHTLY, 2) + centre + size * rng.normal(0, SLIGHTLY, 2)
+    return replace(trace, xy=xy, time=trace.time * rng.lognormal(0, SLIGHTLY))
 
 
 def _read(file: CorpusFile) -> Trace:

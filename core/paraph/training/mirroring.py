@@ -1,15 +1,12 @@
 """Signatures in a mirror. To a network that never saw them so, they are other people's."""
 
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from paraph.reading.corpus import Corpus, CorpusFile
 from paraph.signatures import Scan, Signature
 
-OneKind = TypeVar("OneKind", bound=Signature)
 
-
-def mirror(signature: OneKind) -> OneKind:
+def mirror(signature: Signature) -> Signature:
     """Upside down, as in a lake, so that the writing still runs the same way."""
     if isinstance(signature, Scan):
         return replace(signature, grey=signature.grey[::-1].copy())

@@ -136,11 +136,14 @@ def _calibrate(
     guard = fit_guard(held_out, progress)
     rounds = score_rounds(held_out, guard, progress)
     if any(map(has_enough, rounds)):
-        svm_weight, calibration = fit_scales(rounds)
+        return files.encode_calibration(guard, *fit_scales(rounds)), calibration_section(corpora, method)
+    known = files.load_model(files.find_model(settings.engine, corpora[0].kind), device)
+    svm_weight, calibration = known.engine.svm_weight, known.calibration
+    method = f"For want of forgeries, borrowed from model {known.engine.model}"
+    if isinstance(known.engine.matcher, DacfrnMatcher):  # margins on features of one length mean much the same
+        method += " as it is. The guard was fitted to"
     else:
-        known = files.load_model(files.find_model(settings.engine, corpora[0].kind), device)
         unseen = hold_out(known.engine.matcher, known.engine.negatives, corpora, progress)
-        svm_weight, lender = known.engine.svm_weight, score_rounds(unseen, known.engine.guard, progress)
-        calibration = borrow_scales(rounds, lender, svm_weight, known.calibration)
-        method = f"For want of forgeries, borrowed from model {known.engine.model} and aligned on"
+        calibration = borrow_scales(rounds, score_rounds(unseen, known.engine.guard, progress), svm_weight, calibration)
+        method += " and aligned on"
     return files.encode_calibration(guard, svm_weight, calibration), calibration_section(corpora, method)
