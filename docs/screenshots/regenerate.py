@@ -29,7 +29,7 @@ from clerk import Clerk, cheque  # noqa: E402
 
 PUBLISHED = {
     "verify-scan": "light",
-    "verify-trace": "dark",
+    "forged-trace-speed": "dark",
     "enrol": "light",
     "crop": "light",
     "map": "dark",
@@ -41,7 +41,7 @@ def tour(clerk, demo, folder):
     """Visit every screen, and give its name on arriving."""
     clerk.until(lambda: demo.is_stocked)
     yield "customers"
-    for number, corpus in zip(("C-1002", "C-1005"), demo.corpora, strict=False):
+    for number, corpus in zip(("C-1007", "C-1005"), demo.corpora, strict=False):
         kind, words = corpus.kind, "on paper" if corpus.kind == "scan" else "on screen"
         clerk.serve(number)
         clerk.type("Reference", "000317")
@@ -81,7 +81,7 @@ def tour(clerk, demo, folder):
     clerk.go("Writers")
     clerk.type("Search", "C-100")
     clerk.settle()
-    clerk.click_row("Writers found", "C-1002")
+    clerk.click_row("Writers found", "C-1007")
     yield "writers"
     clerk.pick("Manage", "Erase…")
     yield "erase"

@@ -107,6 +107,9 @@ def test_the_clerk_draws_moves_and_turns_the_crop(clerk, file_of):
     assert not clerk.can_press("Use this signature")
     drag(view, cropping.frame.corners[2], (100 + 2 * across, 420 + 2 * down))
     drag(view, cropping.frame.centre, (x, y))
+    clerk.press("Zoom in or out")
+    assert (view.on_screen(cropping.frame.centre).toPoint() - view.rect().center()).manhattanLength() < 4
+    clerk.press("Zoom in or out")
     drag(view, view.knob(cropping.frame), (x - 300 * math.sin(math.pi / 6), y - 300 * math.cos(math.pi / 6)))
     assert (cropping.frame.x, cropping.frame.y, cropping.frame.angle) == pytest.approx((x, y, -30), abs=5)
     clerk.press("Use this signature")

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 from paraph.synthetic import SyntheticWriter
+from paraph_desktop.models.wording import OUTCOMES
 
 from ..capture.driver import strokes_of
 from .branch import CLERK, PASSWORD
@@ -50,7 +51,9 @@ def test_the_desk_opens_no_port_until_told_to_and_closes_it_on_locking(clerk):
         socket.create_connection((host, port))
 
 
-def test_a_customer_enrols_and_is_verified_on_the_tablet_though_the_desk_restarts(tablet_app, vault_path, tmp_path):
+def test_a_customer_enrols_and_is_verified_on_the_tablet_though_the_desk_restarts(
+    tablet_app, vault_path, tmp_path, verifier
+):
     tablet = tablet_app
     with Clerk(tmp_path, vault_path) as clerk:
         clerk.sign_in(CLERK, PASSWORD)
@@ -83,7 +86,14 @@ def test_a_customer_enrols_and_is_verified_on_the_tablet_though_the_desk_restart
         ask(clerk, tablet, "Withdrawal of 200")
         tablet.sign(strokes_of(WRITER.genuine_trace(6)))
         tablet.tap("Done")
-        assert clerk.verdict() != "Rejected"
+        shown = clerk.verdict()
+        # The pointer's timing follows the machine's load, so the verdict is held to the engine's, not to "accept".
+        evidence = clerk.until(lambda: clerk.workspace.counter.case.evidence)
+        verdict = verifier.verify(verifier.build_template(evidence.references), evidence.query)
+        assert shown == OUTCOMES[verdict.outcome]
+        assert evidence.verification.verdict.score == pytest.approx(verdict.score, abs=0.05)
+        signed = [len(WRITER.genuine_trace(n).strokes) for n in range(1, 7)]
+        assert [len(trace.strokes) for trace in (*evidence.references, evidence.query)] == signed
 
         clerk.press("Another signature")
         ask(clerk, tablet, "Withdrawal of 200")

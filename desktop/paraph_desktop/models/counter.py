@@ -1,6 +1,8 @@
 """The customer at the counter, and the signature that they bring."""
 
-from paraph.errors import ParaphError
+from contextlib import suppress
+
+from paraph.errors import ModelError, ParaphError
 from paraph.vault import Verification, Verified, Writer
 from paraph_desktop.models.case import Case
 from paraph_desktop.models.events import Model
@@ -83,7 +85,8 @@ class Counter(Model):
             self.intake.crop(self.arrival.pages, again=True)
 
     def _prepare(self, writer: Writer) -> tuple[Verification, ...]:
-        self._verifications.prepare(writer.number)
+        with suppress(ModelError):  # the engine may lack one of the writer's kinds, which a query of that kind will say
+            self._verifications.prepare(writer.number)
         return self._verifications.recent(writer.number)
 
     def _show_recent(self, recent: tuple[Verification, ...]) -> None:

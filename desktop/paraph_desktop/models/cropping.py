@@ -38,9 +38,11 @@ class Frame:
     angle: float = 0
 
     @classmethod
-    def around(cls, page: int, box: Box) -> "Frame":
-        room = 2 * ROOM * math.sqrt(box.width * box.height)
-        return cls(page, box.x + box.width / 2, box.y + box.height / 2, box.width + room, box.height + room)
+    def around(cls, page: int, box: Box, shape: tuple[int, ...]) -> "Frame":
+        """With some room, but within a page of this (height, width)."""
+        room = ROOM * math.sqrt(box.width * box.height)
+        corners = (box.edges.reshape(2, 2) + np.array([[-room], [room]])).clip(0, shape[::-1])
+        return cls(page, 0, 0, 0, 0).spanning(*corners)
 
     @property
     def axes(self) -> Floats:
@@ -126,7 +128,7 @@ class Cropping(Model):
         found.sort(key=lambda pair: -pair[0].confidence)
         frames: dict[Frame, Box] = {}
         for box, index in found:
-            frame = Frame.around(index, box)
+            frame = Frame.around(index, box, self.pages[index].grey.shape)
             is_new = not any(other.page == index and other.holds(frame.centre) for other in frames)
             if is_new and box.confidence >= WORTH_PROPOSING and len(frames) < MOST_PROPOSALS:
                 frames[frame] = box

@@ -16,15 +16,16 @@ from paraph_desktop.models.shift import Tone
 from paraph_desktop.widgets.dialogs import Sheet
 from paraph_desktop.widgets.drawing import fitted, to_image
 from paraph_desktop.widgets.paper import Paper
-from paraph_desktop.widgets.parts import Choice, button, column, field, follow, label, panel, row
+from paraph_desktop.widgets.parts import Choice, button, column, field, follow, label, panel, row, scrolling
 from paraph_desktop.widgets.status import Note, Working
 
 GRIP, KNOB_REACH, NUDGE, LEAST_DRAG = 11, 28, 4, 5  # screen pixels
+ZOOM = 3
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 TURNS = {Qt.Key.Key_BracketLeft: -1, Qt.Key.Key_BracketRight: 1}
 HELP = (
     "Drag on the page to draw a frame. Drag the frame to move it, a corner to size it, and the round knob to turn it."
-    "\n\nKeys: arrows move, Shift and arrows size, [ and ] turn."
+    "\n\nKeys: arrows move, Shift and arrows size, [ and ] turn, Z zooms."
 )
 
 
@@ -40,7 +41,13 @@ class PageView(QWidget):
         self._drag: Callable[[Floats], Frame] | None = None
         self._pressed_at = QPointF()
         self._image: tuple[object, QImage] = (None, QImage())
-        follow(self, self.update, cropping)
+        self._zoomed_to: Frame | None = None
+        follow(self, self._keep_in_sight, cropping)
+
+    def toggle_zoom(self) -> None:
+        self._zoomed_to = None if self._zoomed_to else self._cropping.frame
+        self.setFocus()
+        self.update()
 
     def on_screen(self, point: Floats) -> QPointF:
         return self._place().topLeft() + QPointF(*point) * self._scale()
@@ -133,7 +140,19 @@ class PageView(QWidget):
         return self._cropping.pages[self._cropping.page].grey.shape
 
     def _place(self) -> QRectF:
-        return fitted(QSizeF(*self._shape()[::-1]), QRectF(self.rect()).adjusted(6, 6, -6, -6))
+        room, size = QRectF(self.rect()).adjusted(6, 6, -6, -6), QSizeF(*self._shape()[::-1])
+        whole = fitted(size, room)
+        if not (frame := self._zoomed_to):
+            return whole
+        scale = ZOOM * whole.width() / size.width()
+        return QRectF(room.center() - QPointF(frame.x, frame.y) * scale, size * scale)
+
+    def _keep_in_sight(self) -> None:
+        frame, zoomed = self._cropping.frame, self._zoomed_to
+        if zoomed and not self._drag:
+            is_seen = frame and frame.page == zoomed.page and QRectF(self.rect()).contains(self.on_screen(frame.centre))
+            self._zoomed_to = zoomed if is_seen else frame
+        self.update()
 
     def _scale(self) -> float:
         return self._place().width() / self._shape()[1]
@@ -154,10 +173,14 @@ class CropEditor(Sheet):
         self._finds, pages = panel(field(self._proposals)), panel(field(self._pages))
         self._use = button("Use this signature", self.accept, "tick", "primary")
         side = column(self._cleaned, self._note, self._finds, pages, label(HELP, "small", wrap=True), None, gap=12)
+        shelf = scrolling(side)
+        shelf.setFixedWidth(300)
+        zoom = button("Zoom in or out", self.page.toggle_zoom, "search", keys="Z")
         quarter = button("Quarter turn", self._turn, "again")
         self.lay_out(
-            (row((self.page, 1), panel(side, width=300), gap=WIDE), 1),
+            (row((self.page, 1), shelf, gap=WIDE), 1),
             buttons=[
+                zoom,
                 quarter,
                 Working(cropping.finding, may_cancel=False),
                 None,
