@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn import functional
 
 from paraph.engines.description import Description, Encoding
 from paraph.engines.matcher import Explanation, Input, Match, Matcher, running_mean
@@ -19,7 +20,7 @@ from paraph.engines.trace_network import FEATURE, TraceNetwork
 from paraph.signatures import Floats, Kind, Signature, Trace
 from paraph.traces.alignment import align, angle_between
 from paraph.traces.frames import to_path
-from paraph.traces.time_functions import LIFTED, PAUSE, PRESSURE, VECTOR_COLUMNS, time_functions
+from paraph.traces.time_functions import PAUSE, PRESSURE, VECTOR_COLUMNS, time_functions
 
 FLOOR = 1e-3  # keeps the logarithm of a distance finite
 USUAL_DISTANCE, USUAL_FRAMES = 4.0, 300  # centre the logarithms
@@ -33,10 +34,8 @@ TERMS = {
     "distance from the references' mean": (-2.0, -7.0),
     "scatter of the references": (0.0, 9.0),
     "spread of the references": (0.0, 7.0),
-    "longer than usual": (-3.0, -3.0),
-    "longer or shorter": (-0.5, -0.5),
-    "more strokes than usual": (0.5, 0.5),
-    "usual length": (0.0, 0.0),
+    "longer than usual": (-4.0, -3.5),  # but shorter earns nothing, or a forger need only hurry
+    "usual duration": (0.0, 0.0),
     "without pressure": (-1.0, -1.0),
     "constant": (3.0, 0.0),
 }
@@ -56,7 +55,7 @@ class TraceMatcher(Matcher):
     """An input's `views` are (views, frames, 18) and an encoding's `frames` are (views, frames, 48).
 
     The first view is blind to pressure; a trace that has pressure has a second. Traces are compared in the
-    richest view that all of them have. `extent` is the logarithms of the duration and the number of strokes.
+    richest view that all of them have. `duration` is a logarithm, and includes the pauses.
     """
 
     architecture = "paraph-trace-1"
@@ -92,35 +91,33 @@ class TraceMatcher(Matcher):
         encodings: list[Encoding] = []
         first = 0
         for trace in traces:
-            lifts = np.count_nonzero(np.diff(trace[0, :, LIFTED]) > 0)
-            extent = np.log([np.exp(trace[0, :, PAUSE]).sum() / USUAL_FRAMES, lifts + 2])
+            duration = np.log([np.exp(trace[0, :, PAUSE]).sum() / USUAL_FRAMES])
             views = torch.stack(frames[first : first + len(trace)])
-            encodings.append({"feature": features[first], "frames": views, "extent": views.new_tensor(extent)})
+            encodings.append({"feature": features[first], "frames": views, "duration": views.new_tensor(duration)})
             first += len(trace)
         return encodings
 
     def distances(self, references: Sequence[Encoding]) -> Tensor:
-        """In the references' richest view, and in the view without pressure."""
+        """In the references' richest view, in the view without pressure, and between pooled features."""
         count, richest = len(references), _richest_view(references)
         distances = torch.zeros(richest + 1, count, count, device=self.device)
         for view in range(richest + 1):
             for index in range(1, count):
                 distances[view, index, :index] = _lay(references[:index], references[index], view).distances
-        return (distances + distances.mT)[[richest, 0]]
+        pooled = functional.normalize(torch.stack([reference["feature"] for reference in references]))
+        return torch.cat([(distances + distances.mT)[[richest, 0]], 1 + FLOOR - (pooled @ pooled.T)[None]])
 
     def match(self, references: Sequence[Encoding], spreads: Tensor, queries: Sequence[Encoding]) -> Match:
-        usual = running_mean(torch.stack([reference["extent"] for reference in references]))
+        usual = running_mean(torch.stack([reference["duration"] for reference in references]))[:, 0]
         terms, distances = [], []
         for query in queries:
             view = _richest_view([*references, query])
             laid, frames = _lay(references, query, view), query["frames"][view]
-            longer, more_strokes = (query["extent"] - usual).T
+            longer = (query["duration"] - usual).clamp(min=0)
             one = torch.ones_like(longer)
             blind = not frames[:, PRESSURE].any()
             closeness = _closeness(laid, frames, spreads[:, int(view < _richest_view(references))])
-            terms.append(
-                torch.stack([*closeness, longer, longer.abs(), more_strokes, usual[:, 0], blind * one, one], 1)
-            )
+            terms.append(torch.stack([*closeness, longer, usual, blind * one, one], 1))
             distances.append(laid.distances)
         single, several, per_count = GAIN * self.term_weights
         counts = torch.arange(1, len(references) + 1, device=self.device)[:, None]
@@ -169,7 +166,7 @@ def _lay(references: Sequence[Encoding], query: Encoding, view: int) -> _Laid:
     turned = _turn(torch.cat(theirs), np.repeat(angles, lengths))
     paths = [align(plain, frames) for frames in np.split(turned.numpy(force=True), starts[1:])]
 
-    steps = np.concatenate([path + (r * len(ours), starts[r]) for r, path in enumerate(paths)])
+    steps = np.concatenate([np.add(path, (r * len(ours), starts[r])) for r, path in enumerate(paths)])
     slots, columns = torch.from_numpy(steps).to(ours.device).T  # a slot is one query frame of one reference
     met = turned.index_select(0, columns)
     costs = (ours.index_select(0, slots % len(ours)) - met).abs().sum(1)

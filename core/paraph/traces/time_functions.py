@@ -27,7 +27,7 @@ SCALARS = {
     "d pressure": 0.2,
 }
 VECTOR_COLUMNS = 2 * len(VECTORS)
-LIFTED, PAUSE, PRESSURE = (VECTOR_COLUMNS + list(SCALARS).index(name) for name in ("lifted", "pause", "pressure"))
+PAUSE, PRESSURE = (VECTOR_COLUMNS + list(SCALARS).index(name) for name in ("pause", "pressure"))
 
 
 def _low_pass_kernel() -> Floats:
@@ -55,7 +55,8 @@ def time_functions(path: Floats) -> NDArray[np.float32]:
     velocity *= np.sqrt(2 / np.mean(speed**2))
     around = velocity * position.conj()
     down = pressure > 0
-    force = _standardise(pressure) * (np.ptp(pressure[down]) > 1e-9)
+    force = _standardise(pressure[down]) * (np.ptp(pressure[down]) > 1e-9)
+    force = np.interp(np.arange(len(down)), np.flatnonzero(down), force)
     vectors = np.column_stack([velocity, 1.4 * np.exp(1j * heading), position]).view(np.float64)
     scalars = [
         *map(_standardise, (speed, log_radius, np.gradient(speed), speed * turn)),

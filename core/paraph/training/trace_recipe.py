@@ -13,10 +13,11 @@ from paraph.signatures import Floats, Kind, Trace, require_kind
 from paraph.traces.frames import to_path
 from paraph.traces.time_functions import PRESSURE, time_functions
 from paraph.training.episodes import Cast, Hand, Recipe, Schedule, draw
-from paraph.training.trace_variation import imitate, invent_writer, sign_again
+from paraph.training.trace_variation import excerpt, hurry, imitate, invent_writer, sign_again
 
 SLOWEST_FORGERY = 2.5  # times the genuine length; duration alone gives a slower one away
-WITHOUT_PRESSURE = 0.3  # the share of episodes
+WITHOUT_PRESSURE, PRACTISED = 0.3, 0.5  # shares of the episodes
+EXCERPT_FRAMES = (80, 400)
 
 
 class TraceRecipe(Recipe[Floats]):
@@ -28,7 +29,7 @@ class TraceRecipe(Recipe[Floats]):
         return TraceMatcher()
 
     def schedule(self, fine_tuning: bool, device: torch.device) -> Schedule:
-        return Schedule(200, 2, 1e-3) if fine_tuning else Schedule(800, 2, 4e-3)
+        return Schedule(200, 2, 1e-3) if fine_tuning else Schedule(1000, 2, 4e-3)
 
     def load(self, writer: CorpusWriter, rng: np.random.Generator) -> Hand[Floats]:
         genuine = [_read_path(file) for file in writer.genuine]
@@ -42,6 +43,11 @@ class TraceRecipe(Recipe[Floats]):
         for cast in casts:
             paths, with_pressure = cast.samples, rng.random() > WITHOUT_PRESSURE
             paths[cast.imitations] = [imitate(path, rng) for path in cast.imitated]
+            if rng.random() < PRACTISED:
+                usual, forged = np.mean([len(path) for path in cast.references]), slice(cast.imitations.start, None)
+                paths[forged] = [hurry(path, usual * rng.lognormal(0.1, 0.12)) for path in paths[forged]]
+            if (frames := int(rng.integers(*EXCERPT_FRAMES))) < len(paths[0]):
+                paths = excerpt(paths, frames, rng)
             inputs += [_input(sign_again(path, rng), with_pressure) for path in invent_writer(paths, rng)]
         return matcher(inputs)
 

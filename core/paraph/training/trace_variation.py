@@ -3,7 +3,26 @@
 import numpy as np
 
 from paraph.signatures import Floats
+from paraph.traces.alignment import COARSE, align
 from paraph.traces.frames import LEAST_FRAMES
+from paraph.traces.time_functions import time_functions
+
+
+def excerpt(paths: list[Floats], frames: int, rng: np.random.Generator) -> list[Floats]:
+    """The same part of every path, `frames` long in the first: the signature of someone who writes less."""
+    start = rng.integers(len(paths[0]) - frames + 1)
+    coarse = [np.ascontiguousarray(time_functions(path)[::COARSE]) for path in paths]
+    parts = []
+    for path, functions in zip(paths, coarse, strict=True):
+        ours, theirs = COARSE * align(coarse[0], functions).T
+        begin, end = np.interp([start, start + frames], ours, theirs).astype(int).tolist()
+        parts.append(path[max(0, min(begin, end - 2 * LEAST_FRAMES)) : max(end, 2 * LEAST_FRAMES)])
+    return parts
+
+
+def hurry(path: Floats, frames: float) -> Floats:
+    """A forgery by someone who has practised until it takes no more than this."""
+    return _retime(path, np.ones(len(path) - 1), min(1, frames / len(path)))
 
 
 def invent_writer(paths: list[Floats], rng: np.random.Generator) -> list[Floats]:
