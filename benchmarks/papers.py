@@ -8,6 +8,7 @@ import argparse
 import json
 import re
 from pathlib import Path
+from statistics import fmean
 
 import papers_experiments as experiments
 import torch
@@ -138,11 +139,14 @@ def tables(results):
             ]
             for choice, published in PUBLISHED_LABELS.items()
         ],
-        "processes": [
-            [str(count), str(steps), *_rates(results.experiment(experiments.processes, count=count, steps=steps))]
-            for count, steps in ((1, 1), (1, 60), (2, 60))
-        ],
+        "processes": [[str(count), *_accuracies(results, count)] for count in (1, 2)],
     }
+
+
+def _accuracies(results, count):
+    records = results.experiment(experiments.processes, count=count, writers=20, epochs=40, seeds=3)
+    each = [record["accuracy"] for record in records]
+    return [number(fmean(each)), ", ".join(map(number, each))] if each else MISSING
 
 
 def _side_by_side(record):

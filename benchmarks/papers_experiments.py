@@ -1,5 +1,6 @@
 """The experiments behind docs/papers.md that go beyond evaluating a shipped model. Each gives records."""
 
+import json
 import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -62,13 +63,12 @@ def identification(data, progress, *, repeats, epochs):
     return measure_identification(corpora, repeats, epochs, progress=progress)
 
 
-def processes(data, progress, *, count, steps):
-    """The default engine for traces, trained briefly from scratch under `torchrun`."""
-    *training, dev = traces(data, "svc2004-task1", "sigcomp2011-chinese", "svc2004-sample")
-    with tempfile.TemporaryDirectory() as out:
-        options = ("--from-scratch", "--steps", steps, "--episodes", 2, "--device", "cpu")
-        torchrun(count, "train", *training, "--dev", dev, "--out", out, *options)
-        return _measure(Verifier(Path(out)).model("trace"), read_corpus(data / SVC), Protocol(repeats=1), progress)
+def processes(data, progress, *, count, writers, epochs, seeds):
+    (corpus,) = traces(data, "sigcomp2009-nfi")
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "accuracies.json")
+        torchrun(count, Path(__file__).with_name("papers_team.py"), corpus, writers, epochs, seeds, out)
+        return [{"accuracy": accuracy} for accuracy in json.loads(out.read_text())]
 
 
 def _with(model, matcher, negatives):

@@ -16,7 +16,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def torchrun(processes, *arguments):
-    """Run `paraph` with these arguments in so many processes."""
+    """Run Python with these arguments in so many processes."""
     listener = socket.create_server((LOOPBACK, 0))
     port = listener.getsockname()[1]
     store = TCPStore(LOOPBACK, port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach())
@@ -28,6 +28,6 @@ def torchrun(processes, *arguments):
             *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", f"--rdzv-endpoint={folder}/rendezvous"),
             *(f"--local-addr={LOOPBACK}", "--no-python"),
             *("env", f"MASTER_ADDR={LOOPBACK}", f"MASTER_PORT={store.port}", "TORCHELASTIC_USE_AGENT_STORE=True"),
-            *(sys.executable, "-m", "paraph", *map(str, arguments)),
+            *(sys.executable, *map(str, arguments)),
         ]
         subprocess.run(command, env=environment, check=True)

@@ -10,11 +10,14 @@ from hypothesis import strategies as st
 
 import paraph
 from paraph.engines.vanilla_matcher import VanillaScanMatcher, VanillaTraceMatcher
+from paraph.evaluation.provenance import read_provenance
 from paraph.training import loop, vanilla_course
 from paraph.training.course import Lesson
 from paraph.training.episodes import Hand
+from paraph.training.mirroring import mirrored
 from paraph.training.settings import Labels, Settings
 from paraph.training.vanilla_course import VanillaCourse, label, random_resized_crop, validate
+from paraph.verdicts.model import find_model
 
 CPU = torch.device("cpu")
 WRITERS = range(10, 14)
@@ -96,7 +99,8 @@ def test_dacfrn_learns_from_captures_in_two_processes_and_identifies(
     run_paraph, captures, save, signer, tmp_path, monkeypatch
 ):
     torchrun = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/papers_torchrun.py"))["torchrun"]
-    torchrun(2, "train", captures, "--engine", "dacfrn", "--epochs", 20, "--folds", 2, "--out", tmp_path / "model")
+    options = ("--engine", "dacfrn", "--epochs", 20, "--folds", 2, "--out", tmp_path / "model")
+    torchrun(2, "-m", "paraph", "train", captures, *options)
     assert "in 2 processes" in (tmp_path / "model" / "trace" / "README.md").read_text()
 
     for name, value in {"VAULT": tmp_path / "vault", "OPERATOR": "ada", "PASSWORD": "a long enough password"}.items():
@@ -125,3 +129,15 @@ def test_an_option_that_an_engine_would_ignore_is_refused(run_paraph, captures, 
     result = run_paraph("train", captures, "--engine", engine, option, "--folds", 2, "--out", tmp_path)
     assert result.status == 2
     assert "has no meaning" in result.err
+
+
+def test_a_slice_of_mirrored_writers_calibrates_an_svm_alone(run_paraph, make_corpus, tmp_path):
+    corpus = make_corpus(tmp_path / "corpus", "trace", WRITERS, genuine=8, forged=7)
+    result = run_paraph("calibrate", corpus, "--engine", "dacfrn", "--writers", 3, "--mirror", "--out", tmp_path)
+    assert result.status == 0, result.err
+    assert "| `corpus, mirrored` | 3 | 24 | 21 |" in (tmp_path / "trace" / "README.md").read_text()
+    assert paraph.Verifier(tmp_path).model("trace").engine.svm_weight == 1
+    assert read_provenance(tmp_path / "trace") == read_provenance(find_model("dacfrn", "trace")) != set()
+    original = paraph.read_corpus(corpus)
+    plain, flipped = (one.writers[0].genuine[0].read() for one in (original, mirrored(original)))
+    assert np.array_equal(flipped.xy, plain.xy * [1, -1])
