@@ -19,9 +19,7 @@ SOME_WRITERS = [SyntheticWriter(seed) for seed in range(12)]
 
 def speeds(trace):
     """Millimetres per second between the samples of each stroke."""
-    return np.concatenate(
-        [np.hypot(*np.diff(trace.xy[s], axis=0).T) / np.diff(trace.time[s]) for s in trace.strokes]
-    )
+    return np.concatenate([np.hypot(*np.diff(trace.xy[s], axis=0).T) / np.diff(trace.time[s]) for s in trace.strokes])
 
 
 def outline(trace):
@@ -108,9 +106,7 @@ def test_a_forged_line_wavers():
 
 
 def test_signings_differ_visibly_but_less_than_forgeries_and_other_writers():
-    own = [
-        difference(*pair) for w in SOME_WRITERS for pair in combinations(map(w.genuine_trace, range(4)), 2)
-    ]
+    own = [difference(*pair) for w in SOME_WRITERS for pair in combinations(map(w.genuine_trace, range(4)), 2)]
     forged = [difference(w.genuine_trace(n), w.forged_trace(n)) for w in SOME_WRITERS for n in range(4)]
     others = [difference(a.genuine_trace(0), b.genuine_trace(0)) for a, b in combinations(SOME_WRITERS, 2)]
 

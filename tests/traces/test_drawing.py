@@ -89,9 +89,7 @@ def test_an_absurd_resolution_is_refused(dpi):
 coordinates = st.floats(-40, 40)
 
 
-@given(
-    st.lists(st.tuples(coordinates, coordinates, st.floats(0, 1)), max_size=30), st.sampled_from(["mm", "px"])
-)
+@given(st.lists(st.tuples(coordinates, coordinates, st.floats(0, 1)), max_size=30), st.sampled_from(["mm", "px"]))
 def test_any_scribble_leaves_ink_and_a_clean_margin(rows, unit):
     grey = draw(trace_of([(0, 0, 0.5), *rows], unit), TEN_PER_MM).grey
 

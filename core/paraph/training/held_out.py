@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 
 from paraph.engines.description import Description
 from paraph.engines.engine import describe
 from paraph.engines.matcher import Matcher
+from paraph.engines.trace_matcher import TraceMatcher
 from paraph.progress import Progress, track
 from paraph.reading.corpus import Corpus
-from paraph.signatures import Floats
+from paraph.signatures import Floats, Signature, Trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +33,21 @@ class HeldOut:
 
 def hold_out(matcher: Matcher, negatives: Floats, corpora: Sequence[Corpus], progress: Progress) -> list[HeldOut]:
     writers = [(corpus.name, writer) for corpus in corpora for writer in corpus.writers]
-    return [
-        HeldOut(
-            corpus,
-            matcher,
-            negatives,
-            describe(matcher, (file.read() for file in writer.genuine)),
-            describe(matcher, (file.read() for file in writer.forged)),
-        )
-        for corpus, writer in track(writers, "Describing held-out writers", progress)
-    ]
+    held_out = []
+    for corpus, writer in track(writers, "Describing held-out writers", progress):
+        genuine, forged = describe(matcher, (file.read() for file in writer.genuine)), [f.read() for f in writer.forged]
+        if isinstance(matcher, TraceMatcher):
+            usual = median(description.manner.seconds for description in genuine if description.manner)
+            forged[::2] = [_practised(forgery, usual) for forgery in forged[::2]]
+        held_out.append(HeldOut(corpus, matcher, negatives, genuine, describe(matcher, forged)))
+    return held_out
+
+
+def _practised(forgery: Signature, seconds: float) -> Signature:
+    """Sped up to the writer's pace. Volunteers forge slowly, and thresholds fitted to them let quick forgers in."""
+    if isinstance(forgery, Trace) and forgery.duration > seconds:
+        return replace(forgery, time=forgery.time * seconds / forgery.duration)
+    return forgery
 
 
 def equal_weights(groups: Sequence[str]) -> Floats:
