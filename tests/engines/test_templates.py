@@ -55,3 +55,11 @@ def test_the_stored_svm_decides_as_scikit_learns_does(seed, count):
     machine = SVC(C=C, gamma=GAMMA, class_weight="balanced").fit(np.r_[references, negatives], np.arange(50) < count)
     decisions = fit_svm(references, negatives).decide(references, negatives, queries)
     assert np.allclose(decisions, machine.decision_function(queries))
+
+
+def test_a_stranger_who_got_past_the_guard_is_still_not_accepted(verifier, signer):
+    model, stranger = verifier.model(signer.kind), signer.other(4)
+    template, _ = model.engine.assemble_template(model.engine.describe([*signer.references(4), stranger.genuine(0)]))
+    queries = model.engine.describe([stranger.genuine(1), signer.genuine(5)])
+    assert model.engine.score(template, queries).rests_on_doubt.tolist() == [True, False]
+    assert verifier.verify(template, stranger.genuine(1)).outcome != "accept"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from paraph.engines.description import Description, description_of, encodings
-from paraph.engines.guard import Guard
+from paraph.engines.guard import DOUBT, Guard
 from paraph.engines.matcher import Explanation, Match, Matcher
 from paraph.engines.svm import WriterSvm, fit_svm
 from paraph.engines.template import Template
@@ -22,11 +22,15 @@ BATCH = 64
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A value for each query. `fused` is the score: `matching` plus the SVM's weighted opinion."""
+    """A value for each query. `fused` is the score: `matching` plus the SVM's weighted opinion.
+
+    `rests_on_doubt` marks a query that is nearest to a reference which the guard only just let pass.
+    """
 
     fused: Floats
     matching: Floats
     is_copy: NDArray[np.bool_]
+    rests_on_doubt: NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +77,11 @@ class Engine:
         match, queries = match_posed(self.matcher, template.references, spreads, queries)
         matching = match.scores[-1].numpy(force=True).astype(np.float64)
         svm = template.svm.decide(features(template.references), self.negatives, features(queries))
-        is_copy = match.distances.amin(0) < self.guard.copy_distance
-        return Scores(matching + self.svm_weight * svm, matching, is_copy.numpy(force=True))
+        distances = match.distances.numpy(force=True)
+        is_copy = distances.min(0) < self.guard.copy_distance
+        # Of two references, neither is the odd one.
+        doubted = self.guard.outlier(template.distances, DOUBT) if len(distances) > 2 else None
+        return Scores(matching + self.svm_weight * svm, matching, is_copy, distances.argmin(0) == doubted)
 
     def explain(self, template: Template, query: Description) -> Explanation | None:
         spreads = self.guard.spreads.bound(self._own(template).distances)

@@ -13,6 +13,8 @@ from torch import Tensor
 from paraph.engines.matcher import running_spreads
 from paraph.signatures import Floats
 
+DOUBT = 4.0  # log odds below the limit at which a reference is kept, but may not vouch for a query alone
+
 
 @dataclass(frozen=True)
 class Spreads:
@@ -42,14 +44,14 @@ class Guard:
         copies = (distances[0] < self.copy_distance).tril(-1).any(1)
         return [index for index, copy in enumerate(copies.tolist()) if not copy]
 
-    def outlier(self, distances: Tensor) -> int | None:
-        """The reference that is clearly another person's, if there is one."""
+    def outlier(self, distances: Tensor, margin: float = 0) -> int | None:
+        """The reference that is clearly another person's, or within `margin` of that, if there is one."""
         count = distances.shape[1]
         if count < 2:
             return None
         strangeness = strangeness_terms(distances.numpy(force=True), self.spreads) @ self.strangeness_weights
         limit = self.strangeness_limits[min(count - 2, len(self.strangeness_limits) - 1)]
-        return int(strangeness.argmax()) if strangeness.max() > limit else None
+        return int(strangeness.argmax()) if strangeness.max() > limit - margin else None
 
 
 def strangeness_terms(distances: Floats, spreads: Spreads) -> Floats:

@@ -81,7 +81,9 @@ def decide(
 ) -> list[Verdict]:
     """Verdicts on queries that are already scored."""
     verdicts = []
-    for query, score, is_copy in zip(queries, scores.fused.tolist(), scores.is_copy, strict=True):
+    for query, score, is_copy, doubted in zip(
+        queries, scores.fused.tolist(), scores.is_copy, scores.rests_on_doubt, strict=True
+    ):
         drawn = query.drawn or template.references[0].drawn
         scale = ((drawn and model.across) or model.calibration).scale(len(template.references))
         ratio = scale.likelihood_ratio(score)
@@ -91,6 +93,8 @@ def decide(
             verdict = (verdict if model.across else replace(verdict, outcome=Outcome.REVIEW)).at_best_review(
                 reasons.DRAWN
             )
+        if doubted and verdict.outcome is Outcome.ACCEPT:
+            verdict = verdict.at_best_review(reasons.DOUBTED)
         if reasons.lacks_pen(template, query):
             verdict = verdict.at_best_review(reasons.NO_PEN)
         verdicts.append(verdict.at_best_review(reasons.COPY) if is_copy else verdict)
