@@ -10,8 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean, median
 
-import torch
-
 import paraph
 from paraph.engines.weights import load_matcher
 from paraph.verdicts.model import WEIGHTS, find_model
@@ -84,7 +82,7 @@ def main():
         writers = corpus.writers[:: max(1, len(corpus.writers) // options.writers)]
         rounds = [{name: warm(model, writer) for name, model in models.items()} for writer in (writers[0], *writers)]
         ours, theirs = ([ms for one in rounds[1:] for ms in one[name][1]] for name in models)
-        print(f"{corpus.name}, {torch.get_num_threads()} threads")
+        print(f"{corpus.name}, {os.cpu_count()} cores")
         print(f"  verdict {median(ours):.1f} ms (mean {mean(ours):.1f}); the paper's {median(theirs):.1f} ms: ", end="")
         print(f"{median(theirs) / median(ours):.1f} times as fast")
         print(f"  template {median(one['default'][0] for one in rounds[1:]):.1f} ms beyond describing")

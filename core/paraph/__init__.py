@@ -7,8 +7,12 @@
 Names load on first use, so that importing the package does not import torch.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+# By default torch's threads spin while they wait. Beside any other busy program, that makes a verdict ten times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 if TYPE_CHECKING:
     from paraph.engines.template import Template as Template
