@@ -87,3 +87,8 @@ def test_supervision_and_refusals(paraph, monkeypatch, sql):
         refused = paraph("erase", "C-1")
         assert refused.status == 2
         assert complaint in refused.err
+
+
+def test_verify_prints_the_number_that_decide_takes(paraph, queries):
+    number = re.search(r"verification\D+(\d+)", paraph("verify", "C-1", "good").out)[1]
+    assert paraph("decide", number, "reject").out == f"Verification {number}: reject.\n"

@@ -86,6 +86,22 @@ def test_a_copy_of_a_specimen_or_of_an_earlier_query_goes_to_review(vault, hand,
         verdict = vault.verifications.verify("C-1", copy, reference="2").verdict
         assert verdict.outcome == "review"
         assert "is a copy" in verdict.reasons[0]
+        assert "evidence that" not in " ".join(verdict.reasons)
+
+
+def test_a_copy_says_when_and_under_which_reference_it_was_first_presented(enrolled, sure, wait):
+    files = sure("accept")[:3]
+    references = ("CHQ-A", "", "CHQ-C")
+    firsts = [
+        enrolled.verifications.verify("C-1", f, reference=r).verification
+        for f, r in zip(files, references, strict=True)
+    ]
+    wait(days=2)
+    for file, first, under in zip(files, firsts, ("“CHQ-A”", "no reference", "“CHQ-C”"), strict=True):
+        reason = enrolled.verifications.verify("C-1", file, reference="9").verdict.reasons[0]
+        assert f"{under} (verification {first.id})" in reason
+        assert f"{first.time.astimezone().day} {first.time.astimezone():%b %Y at %H:%M}" in reason
+    assert not any("CHQ" in entry.summary for entry in enrolled.audit.entries())
 
 
 @given(st.floats(0.1, 100), st.floats(0.7, 1.4), st.floats(-0.1, 0.1), st.floats(0.5, 2), st.floats(-1e4, 1e4))

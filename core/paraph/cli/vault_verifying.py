@@ -50,7 +50,8 @@ def verify(
         except (FileError, NotFoundError) as error:
             return str(file), error, {}
         recent = [{"id": v.id, "time": v.time.isoformat(), "outcome": v.outcome} for v in verified.recent]
-        return str(file), verified.verdict, _keys(verified.verification) | {"recent": recent}
+        label = str(file) if as_json else f"{file} (verification {verified.verification.id})"
+        return label, verified.verdict, _keys(verified.verification) | {"recent": recent}
 
     with signed_in(location, engine, device) as vault:
         if not as_json and (earlier := vault.verifications.recent(number)):
@@ -136,7 +137,7 @@ def reviews(location: Location = None, as_json: options.Json = False) -> None:
 
 @commands.command()
 def decide(
-    verification: Annotated[int, typer.Argument(help="As `paraph reviews` or `paraph audit` lists it.")],
+    verification: Annotated[int, typer.Argument(help="As `paraph verify`, `reviews` or `audit` gives it.")],
     outcome: Literal["accept", "reject"],
     note: Annotated[str, typer.Option(help="Why.")] = "",
     override: Annotated[bool, typer.Option("--override", help="Against a reject or an earlier decision.")] = False,

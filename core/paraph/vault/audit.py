@@ -93,6 +93,11 @@ class Audit:
         write_whole(Path(path), encode_csv(headings, rows), 0o600)
         return len(rows)
 
+    def record_tablet(self, tablet: str, *, is_paired: bool) -> None:
+        """A desk has paired or revoked the tablet with this id. Its name, which anyone may have typed, stays out."""
+        with self._session.writing() as tx:
+            tx.record(Action.PAIR_TABLET if is_paired else Action.REVOKE_TABLET, tablet=tablet)
+
     def verify(self, checkpoints: Sequence[StrPath] = (), progress: Progress = silent) -> AuditReport:
         """Check the chain against this machine's checkpoints and any further files of them."""
         own = [self._session.checkpoints] if self._session.checkpoints.exists() else []

@@ -4,6 +4,7 @@ Sketches are packed into pages, so that a history of thousands is a few rows and
 """
 
 import hashlib
+from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,12 +15,13 @@ from sqlalchemy import select
 from paraph.errors import FileError
 from paraph.signatures import Kind
 from paraph.vault import schema
-from paraph.vault.dossiers import Dossier, load_file
+from paraph.vault.dossiers import Dossier, load_file, require_verification
 from paraph.vault.errors import TamperedError
 from paraph.vault.likeness import SKETCH_SIZE, Shape, plain_form
-from paraph.vault.records import folded
+from paraph.vault.records import Verification, folded
 from paraph.vault.rows import open_row, put_row
 from paraph.vault.transaction import Transaction
+from paraph.verdicts.reasons import COPY_OF
 
 PAGE = 256
 MOST_SUSPECTS = 3
@@ -67,6 +69,21 @@ def find_original(tx: Transaction, dossier: Dossier, shape: Shape, occasion: Occ
     return None
 
 
+def name_original(tx: Transaction, dossier: Dossier, original: Original, occasion: Occasion) -> str:
+    """The reason given for a copy. It may quote a reference, so it belongs in the verification and not in the chain."""
+    if any(specimen.id == original.id for specimen in dossier.writer.specimens):
+        return f"{COPY_OF}a specimen; nobody signs identically twice."
+    earlier = _verification_of(tx, dossier, original.id)
+    time = earlier.time.astimezone()
+    under = f"under reference “{earlier.reference}”" if earlier.reference else "with no reference"
+    if earlier.reference and folded(earlier.reference) == folded(occasion.reference):
+        under += " but for another purpose"
+    return (
+        f"{COPY_OF}a signature that was presented before, on {time.day} {time:%b %Y at %H:%M %Z} {under} "
+        f"(verification {earlier.id}); nobody signs identically twice."
+    )
+
+
 def remember(tx: Transaction, dossier: Dossier, id_: int, shape: Shape, occasion: Occasion) -> None:
     """This changes the dossier, which the caller saves."""
     count = dossier.sketches.get(shape.kind, 0)
@@ -74,6 +91,19 @@ def remember(tx: Transaction, dossier: Dossier, id_: int, shape: Shape, occasion
     page = _read(tx, dossier, shape.kind, count // PAGE).tobytes() + signing.tobytes()
     put_row(tx.connection, sketches, dossier.key, page, writer=dossier.id, kind=shape.kind.value, page=count // PAGE)
     dossier.sketches[shape.kind] = count + 1
+
+
+def _verification_of(tx: Transaction, dossier: Dossier, query: int) -> Verification:
+    """Queries and verifications are numbered in the same order, so a long history need not be opened."""
+
+    def opened(id_: int) -> Verification:
+        return require_verification(tx, id_)[1]
+
+    ids = tx.connection.scalars(select(schema.verifications.c.id).filter_by(writer=dossier.id).order_by("id")).all()
+    place = bisect_left(ids, query, key=lambda id_: opened(id_).query)
+    if place == len(ids) or (found := opened(ids[place])).query != query:
+        raise TamperedError("a verification is missing")
+    return found
 
 
 def _read(tx: Transaction, dossier: Dossier, kind: Kind, first_page: int) -> NDArray[np.void]:

@@ -1,6 +1,6 @@
 """A writer's dossier: their own row, and the rows that are sealed with the key inside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -66,6 +66,11 @@ def read_dossiers(tx: Transaction, ids: Sequence[int]) -> dict[int, Dossier]:
     return {row.id: open_dossier(tx, row) for row in rows_among(tx, writers.c.id, ids)}
 
 
+def find_dossiers(tx: Transaction, numbers: Iterable[str]) -> list[Dossier]:
+    lookups = [tx.key.lookup(folded(number)) for number in set(numbers)]
+    return [open_dossier(tx, row) for row in rows_among(tx, writers.c.lookup, lookups)]
+
+
 def all_dossiers(tx: Transaction) -> Iterator[Dossier]:
     for row in all_rows(tx.connection, writers):
         yield open_dossier(tx, row)
@@ -83,7 +88,9 @@ def changed_since(tx: Transaction, entry: int, actions: Sequence[Action]) -> lis
     return sorted(set(tx.connection.scalars(query)))
 
 
-def rows_among(tx: Transaction, column: Any, ids: Sequence[int], *also: ColumnElement[bool]) -> Iterator[Row[Any]]:
+def rows_among(
+    tx: Transaction, column: Any, ids: Sequence[int | bytes], *also: ColumnElement[bool]
+) -> Iterator[Row[Any]]:
     for start in range(0, len(ids), IDS_PER_QUERY):
         among = column.in_(ids[start : start + IDS_PER_QUERY])
         yield from tx.connection.execute(select(column.table).where(among, *also)).all()

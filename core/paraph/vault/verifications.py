@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import func, select
 
 from paraph.signatures import Signature
 from paraph.vault import schema
-from paraph.vault.copies import Occasion, Original, find_original, remember
+from paraph.vault.copies import Occasion, Original, find_original, name_original, remember
 from paraph.vault.dossiers import (
     Dossier,
     load_file,
@@ -29,6 +29,7 @@ from paraph.vault.session import Session
 from paraph.vault.settings import Settings, policy_in
 from paraph.vault.templates import Basis, choose_basis, load_template
 from paraph.vault.transaction import Transaction
+from paraph.verdicts.reasons import as_copy, is_copy
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
 
 if TYPE_CHECKING:
@@ -39,8 +40,6 @@ RECENT = timedelta(hours=24)
 FREE_ATTEMPTS = 2
 MOST_RECENT_SHOWN, MOST_FAILURES_KEPT = 10, 100
 
-COPY_OF_SPECIMEN = "This is a copy of a specimen; nobody signs identically twice."
-COPY_OF_QUERY = "This is a copy of a signature that was presented before; nobody signs identically twice."
 CHECKED_BEFORE = "This signature was checked before for the same transaction."
 REFUSED_BEFORE = "A person has already rejected this signature."
 
@@ -152,6 +151,13 @@ class Verifications:
         references = tuple(for_engine(engine.kind, files[int(each.name)].decode()) for each in template.references)
         return Evidence(record, dossier.writer, query, references, verifier.explain(template, query), engine.model)
 
+    def record_report(self, verification: int, to: Literal["file", "printer"]) -> None:
+        """Call this before a report is saved or printed: it takes the query and the specimens out of the vault."""
+        with self._session.writing() as tx:
+            dossier, record = require_verification(tx, verification)
+            specimens = " ".join(map(str, record.references))
+            tx.record(Action.EXPORT_REPORT, dossier.id, verification, to=to, specimens=specimens)
+
     def decide(self, verification: int, outcome: Outcome, note: str = "") -> Verification:
         """Settle a review, or record that a person agrees with a verdict or refuses an accepted signature.
 
@@ -255,8 +261,8 @@ def _conclude(
         remember(tx, dossier, query, sample.shape, occasion)
     elif original.is_same_transaction:
         attempt, verdict = original.id, replace(verdict, reasons=(*verdict.reasons, CHECKED_BEFORE))
-    else:
-        verdict = _as_copy(verdict, any(specimen.id == original.id for specimen in dossier.writer.specimens))
+    elif not is_copy(verdict):
+        verdict = as_copy(verdict, name_original(tx, dossier, original, occasion))
     if attempt in dossier.refused:
         verdict = verdict.at_best_review(REFUSED_BEFORE)
     verdict = _count_attempt(tx, dossier, attempt, verdict)
@@ -279,16 +285,6 @@ def _conclude(
         references=basis.specimens,
         attempt=attempt,
         first=occasion.first or attempt,
-    )
-
-
-def _as_copy(verdict: Verdict, of_specimen: bool) -> Verdict:
-    from paraph.verdicts.reasons import COPY
-
-    return (
-        verdict
-        if COPY in verdict.reasons
-        else verdict.at_best_review(COPY_OF_SPECIMEN if of_specimen else COPY_OF_QUERY)
     )
 
 

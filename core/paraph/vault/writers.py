@@ -15,6 +15,7 @@ from paraph.vault import schema
 from paraph.vault.directory import Directory
 from paraph.vault.dossiers import (
     find_dossier,
+    find_dossiers,
     load_file,
     open_dossier,
     open_verification,
@@ -77,6 +78,11 @@ class Writers:
             fields = [field for field, value in (("name", name), ("accounts", accounts)) if value is not None]
             save_dossier(tx, dossier, tx.record(Action.EDIT_WRITER, dossier.id, fields=" ".join(fields)))
             return dossier.writer
+
+    def names(self, numbers: Iterable[str]) -> dict[str, str]:
+        """By customer number, for those that are enrolled."""
+        with self._session.reading() as tx:
+            return {dossier.writer.number: dossier.writer.name for dossier in find_dossiers(tx, numbers)}
 
     def export(self, number: str, path: StrPath) -> None:
         """A zip, not encrypted, of `writer.json` and the original file of every specimen and query."""

@@ -97,5 +97,5 @@ def decide(
             verdict = verdict.at_best_review(reasons.DOUBTED)
         if reasons.lacks_pen(template, query):
             verdict = verdict.at_best_review(reasons.NO_PEN)
-        verdicts.append(verdict.at_best_review(reasons.COPY) if is_copy else verdict)
+        verdicts.append(reasons.as_copy(verdict) if is_copy else verdict)
     return verdicts
