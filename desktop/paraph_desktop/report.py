@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage, QPagedPaintDevice, QPageSize, QPdfWriter, QTex
 
 from paraph.storage import write_whole
 from paraph.vault import Evidence, Verification
+from paraph.verdicts.reasons import is_copy
 from paraph_desktop.look.theme import LIGHT, font
 from paraph_desktop.models.comparison import Comparison, ScanComparison, TraceComparison
 from paraph_desktop.models.wording import OUTCOMES, TONES, odds
@@ -60,10 +61,10 @@ class Report:
             for d in record.decisions
         ]
         specimens = [(f"Specimen {n}", render(each, SMALL)) for n, each in enumerate(self.evidence.references, 1)]
-        basis = (
-            f"Audit entry {record.id}. Policy {verdict.policy}, model {verdict.model}, score {verdict.score:.3f}, "
-            f"likelihood ratio {verdict.likelihood_ratio:.4g}."
-        )
+        basis, reasons = f"Audit entry {record.id}. Policy {verdict.policy}, model {verdict.model}.", verdict.reasons
+        if not is_copy(verdict):
+            basis += f" Score {verdict.score:.3f}, likelihood ratio {verdict.likelihood_ratio:.4g}."
+            reasons += (odds(verdict.likelihood_ratio),)
         if self.evidence.model != verdict.model:
             basis += f" The differences were drawn by a later model, {self.evidence.model}."
         parts = [
@@ -71,7 +72,7 @@ class Report:
             f'<h1 style="color: {LIGHT.of(TONES[record.outcome])}">{OUTCOMES[record.outcome]}</h1>',
             _table([(name, value) for name, value in facts.items() if value]),
             f"<h2>Paraph’s verdict: {OUTCOMES[verdict.outcome].lower()}</h2>",
-            *(f"<p>{escape(reason)}</p>" for reason in (*verdict.reasons, odds(verdict.likelihood_ratio))),
+            *(f"<p>{escape(reason)}</p>" for reason in reasons),
             f"<h2>Decisions</h2>{_table(decisions)}" if decisions else "",
             "<h2>The signature</h2>",
             _gallery(document, [("As presented", render(self.evidence.query, LARGE)), *self._differences()], 2),

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 from paraph.synthetic import SyntheticWriter
+from paraph.vault import Action, AuditFilter
 from paraph_desktop.models.wording import OUTCOMES
 
 from ..capture.driver import strokes_of
@@ -95,7 +96,7 @@ def test_a_customer_enrols_and_is_verified_on_the_tablet_though_the_desk_restart
         signed = [len(WRITER.genuine_trace(n).strokes) for n in range(1, 7)]
         assert [len(trace.strokes) for trace in (*evidence.references, evidence.query)] == signed
 
-        clerk.press("Another signature")
+        clerk.press("Same transaction")
         ask(clerk, tablet, "Withdrawal of 200")
         clerk.press("Cancel the request")
         clerk.settle()
@@ -109,5 +110,7 @@ def test_a_customer_enrols_and_is_verified_on_the_tablet_though_the_desk_restart
 
         vault = clerk.station.vault
         assert [record.purpose for record in vault.verifications.history("N-1")] == ["Withdrawal of 200"]
+        revoked, paired = vault.audit.entries(AuditFilter([Action.PAIR_TABLET, Action.REVOKE_TABLET]))
+        assert (paired.action, revoked.action, paired.details) == ("pair-tablet", "revoke-tablet", revoked.details)
         assert vault.inbox.items() == []
         assert list(tablet.storage.rglob("*.txt")) == []

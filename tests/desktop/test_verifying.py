@@ -5,13 +5,16 @@ import numpy as np
 import pypdfium2
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QLineEdit
 
-from paraph.verdicts.reasons import NO_PEN
+from paraph.verdicts.reasons import NO_EVIDENCE, NO_PEN
 from paraph_desktop.widgets.curves import Curves
 from paraph_desktop.widgets.evidence import EvidenceView
+from paraph_desktop.widgets.status import Toast
+from paraph_desktop.widgets.verdict import Strength
 
 from .branch import CLERK, OTHER_PAPER, PAPER, TABLET, typical
+from .clerk import LEFT
 
 
 def pdf_text(path):
@@ -93,6 +96,7 @@ def test_a_review_is_decided_with_a_note_and_the_report_shows_text_as_it_was_typ
     clerk.type("Note", "<img src=x> photocopy")
     clerk.press("Reject")
     clerk.see("Nothing waits for review")
+    assert clerk.all(Toast)[0].property("tone") == "plain"
 
     clerk.go("Verify")
     clerk.see(f"Rejected by {CLERK}")
@@ -104,6 +108,8 @@ def test_a_review_is_decided_with_a_note_and_the_report_shows_text_as_it_was_typ
     for said in ("Zoë <b>Paper</b> & Co", "<i>Loan</i>", "Rejected by ben. <img src=x> photocopy", "Specimen 5"):
         assert said in text
     assert stat.S_IMODE((tmp_path / "report.pdf").stat().st_mode) == 0o600
+    entry = clerk.station.vault.audit.entries()[0]
+    assert (entry.action, entry.operator, entry.writer, entry.details["to"]) == ("export-report", CLERK, "P-1", "file")
 
 
 def test_only_a_supervisor_with_a_note_accepts_a_rejected_signature(supervisor, file_of):
@@ -200,3 +206,57 @@ def test_a_report_is_printed(clerk, file_of, tmp_path):
     clerk.settle()
 
     assert "Tariq Tablet" in pdf_text(tmp_path / "printed.pdf")
+    entry = clerk.station.vault.audit.entries()[0]
+    assert (entry.action, entry.details["to"]) == ("export-report", "printer")
+
+
+def test_a_click_or_key_meant_for_one_review_does_not_decide_the_next(clerk, file_of):
+    for specimen in (0, 1):
+        clerk.serve("T-1")
+        clerk.drop(file_of(TABLET.genuine_trace(specimen)))
+        clerk.verdict()
+    clerk.go("Reviews")
+    clerk.settle()
+    assert [row[1] for row in clerk.rows("Review queue")] == ["Tariq Tablet"] * 2
+    clerk.press("Start with the oldest")
+    accept = clerk.find(QAbstractButton, "Accept")
+    accept.setFocus()
+
+    for _ in range(2):
+        QTest.mouseClick(accept, LEFT)
+        clerk.settle()
+        QTest.keyClick(clerk.window.focusWidget(), Qt.Key.Key_Return)
+        clerk.settle()
+
+    assert clerk.station.vault.verifications.queue_length() == 1
+    clerk.press("Accept")
+    clerk.see("Nothing waits for review")
+
+
+def test_a_copys_score_is_shown_as_evidence_neither_on_screen_nor_in_the_report(clerk, file_of, tmp_path):
+    clerk.serve("P-1")
+    clerk.drop(file_of(PAPER.genuine_scan(0)))
+    clerk.see(NO_EVIDENCE)
+    assert clerk.all(Strength) == []
+    clerk.press("Save report")
+    clerk.name_file(tmp_path / "report")
+    clerk.see("saved as report.pdf")
+
+    for text in (" ".join(clerk.texts()), pdf_text(tmp_path / "report.pdf")):
+        assert not any(claim in text for claim in ("evidence that", "times as often", "likelihood ratio"))
+
+
+def test_a_reference_reaches_the_next_signature_only_if_the_clerk_says_that_it_is_the_same(clerk, file_of):
+    cheque = file_of(typical("scan", PAPER))
+    clerk.serve("P-1")
+    clerk.type("Reference", "317")
+    clerk.type("Purpose", "Rent")
+    for way in (None, "Same transaction", None, "Another signature"):
+        if way:
+            clerk.press(way)
+        clerk.drop(cheque)
+        clerk.settle()
+
+    history = reversed(clerk.station.vault.verifications.history("P-1"))
+    filed = [(record.reference, record.purpose, record.outcome) for record in history]
+    assert filed == [("317", "Rent", "accept")] * 2 + [("", "", "review")] * 2

@@ -1,12 +1,15 @@
 """One verification under a person's eye: its evidence, and their decision."""
 
+from collections.abc import Callable
+from typing import Literal
+
 from paraph.errors import ParaphError
 from paraph.signatures import Signature
 from paraph.vault import Evidence, Verification, Writer
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.models.comparison import Comparison, compare
 from paraph_desktop.models.events import Event, Model
-from paraph_desktop.models.shift import Shift
+from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.wording import OUTCOMES, called
 
@@ -62,7 +65,8 @@ class Case(Model):
         record = self._verifications.override if self.is_override(outcome) else self._verifications.decide
 
         def recorded(verification: Verification) -> None:
-            self.shift.confirm(f"Your decision is recorded: {OUTCOMES[outcome].lower()}.")
+            tone = Tone.GOOD if outcome is Outcome.ACCEPT else Tone.PLAIN
+            self.shift.noticed.emit(f"Your decision is recorded: {OUTCOMES[outcome].lower()}.", tone)
             if self.verification and self.verification.id == id_:
                 self.note = ""
                 self._update(verification)
@@ -80,6 +84,17 @@ class Case(Model):
             self.shift.recorded.emit()
 
         self.shift.tasks.run(lambda: self.shift.vault.specimens.add_verified(id_).writer, kept, lane=Lane.COUNTER)
+
+    def export(
+        self, verification: Verification, to: Literal["file", "printer"], write: Callable[[], object], confirmation: str
+    ) -> None:
+        """Have `write` make the report, which is on record before anything leaves."""
+
+        def work() -> None:
+            self._verifications.record_report(verification.id, to)
+            write()
+
+        self.shift.tasks.run(work, lambda _: self.shift.confirm(confirmation))
 
     def _load(self, verification: Verification) -> tuple[Evidence, Comparison]:
         evidence = self._verifications.evidence(verification.id)

@@ -34,11 +34,16 @@ class Counter(Model):
         return Errand(Use.VERIFY, self.writer.number, self.purpose.strip() or USUAL_PURPOSE, self.reference)
 
     def serve(self, writer: Writer | None) -> None:
-        self.writer, self.reference, self.purpose, self.recent = writer, "", "", ()
-        self.try_again()
+        self.writer, self.recent = writer, ()
+        self.await_signature()
 
-    def try_again(self) -> None:
-        """Wait for another signature, for the same transaction."""
+    def repeat_transaction(self) -> None:
+        """For a rescan, or a customer who signs once more."""
+        if record := self.case.verification:
+            self.await_signature(record.reference, record.purpose)
+
+    def await_signature(self, reference: str = "", purpose: str = "") -> None:
+        self.reference, self.purpose = reference, purpose
         self.intake.abandon()
         self.verifying.cancel()
         self._preparing.cancel()
@@ -64,6 +69,7 @@ class Counter(Model):
 
         def show(verified: Verified) -> None:
             self.arrival, self.writer, self.recent = arrival, verified.writer, verified.recent
+            self.reference = self.purpose = ""  # or the next cheque, however it comes, would pass for this one
             self.case.open(verified.verification, verified.writer, arrival.signature)
             self.changed.emit()
             self._shift.recorded.emit()

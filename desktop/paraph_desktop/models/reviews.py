@@ -8,27 +8,31 @@ from paraph_desktop.models.tasks import Activity, Lane
 
 
 class Reviews(Model):
-    """`queue` is the oldest part of the `waiting` ones. A decision brings up the next."""
+    """`queue` is the oldest part of the `waiting` ones, with its writers' `names`. A decision brings up the next."""
 
     def __init__(self, shift: Shift) -> None:
         super().__init__()
-        self._verifications = shift.vault.verifications
+        self._verifications, self._writers = shift.vault.verifications, shift.vault.writers
         self._activity = Activity(shift.tasks, Lane.RECORDS)
         self.case = Case(shift)
         self.queue: list[Verification] = []
+        self.names: dict[str, str] = {}
         self.waiting = 0
         self.case.decided.connect(self._advance)
         shift.recorded.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
-        def show(result: tuple[list[Verification], int]) -> None:
-            if result != (self.queue, self.waiting):
-                self.queue, self.waiting = result
+        def read() -> tuple[list[Verification], dict[str, str], int]:
+            queue = self._verifications.queue()
+            return queue, self._writers.names(record.writer for record in queue), self._verifications.queue_length()
+
+        def show(result: tuple[list[Verification], dict[str, str], int]) -> None:
+            if result != (self.queue, self.names, self.waiting):
+                self.queue, self.names, self.waiting = result
                 self.changed.emit()
 
-        read = self._verifications
-        self._activity.start("Reading", lambda _: (read.queue(), read.queue_length()), show)
+        self._activity.start("Reading", lambda _: read(), show)
 
     def _advance(self) -> None:
         assert self.case.verification

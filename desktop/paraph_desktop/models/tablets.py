@@ -55,6 +55,7 @@ class Tablets(Model):
         self.errand: Errand | None = None
         self._waiting: list[Delivery] = []
         self._released: set[str] = set()
+        self._audited: set[str] = set()
         self._switch(shift.preferences.now.listen)
 
     @property
@@ -79,7 +80,11 @@ class Tablets(Model):
         self._do(Desk.cancel_pairing)
 
     def revoke(self, tablet: Tablet) -> None:
-        self._do(lambda desk: desk.revoke(tablet.id))
+        def revoke(desk: Desk) -> None:
+            desk.revoke(tablet.id)
+            self._shift.vault.audit.record_tablet(tablet.id, is_paired=False)
+
+        self._do(revoke)
 
     def ask(self, errand: Errand) -> None:
         if not (tablet := self.chosen) or not self.addresses:
@@ -125,6 +130,14 @@ class Tablets(Model):
     def _stop(self) -> None:
         if self._desk:
             self._desk.stop()
+            self._audit_pairings(self._desk.tablets())
+
+    def _audit_pairings(self, paired: list[Tablet]) -> None:
+        """A pairing is completed by the tablet, so the desk learns of it by finding a new one."""
+        for tablet in paired:
+            if tablet.id not in self._audited:
+                self._shift.vault.audit.record_tablet(tablet.id, is_paired=True)
+                self._audited.add(tablet.id)
 
     def _answered(self, request: SignatureRequest) -> None:
         errand, future = self.errand, request.signature
@@ -166,15 +179,17 @@ class Tablets(Model):
     def _opened(self) -> Desk:
         if self._desk is None:
             self._desk = Desk(self._shift.vault.inbox, self._folder, lambda: self._shift.tasks.post(self._refresh))
+            self._audited = {tablet.id for tablet in self._desk.tablets()}
         return self._desk
 
     def _refresh(self) -> None:
         def read() -> tuple[tuple[str, ...], list[Tablet], Invitation | None, list[Delivery]]:
             desk = self._opened()
+            self._audit_pairings(paired := desk.tablets())
             waiting = [
                 self._delivery(item.key, item.data, errand) for item in desk.waiting() if (errand := _errand(item))
             ]
-            return desk.addresses, desk.tablets(), desk.invitation, waiting
+            return desk.addresses, paired, desk.invitation, waiting
 
         def show(state: tuple[tuple[str, ...], list[Tablet], Invitation | None, list[Delivery]]) -> None:
             self.addresses, self.paired, self.invitation, self._waiting = state

@@ -20,9 +20,10 @@ class ReviewsScreen(QWidget):
             "Review queue",
             [
                 Column("Waiting since", lambda record: moment(record.time), 160),
-                Column("Customer", lambda record: record.writer, 130),
-                Column("Reference", lambda record: record.reference, 130),
-                Column("Checked by", lambda record: record.operator, 130),
+                Column("Name", lambda record: reviews.names.get(record.writer, ""), 180),
+                Column("Customer", lambda record: record.writer, 110),
+                Column("Reference", lambda record: record.reference, 110),
+                Column("Checked by", lambda record: record.operator, 110),
                 Column("Why", lambda record: record.verdict.reasons[0]),
             ],
             Blank(
@@ -38,7 +39,7 @@ class ReviewsScreen(QWidget):
         self._header, self._queue, self.case = (
             Header("", "", self._back, self._start),
             card(self._table),
-            CaseView(reviews.case),
+            CaseView(reviews.case, is_queued=True),
         )
         self._pages = QStackedWidget()
         self._pages.addWidget(self._queue)

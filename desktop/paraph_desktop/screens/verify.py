@@ -23,9 +23,10 @@ class VerifyScreen(Receiving):
         self._counter = counter = workspace.counter
         super().__init__(workspace, counter.intake, lambda: counter.errand if counter.writer else None)
         self._crop = button("Adjust crop", counter.adjust_crop, "crop", "flat")
-        self._again = button("Another signature", counter.try_again, "again", keys="F5")
+        self._same = button("Same transaction", counter.repeat_transaction, "again", "flat", keys="Shift+F5")
+        self._again = button("Another signature", counter.await_signature, "plus", keys="F5")
         self._next = button("Next customer", self._start_over, "next", keys="Ctrl+N")
-        self._header = Header("", "", self._crop, self._again, self._next)
+        self._header = Header("", "", self._crop, self._same, self._again, self._next)
 
         self._writers = WriterList(
             workspace.search,
@@ -71,6 +72,8 @@ class VerifyScreen(Receiving):
         step = self._writers if not writer else self.case if counter.case.verification else self._waiting
         self._next.setVisible(writer is not None)
         self._again.setVisible(step is self.case)
+        record = counter.case.verification
+        self._same.setVisible(bool(record and (record.reference or record.purpose)))
         self._crop.setVisible(step is self.case and bool(counter.arrival and counter.arrival.pages))
         is_new = step is not self._steps.currentWidget()
         self._steps.setCurrentWidget(step)

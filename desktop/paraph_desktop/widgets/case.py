@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop import report
@@ -16,11 +16,18 @@ from paraph_desktop.widgets.evidence import EvidenceView
 from paraph_desktop.widgets.parts import button, card, column, entry, follow, label, row, rule, scrolling
 from paraph_desktop.widgets.verdict import VerdictView
 
+GLANCE_MILLISECONDS = 1000
+
 
 class CaseView(QWidget):
-    def __init__(self, case: Case) -> None:
+    """In a queue a case comes up under the hand that decided the last, so it must be on show before it is decided."""
+
+    def __init__(self, case: Case, *, is_queued: bool = False) -> None:
         super().__init__()
-        self._case = case
+        self._case, self._is_queued, self._shown = case, is_queued, 0
+        self._glance = QTimer(self, singleShot=True)
+        self._glance.setInterval(max(GLANCE_MILLISECONDS, QApplication.doubleClickInterval()))
+        self._glance.timeout.connect(self._offer_choices)
         self.evidence, self.verdict = EvidenceView(case), VerdictView()
         self._record, self._rights = label(look="small", wrap=True), label(look="small", wrap=True)
         self._note = entry("Note", "Note, such as “passport seen”")
@@ -44,7 +51,7 @@ class CaseView(QWidget):
             width=320,
         )
         self.setLayout(row((self.evidence, 1), side, gap=WIDE))
-        follow(self, self._show, case, case.deciding)
+        follow(self, self._show, case, case.deciding, case.loading)
 
     def _show(self) -> None:
         case = self._case
@@ -63,9 +70,15 @@ class CaseView(QWidget):
         self._record.setText("\n".join(filter(None, lines)))
         if self._note.text() != case.note:
             self._note.setText(case.note)
-        for outcome, choice in self._choices.items():
-            choice.setEnabled(case.may_decide(outcome))
         self._note.setEnabled(any(map(case.may_decide, self._choices)))
+        if self._is_queued and case.loading.running:
+            self._glance.stop()
+            self._shown = 0
+            self._note.setFocus()  # where a key that is still held decides nothing
+        elif self._is_queued and self._shown != record.id:
+            self._shown = record.id
+            self._glance.start()
+        self._offer_choices()
         needs = "a note" if case.shift.is_supervisor else "a supervisor"
         self._rights.setText(f"{'Changing the decision' if record.decisions else 'Accepting it'} takes {needs}.")
         self._rights.setVisible(case.is_override(Outcome.ACCEPT))
@@ -73,22 +86,31 @@ class CaseView(QWidget):
         for each in self._reports:
             each.setEnabled(case.evidence is not None)
 
+    def _offer_choices(self) -> None:
+        is_seen = not self._is_queued or (bool(self._shown) and not self._glance.isActive())
+        for outcome, choice in self._choices.items():
+            choice.setEnabled(is_seen and self._case.may_decide(outcome))
+
     def _report(self) -> report.Report:
         case = self._case
         assert case.verification and case.evidence and case.comparison
         return report.Report(case.verification, case.evidence, case.comparison)
 
     def _save(self) -> None:
-        shift, made = self._case.shift, self._report()
+        case, made = self._case, self._report()
 
         def save(path: Path) -> None:
-            shift.tasks.run(lambda: made.save(path), lambda _: shift.confirm(f"The report is saved as {path.name}."))
+            case.export(made.verification, "file", lambda: made.save(path), f"The report is saved as {path.name}.")
 
         choose_target(self, "Save the report", f"verification-{made.verification.id}.pdf", save)
 
     def _print(self) -> None:
-        shift, made, printer = self._case.shift, self._report(), QPrinter(QPrinter.PrinterMode.HighResolution)
+        case, made, printer = self._case, self._report(), QPrinter(QPrinter.PrinterMode.HighResolution)
         dialog = QPrintDialog(printer, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.accepted.connect(lambda: shift.tasks.run(lambda: made.print(printer)))
+        dialog.accepted.connect(
+            lambda: case.export(
+                made.verification, "printer", lambda: made.print(printer), "The report is sent to print."
+            )
+        )
         QDialog.open(dialog)

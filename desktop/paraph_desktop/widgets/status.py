@@ -62,7 +62,7 @@ class Toast(Note):
         super().say(text, tone)
         self.since = time.monotonic()
         self._timer.stop()
-        if tone is Tone.GOOD:
+        if text and tone in (Tone.GOOD, Tone.PLAIN):
             self._timer.start()
         self.settle()
 

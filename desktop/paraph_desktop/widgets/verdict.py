@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
+from paraph.verdicts.reasons import is_copy
 from paraph.verdicts.verdict import Outcome, Verdict
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import TIGHT, WIDE, colours, font
@@ -52,7 +53,8 @@ class VerdictView(QFrame):
         self.word, self.advice = label(look="title"), label(wrap=True)
         self.banner = panel(row(self._icon, (column(self.word, self.advice, gap=0), 1), gap=12, margin=WIDE), "note")
         self._strength, self._odds, self.reasons = Strength(), label(look="small", wrap=True), label(wrap=True)
-        self.setLayout(column(self.banner, self.reasons, column(self._strength, self._odds, gap=TIGHT), gap=WIDE))
+        self._weight = panel(column(self._strength, self._odds, gap=TIGHT))
+        self.setLayout(column(self.banner, self.reasons, self._weight, gap=WIDE))
 
     def display(self, verdict: Verdict, outcome: Outcome, advice: str) -> None:
         """`outcome` is the last word, which may be a person's."""
@@ -65,6 +67,7 @@ class VerdictView(QFrame):
         restyle(self.word, tone=tone)
         restyle(self.banner, tone=tone)
         self.reasons.setText("\n\n".join(verdict.reasons))
+        self._weight.setVisible(not is_copy(verdict))
         self._odds.setText(odds(verdict.likelihood_ratio))
         self._strength.ratio = verdict.likelihood_ratio
         self._strength.setAccessibleDescription(self._odds.text())
