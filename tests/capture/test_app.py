@@ -148,3 +148,17 @@ def test_without_a_screen_the_app_says_so(tmp_path):
     finished = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
 
     assert (finished.returncode, "needs a screen" in finished.stderr) == (2, True)
+
+
+def test_enter_pairs_and_a_correction_clears_the_error(tablet_app, office):
+    app = tablet_app
+    app.tap("Desk link")
+    app.fill("Desk’s address", office.address)
+    app.fill("Pairing code", "AB")
+    app.xdotool("key", "Return")
+    app.wait_for("letters and digits")
+
+    app.fill("Pairing code", office.desk.begin_pairing().code)
+    assert not any("letters and digits" in text for text in app.texts())
+    app.xdotool("key", "Return")
+    app.wait_for("Connected to the desk")

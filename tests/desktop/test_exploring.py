@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -106,3 +107,23 @@ def test_without_a_display_the_demo_prints_its_verdicts_and_the_desktop_says_why
     assert "no display" in demo.out
     assert len(re.findall(r"(genuine|forged)-\d\.(png|txt)", demo.out)) == 8
     assert (desktop.status, "no display" in desktop.err) == (2, True)
+
+
+def test_the_demo_says_whom_it_left_out_and_its_map_stays_while_a_new_query_is_placed(tmp_path):
+    corpus = synthetic_corpus(Kind.TRACE, writers=3)
+    first, second, last = corpus.writers
+    demo = Demo(tmp_path, [replace(corpus, writers=(first, replace(second, genuine=second.genuine[:2]), last))])
+    with Clerk(tmp_path, demo=demo) as clerk:
+        clerk.see(f"The demo leaves out {second.name}")
+        clerk.go("Map")
+        before = clerk.until(lambda: clerk.workspace.map.layout)
+        clerk.serve("C-1001")
+        clerk.pick("Try a sample", "Genuine, on screen")
+        clerk.verdict()
+
+        clerk.go("Map")
+        assert clerk.workspace.map.layout is before
+        clerk.settle()
+        after = clerk.workspace.map.layout
+        assert after.points[-1].role == QUERY
+        assert after.points[0].feature is before.points[0].feature

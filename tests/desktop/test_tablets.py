@@ -44,6 +44,7 @@ def test_the_desk_opens_no_port_until_told_to_and_closes_it_on_locking(clerk):
     clerk.tab("Tablets")
     clerk.press("Listen for tablets")
     host, port = clerk.until(lambda: clerk.workspace.tablets.addresses)[0].split(":")
+    clerk.see("Pair the tablet at this counter")
     socket.create_connection((host, port)).close()
     clerk.press("Lock")
     clerk.settle()

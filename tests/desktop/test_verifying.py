@@ -5,9 +5,10 @@ import numpy as np
 import pypdfium2
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QTabBar
 
 from paraph.verdicts.reasons import NO_EVIDENCE, NO_PEN
+from paraph_desktop.models.comparison import FRAME
 from paraph_desktop.widgets.curves import Curves
 from paraph_desktop.widgets.evidence import EvidenceView
 from paraph_desktop.widgets.status import Toast
@@ -45,6 +46,7 @@ def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, fil
     def redness(picture):
         return (picture[..., 0].astype(int) - picture[..., 2]).clip(0).mean()
 
+    assert (genuine[[0, -1]] == FRAME).all()
     assert redness(forged) > redness(genuine)
     assert not np.array_equal(evidence.picture.subject, genuine)
 
@@ -76,6 +78,7 @@ def test_the_pad_records_a_pens_pressure_and_a_mouse_reaches_review_at_best(cler
     assert np.allclose(recorded.pressure[recorded.pressure > 0], signed.pressure[signed.pressure > 0], atol=1e-3)
     assert abs(recorded.duration - signed.duration) < 0.002
 
+    clerk.tab("Pressure")
     clerk.press("Another signature")
     clerk.press("Sign here")
     clerk.sign(typical("trace", TABLET, 1), with_pen=False)
@@ -83,6 +86,10 @@ def test_the_pad_records_a_pens_pressure_and_a_mouse_reaches_review_at_best(cler
 
     assert clerk.verdict() != "Accepted"
     clerk.see(NO_PEN)
+    clerk.settle()
+    views = clerk.find(QTabBar, "Colour by")
+    assert [views.tabText(n) for n in range(views.count()) if views.isTabVisible(n)] == ["Ink", "Speed", "Difference"]
+    assert "Pressure" not in clerk.workspace.counter.case.comparison.shared
 
 
 def test_a_review_is_decided_with_a_note_and_the_report_shows_text_as_it_was_typed(clerk, file_of, tmp_path):

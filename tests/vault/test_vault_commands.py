@@ -92,3 +92,8 @@ def test_supervision_and_refusals(paraph, monkeypatch, sql):
 def test_verify_prints_the_number_that_decide_takes(paraph, queries):
     number = re.search(r"verification\D+(\d+)", paraph("verify", "C-1", "good").out)[1]
     assert paraph("decide", number, "reject").out == f"Verification {number}: reject.\n"
+
+
+def test_a_corpus_writers_folder_is_answered_with_the_subfolder_to_name(paraph, tmp_path):
+    (tmp_path / "writer" / "genuine").mkdir(parents=True)
+    assert "name its subfolder" in paraph("enroll", "C-2", "writer").err

@@ -45,8 +45,14 @@ class DeskLinkScreen(Sheet):
         self.body.add(advice, address, code, name)
 
         def pair() -> None:
-            self._in_background(partial(self.kiosk.courier.pair, address.value, code.value, name.value))
+            if not self._job:
+                self._in_background(partial(self.kiosk.courier.pair, address.value, code.value, name.value))
 
+        address.input.bind(on_text_validate=lambda _: setattr(code.input, "focus", True))
+        for field in (code, name):
+            field.input.bind(on_text_validate=lambda _: pair())
+        for field in (address, code, name):
+            field.input.bind(text=lambda *_: None if self._job else self.say(""))
         self.offer("Pair", pair, "primary")
 
     def _show_desk(self, credentials: Credentials) -> None:

@@ -83,6 +83,8 @@ def list_files(paths: Iterable[StrPath]) -> list[Path]:
             files.append(path)
         elif inside := [file for file in path.iterdir() if file.is_file() and not is_clutter(file.name)]:
             files += natsorted(inside)
+        elif (path / "genuine").is_dir():
+            raise UnreadableFileError(str(path), f"the folder holds no files; name its subfolder {path / 'genuine'}")
         else:
             raise UnreadableFileError(str(path), "the folder holds no files")
     return files

@@ -20,6 +20,7 @@ Picture = NDArray[np.uint8]  # (height, width, 3)
 
 USUAL, VERY_DIFFERENT = 1.0, 2.5  # in the explanation's unit: how much the references differ among themselves
 QUERY_INK, REFERENCE_INK, HEAT = (22, 48, 107), (240, 170, 90), (232, 72, 44)
+FRAME = (176, 176, 176)  # at the canvas's edge, where a long descender would otherwise seem to have been lost
 ENLARGEMENT = 3
 SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9  # over frames: raw speed is mostly the tablet's rounding
 
@@ -58,6 +59,11 @@ class TraceComparison(Comparison):
     partner: NDArray[np.intp]
     differences: Floats
 
+    @property
+    def shared(self) -> list[str]:
+        """The curves that both have. A mouse or a finger gives no pressure."""
+        return [name for name in self.query.curves if name in self.reference.curves]
+
     def shades(self, by: str) -> tuple[Floats, Floats | None]:
         """A value from 0 to 1 for each frame of the query and of the reference, on one scale."""
         if by == "Difference":
@@ -93,8 +99,7 @@ def compare(query: Signature, references: Sequence[Signature], explanation: "Exp
         squeeze = _flatness(ours) / _flatness(find_ink(query))  # the canvas stretches each axis by its own amount
         across, down = min(1 / squeeze, 1), min(squeeze, 1)
         overlay, heat_map = (
-            np.asarray(cv2.resize(picture, None, fx=across, fy=down, interpolation=cv2.INTER_AREA), np.uint8)
-            for picture in pictures
+            _framed(cv2.resize(picture, None, fx=across, fy=down, interpolation=cv2.INTER_AREA)) for picture in pictures
         )
         return ScanComparison(nearest, overlay, heat_map)
     assert isinstance(query, Trace) and isinstance(reference, Trace)
@@ -110,7 +115,8 @@ def _motion(trace: Trace) -> Motion:
     xy /= np.sqrt(xy[down].var(0).sum())
     speed = np.convolve(np.hypot(*np.gradient(xy, axis=0).T) * RATE * down, SMOOTHING, "same")
     pressure = frames.pressure / np.median(frames.pressure[down])
-    return Motion(frames, {"Across": xy[:, 0], "Up": -xy[:, 1], "Speed": speed, "Pressure": pressure})
+    curves = {"Across": xy[:, 0], "Up": -xy[:, 1], "Speed": speed}
+    return Motion(frames, curves | {"Pressure": pressure} if trace.has_pressure else curves)
 
 
 def _flatness(ink: Floats) -> float:
@@ -124,6 +130,10 @@ def _enlarged(canvas: Floats) -> Floats:
         canvas.astype(np.float32), None, fx=ENLARGEMENT, fy=ENLARGEMENT, interpolation=cv2.INTER_CUBIC
     )
     return np.asarray(enlarged, np.float32).clip(0, 1)
+
+
+def _framed(picture: cv2.typing.MatLike) -> Picture:
+    return np.asarray(cv2.copyMakeBorder(picture, 3, 3, 3, 3, cv2.BORDER_CONSTANT, value=FRAME), np.uint8)
 
 
 def _printed(*layers: tuple[NDArray[np.generic], tuple[int, int, int]]) -> Picture:

@@ -62,6 +62,7 @@ class Demo:
         self.corpora = list(corpora) or [synthetic_corpus(kind) for kind in Kind]
         self.password = secrets.token_urlsafe(16)
         self.is_stocked = False
+        self.left_out: dict[str, str] = {}  # why enrolment refused each, by name
         enrolled = min(max(len(self.corpora[0].writers) - 1, 1), MOST_ENROLLED)
         self._places = {f"C-{FIRST_NUMBER + place}": place for place in range(enrolled)}
         self._used: Counter[tuple[str, Kind, bool]] = Counter()
@@ -70,20 +71,31 @@ class Demo:
         return Vault.create(self.location, OPERATOR, self.password)[0]
 
     def stock(self, vault: Vault, progress: Progress, grown: Callable[[], object]) -> None:
-        """Enrol the writers, and leave some work in the review queue. Writers whom enrolment refuses are left out."""
+        """Enrol the writers, and leave some work in the review queue."""
         for number, place in track([*self._places.items()], "Enrolling demo writers", progress):
             hands = [corpus.writers[place] for corpus in self.corpora]
             files = [from_corpus(file) for hand in hands for file in specimens_of(hand)]
             with suppress(NotFoundError):  # the demo was locked midway
                 vault.writers.get(number)
                 continue
-            with suppress(EnrolmentError):
+            try:
                 vault.specimens.enrol(number, files, name=hands[0].name, accounts=[f"40-{7310 + 37 * place}-01"])
+            except EnrolmentError as refusal:
+                self.left_out[hands[0].name] = str(refusal)
+            else:
                 if place in (2, 3):  # a specimen that is presented again, as a photocopy would be
                     copy = replace(files[2 - place], name=f"presented{Path(files[2 - place].name).suffix}")
                     vault.verifications.verify(number, copy, reference=f"{place + 315:06}", purpose="Withdrawal")
             grown()
         self.is_stocked = True
+
+    @property
+    def omissions(self) -> str:
+        """A sentence on the writers who were left out, if there are any."""
+        if not self.left_out:
+            return ""
+        name, why = next(iter(self.left_out.items()))
+        return f"The demo leaves out {', '.join(self.left_out)}, whom enrolment refused. Of {name}: {why}"
 
     def sample(self, number: str, corpus: Corpus, genuine: bool) -> SignatureFile:
         """The next unused signature of this writer, or of the newcomer."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from paraph.errors import ParaphError
 from paraph.progress import Progress, track
-from paraph.reading.corpus import Corpus
+from paraph.reading.corpus import Corpus, CorpusFile
 from paraph.signatures import Floats, Kind, Signature
 from paraph_desktop.models.counter import Counter
 from paraph_desktop.models.events import Model
@@ -55,6 +55,7 @@ class FeatureMap(Model):
         self._seen: dict[int, Signature] = {}
         self._query: Signature | None = None
         self._is_drawn = False
+        self._features: dict[tuple[str, CorpusFile], Floats] = {}  # by model, so that a redraw reads nothing again
 
     @property
     def signature(self) -> Signature | None:
@@ -74,9 +75,12 @@ class FeatureMap(Model):
             self.draw(kind)
 
     def draw(self, source: Corpus | Kind) -> None:
+        """The map on show stays there meanwhile, if it is of the same signatures."""
+        if source is not self.source:
+            self.show(None)
         self.source, self._query, self._is_drawn = source, self._counter.case.query, True
         claimed = called(self._counter.writer) if self._counter.writer else ""
-        self.show(None)
+        self.changed.emit()
         self.activity.start("Reading signatures", partial(self._lay_out, source, self._query, claimed), self.show)
 
     def forget(self) -> None:
@@ -132,8 +136,12 @@ class FeatureMap(Model):
             for role, group in ((GENUINE, writer.genuine), (FORGED, writer.forged))
             for file in group
         ]
-        tracked = track(files[:MOST_POINTS], "Reading signatures", progress)
-        return [Point(name, role, self._describe(file.read()), file.read) for name, role, file in tracked]
+        model, points = self._vault.settings.verifier().model(corpus.kind).engine.model, []
+        for name, role, file in track(files[:MOST_POINTS], "Reading signatures", progress):
+            if (model, file) not in self._features:
+                self._features[model, file] = self._describe(file.read())
+            points.append(Point(name, role, self._features[model, file], file.read))
+        return points
 
     def _describe(self, signature: Signature) -> Floats:
         return self._vault.settings.verifier().model(signature.kind).engine.describe([signature])[0].feature

@@ -15,7 +15,7 @@ from paraph_desktop.models.feature_map import FeatureMap
 from paraph_desktop.models.forging import Forging
 from paraph_desktop.models.lab import Lab
 from paraph_desktop.models.reviews import Reviews
-from paraph_desktop.models.shift import Shift
+from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.tablets import Delivery, Tablets, Use
 from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.warming import warm_engine
@@ -121,4 +121,5 @@ class Workspace(Model):
             self.stocking.start(
                 "Enrolling demo writers",
                 lambda progress: demo.stock(vault, progress, lambda: tasks.post(recorded.emit)),
+                lambda _: self.shift.noticed.emit(demo.omissions, Tone.WARNING) if demo.left_out else None,
             )

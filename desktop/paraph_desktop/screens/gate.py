@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QLineEdit, QWidget
 
 from paraph.vault import SHORTEST_PASSWORD
-from paraph_desktop.look.theme import WIDE
+from paraph_desktop.look.theme import WIDE, font
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.station import Stage, Station
 from paraph_desktop.widgets.dialogs import Sheet, choose_file
@@ -36,6 +37,9 @@ def code(text: str, name: str) -> QLabel:
     """Something to copy out by hand."""
     shown = label(text, "code", wrap=True, centred=True)
     shown.setAccessibleDescription(name)
+    face = font()
+    face.setFeature(QFont.Tag("ss02"), 1)  # Inter's forms that tell I, l and 1 apart, and O from 0
+    shown.setFont(face)
     shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return shown
 

@@ -10,7 +10,6 @@ from paraph_desktop.look.theme import colours
 from paraph_desktop.models.comparison import TraceComparison
 from paraph_desktop.widgets.plots import Plot, pen
 
-LANES = ("Pressure", "Speed", "Up", "Across")  # from the bottom
 LANE_HEIGHT = 0.8
 STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageUp: -20, Qt.Key.Key_PageDown: 20}
 
@@ -29,21 +28,21 @@ class Curves(Plot):
         self._cursor = pg.InfiniteLine(pen=pen(colours().text))
         for item in (self._theirs, self._ours, self._cursor):
             self.box.addItem(item)
-        self.left.setTicks([[(lane + LANE_HEIGHT / 2, name) for lane, name in enumerate(LANES)]])
         self.left.setWidth(64)
 
     def display(self, comparison: TraceComparison) -> None:
         self._seconds = seconds = comparison.query.seconds
-        lanes = []
-        for lane, name in enumerate(LANES):
+        names, lanes = comparison.shared[::-1], []  # from the bottom
+        self.left.setTicks([[(lane + LANE_HEIGHT / 2, name) for lane, name in enumerate(names)]])
+        for lane, name in enumerate(names):
             both = np.stack([comparison.query.curves[name], comparison.reference.curves[name][comparison.partner]])
             scaled = lane + LANE_HEIGHT * (both - both.min()) / max(float(np.ptp(both)), 1e-9)
             lanes.append(np.c_[scaled, [np.nan] * 2])  # a gap between lanes
         ours, theirs = np.hstack(lanes)
-        times = np.tile(np.r_[seconds, 0], len(LANES))
+        times = np.tile(np.r_[seconds, 0], len(names))
         self._ours.setData(times, ours, connect="finite")
         self._theirs.setData(times, theirs, connect="finite")
-        self.box.setRange(xRange=(0, seconds[-1]), yRange=(-0.1, len(LANES) - 0.1), padding=0)
+        self.box.setRange(xRange=(0, seconds[-1]), yRange=(-0.1, len(names) - 0.1), padding=0)
         step = next((step for step in (0.5, 1, 2, 5) if seconds[-1] / step < 12), 15)
         self.bottom.setTicks([[(tick, f"{tick:g} s") for tick in np.arange(0, seconds[-1], step)]])
         self._cursor.hide()

@@ -22,9 +22,12 @@ SCAN_HINTS = {
     HEAT_MAP: "Shaded parts differ more than the specimens do among themselves. Darker is more.",
 }
 TRACE_SCALES = {"Speed": ("slow", "fast"), "Pressure": ("light", "firm"), "Difference": ("usual", "unusual")}
+TRACE_VIEWS = ["Ink", *TRACE_SCALES]
+PRESSURE_TAB = TRACE_VIEWS.index("Pressure")
 MOST_THUMBNAILS = 8
 LONG = 2.3  # times its height, from which a scan is larger above the specimen than beside it
 QUERY = "This signature"
+FRAMED = "The frame holds the part that was compared"
 
 
 class Ramp(QWidget):
@@ -51,7 +54,7 @@ class EvidenceView(QFrame):
         self._thumbnails: dict[int, Paper] = {}
         self.query, self.reference, self.picture = Paper(QUERY), Paper(), Paper()
         self._scan_views = tabs("View", list(SCAN_HINTS), lambda _: self._draw())
-        self._trace_views = tabs("Colour by", ["Ink", *TRACE_SCALES], lambda _: self._draw())
+        self._trace_views = tabs("Colour by", TRACE_VIEWS, lambda _: self._draw())
         self._replay = button("Replay", self._play, "play", "flat", keys="Ctrl+R")
         self._low, self._high = label(look="small"), label(look="small")
         self._scale = panel(row(self._low, Ramp(), self._high))
@@ -106,6 +109,10 @@ class EvidenceView(QFrame):
                 self._thumbnails[index] = paper
         if isinstance(comparison, TraceComparison):
             self.curves.display(comparison)
+            has_pressure = "Pressure" in comparison.shared
+            if not has_pressure and self._trace_views.currentIndex() == PRESSURE_TAB:
+                self._trace_views.setCurrentIndex(0)
+            self._trace_views.setTabVisible(PRESSURE_TAB, has_pressure)
         self._draw()
 
     def _choose(self, index: int) -> None:
@@ -148,7 +155,7 @@ class EvidenceView(QFrame):
         self.hint.setText(SCAN_HINTS[SIDE_BY_SIDE] if evidence else "")
         self.picture.display(None)
         if isinstance(comparison, ScanComparison) and view != SIDE_BY_SIDE:
-            self.picture.display(comparison.overlay if view == OVERLAY else comparison.heat_map, view)
+            self.picture.display(comparison.overlay if view == OVERLAY else comparison.heat_map, FRAMED)
             self._stage.setCurrentWidget(self.picture)
             self.hint.setText(SCAN_HINTS[view])
 

@@ -54,7 +54,7 @@ class TabletsPage(Page):
                 Column("State", self._state, tone=lambda tablet: Tone.GOOD if tablet.online else Tone.PLAIN),
                 Column("Paired", lambda tablet: moment(tablet.paired_at), 170),
             ],
-            Blank("tablet", "No tablet is paired", "Turn on listening, then pair the tablet at this counter."),
+            Blank("tablet", "", ""),
         )
         self._table.setFixedHeight(170)
         self._use = button("Use at this counter", self._choose)
@@ -78,6 +78,8 @@ class TabletsPage(Page):
         self._invitation.setVisible(tablets.invitation is not None)
         self._address.setText("\n".join(tablets.addresses))
         self._code.setText(tablets.invitation.code if tablets.invitation else "")
+        first = "Pair" if tablets.addresses else "Turn on listening, then pair"
+        self._table.blank.say("No tablet is paired", f"{first} the tablet at this counter.")
         self._table.fill(tablets.paired)
         self._enable()
 
