@@ -6,7 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from paraph.vault import Vault
+from paraph_desktop.screens.gate import code
 from paraph_desktop.widgets.paper import Paper
+from paraph_desktop.widgets.parts import label
 
 from .branch import CLERK, PAPER, PASSWORD, SUPERVISOR, typical
 from .clerk import Clerk
@@ -114,3 +116,10 @@ def test_an_operator_who_is_removed_elsewhere_is_signed_out(clerk, vault_path):
 
     clerk.see("Sign in")
     assert clerk.workspace is None
+
+
+def test_a_code_is_set_in_a_face_whose_capital_i_is_no_bare_stroke(clerk):
+    distinct, plain = code("IIII", "Key"), label("IIII", "code")
+    for each in (distinct, plain):
+        each.ensurePolished()
+    assert distinct.fontMetrics().horizontalAdvance("IIII") > 1.2 * plain.fontMetrics().horizontalAdvance("IIII")
