@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -73,3 +74,8 @@ def test_paper_is_checked_against_traces_but_never_accepted(run_paraph, referenc
     own, stranger = run_paraph("compare", *queries, "--references", references, "--json").records
     assert own["verdict"] == "review" and "drawn as ink" in own["reasons"][0]
     assert own["score"] > stranger["score"]
+
+
+def test_no_odds_are_shown_for_a_copy(run_paraph, references, save, tmp_path):
+    tables = [run_paraph("compare", save(WRITER.genuine_trace(n), tmp_path), "-r", references).out for n in (0, 5)]
+    assert [bool(re.search(r"\d:1\b", table)) for table in tables] == [False, True]

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from paraph.cli.output import DONE, ERROR, NOT_ACCEPTED, complain, plain, print_json, print_table
 from paraph.errors import ParaphError
+from paraph.verdicts.reasons import is_copy
 from paraph.verdicts.verdict import Outcome, Verdict
 
 STYLES = {Outcome.ACCEPT: "bold green", Outcome.REVIEW: "bold yellow", Outcome.REJECT: "bold red"}
@@ -48,5 +49,7 @@ def _record(verdict: Verdict) -> dict[str, object]:
 
 
 def _odds(verdict: Verdict) -> str:
+    if is_copy(verdict):
+        return ""
     ratio = verdict.likelihood_ratio
     return f"{ratio:.0f}:1" if ratio >= 1 else f"1:{1 / ratio:.0f}"
