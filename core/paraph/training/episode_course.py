@@ -1,7 +1,6 @@
 """How the default engines are taught, whatever the recipe."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from paraph.engines.weights import load_matcher
 from paraph.reading.corpus import CorpusWriter
 from paraph.signatures import Kind
 from paraph.training.course import Lesson
-from paraph.training.episodes import EpisodeLoss, Hand, Recipe
+from paraph.training.episodes import EpisodeLoss, Hand, Recipe, Schedule
 from paraph.training.loop import fit
 from paraph.training.scan_recipe import ScanRecipe
 from paraph.training.settings import Settings
@@ -28,9 +27,10 @@ class EpisodeCourse:
         settings.refuse("epochs", "labels")
         self.recipe, self.start = RECIPES[kind], start
         usual = self.recipe.schedule(start is not None, device)
-        self.schedule = replace(
-            usual, steps=settings.steps or usual.steps, episodes=settings.episodes or usual.episodes
-        )
+        episodes = settings.episodes or usual.episodes
+        # A smaller step is a noisier one; at the full rate it undoes more than it teaches.
+        rate = usual.learning_rate * min(1, episodes / usual.episodes) ** 0.75
+        self.schedule = Schedule(settings.steps or usual.steps, episodes, rate)
         self.summary = f"{self.schedule.steps} steps of {self.schedule.episodes} episodes"
 
     def load(self, writer: CorpusWriter, rng: np.random.Generator) -> Hand[Any]:
