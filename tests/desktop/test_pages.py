@@ -65,6 +65,17 @@ def test_scanner_trouble_says_what_to_do(sane, status, advice):
         Sane().scan("test:0", f"--read-return-value SANE_STATUS_{status}", silent)
 
 
+def test_a_driver_that_hangs_after_a_jam_is_stopped(tmp_path, monkeypatch):
+    """SANE's own test driver does so now and then; this script stands in for it."""
+    program = tmp_path / "scanimage"
+    program.write_text("#!/bin/sh\necho 'scanimage: sane_read: Document feeder jammed' >&2\nexec sleep 60\n")
+    program.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setattr("paraph_desktop.models.scanners.PATIENCE_SECONDS", 0.2)
+    with pytest.raises(ScannerError, match="Clear the feeder"):
+        Sane().scan("", "", silent)
+
+
 def test_a_missing_scanner_is_explained_and_a_slow_one_can_be_cancelled(sane, clerk):
     clerk.serve("P-1")
     clerk.station.preferences.set(scanner="test:9")

@@ -1,10 +1,12 @@
 """Scanning through SANE's `scanimage` on Linux, and through the NAPS2 console elsewhere."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,17 +17,18 @@ from paraph.errors import ParaphError
 from paraph.progress import Progress
 
 DPI = "300"
-PATIENCE_SECONDS = 5  # for a cancelled scanner to park its head
+PATIENCE_SECONDS = 5  # for a cancelled or failed scanner to park its head
 NO_SCANNER = "No scanner answered. Check that it is on and connected, and choose it in Settings."
-# scanimage exits with SANE's status code.
+# By SANE's own words for each status, because a driver that hangs on its way out gives no exit code.
 SANE_TROUBLES = {
-    3: "The scanner is busy. Wait until it has finished, and scan again.",
-    6: "The paper is jammed. Clear the feeder, and scan again.",
-    7: "The feeder is empty. Put the page in, and scan again.",
-    8: "The scanner’s cover is open. Close it, and scan again.",
-    9: "The scanner stopped answering. Check its cable, and scan again.",
-    11: "This account may not use the scanner. Ask your administrator for access.",
+    "Device busy": "The scanner is busy. Wait until it has finished, and scan again.",
+    "Document feeder jammed": "The paper is jammed. Clear the feeder, and scan again.",
+    "Document feeder out of documents": "The feeder is empty. Put the page in, and scan again.",
+    "Scanner cover is open": "The scanner’s cover is open. Close it, and scan again.",
+    "Error during device I/O": "The scanner stopped answering. Check its cable, and scan again.",
+    "Access to resource has been denied": "This account may not use the scanner. Ask your administrator for access.",
 }
+SANE_FAILED = re.compile(r"sane_(start|read): ")
 NAPS2_PLACES = (r"C:\Program Files\NAPS2\NAPS2.Console.exe", "/Applications/NAPS2.app/Contents/MacOS/NAPS2")
 
 
@@ -60,10 +63,13 @@ class Sane:
         scanned = _run(command, "Scanning", progress)
         if not scanned.returncode and scanned.stdout:
             return scanned.stdout
-        said = "".join(_lines(scanned.stderr)[-1:])
+        lines = _lines(scanned.stderr)
+        said = next(filter(SANE_FAILED.search, lines), "".join(lines[-1:]))
         if "no SANE devices" in said or "open of device" in said:
             raise ScannerError(f"{NO_SCANNER} ({said})")
-        raise ScannerError(SANE_TROUBLES.get(scanned.returncode) or f"The scan failed. Check the scanner. ({said})")
+        raise ScannerError(
+            SANE_TROUBLES.get(said.rpartition(": ")[2]) or f"The scan failed. Check the scanner. ({said})"
+        )
 
 
 @dataclass(frozen=True)
@@ -106,12 +112,17 @@ def _run(command: Sequence[str], stage: str, progress: Progress) -> subprocess.C
     except FileNotFoundError as error:
         raise ScannerError(f"Scanning needs {command[0]}. Ask your administrator to install it.") from error
     with process:
+        healthy = time.monotonic()
         try:
             while True:
                 progress(stage, 0, 0)
                 try:
                     out, err = process.communicate(timeout=0.1)
-                except subprocess.TimeoutExpired:
+                except subprocess.TimeoutExpired as running:
+                    if not SANE_FAILED.search(os.fsdecode(running.stderr or b"")):
+                        healthy = time.monotonic()
+                    elif time.monotonic() - healthy > PATIENCE_SECONDS:
+                        process.kill()
                     continue
                 return subprocess.CompletedProcess(command, process.returncode, out, err)
         except BaseException:
