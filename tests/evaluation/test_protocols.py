@@ -79,7 +79,9 @@ def test_stress_gives_a_line_or_a_row_for_each_change(run_paraph, traces):
 
 def test_several_jobs_give_the_figures_of_one(run_paraph, traces):
     quick = ("evaluate", traces, "--first", "--references", 2, "--json", "--jobs")
-    assert run_paraph(*quick, 2).records == run_paraph(*quick, 1).records != []
+    (several,), (one,) = run_paraph(*quick, 2).records, run_paraph(*quick, 1).records
+    assert several.pop("cllr") == pytest.approx(one.pop("cllr"), rel=1e-4)  # each job has fewer threads to sum on
+    assert several == one
 
 
 @pytest.mark.parametrize(
