@@ -16,8 +16,7 @@ from vault_copying import COPYINGS
 
 from paraph import ParaphError, read_corpus
 from paraph.vault import EnrolmentError, SignatureFile, Vault
-from paraph.vault.copies import Occasion
-from paraph.vault.inspection import Sample, inspect, try_sample
+from paraph.vault.inspection import Signing, inspect, try_signing
 
 
 def measure(corpus, vault, rng, options):
@@ -27,18 +26,18 @@ def measure(corpus, vault, rng, options):
     for writer in corpus.writers[: options.writers]:
         files = [SignatureFile(file.name, file.read_bytes()) for file in writer.genuine[: options.signatures]]
         if len(files) > 5:
-            writers[writer.name] = [try_sample(verifier, file) for file in files]
+            writers[writer.name] = [try_signing(verifier, file) for file in files]
 
-    def draw(samples, count):
-        return [samples[place] for place in rng.permutation(len(samples))[:count]]
+    def draw(signings, count):
+        return [signings[place] for place in rng.permutation(len(signings))[:count]]
 
     def is_flagged(verified):
         return any("is a copy" in reason for reason in verified.verdict.reasons)
 
     causes, held_out = Counter(), {}
-    for number, samples in writers.items():
+    for number, signings in writers.items():
         for _ in range(options.sets):
-            five = draw(samples, 5)
+            five = draw(signings, 5)
             problems = [check.problem for check in inspect(verifier, five).checks if check.problem]
             trials["genuine sets refused"].append(bool(problems))
             causes.update({problem[:20] for problem in problems})
@@ -47,16 +46,16 @@ def measure(corpus, vault, rng, options):
             trials["sets with a stranger caught"].append(any(check.problem for check in checks))
             trials["the stranger's signature named"].append(bool(checks[-1].problem))
 
-        readable = [sample for sample in draw(samples, len(samples)) if isinstance(sample, Sample)]
+        readable = [signing for signing in draw(signings, len(signings)) if isinstance(signing, Signing)]
         specimens, queries = readable[:5], readable[5:]
         try:
-            enrolment = vault.specimens.enrol(number, [sample.file for sample in specimens])
+            enrolment = vault.specimens.enrol(number, [signing.file for signing in specimens])
         except EnrolmentError:
             continue
         trials["new writers taken for enrolled ones"].append(bool(enrolment.check.lookalikes))
         held_out[number] = queries[0].file
         for query in queries:
-            verified = vault.verifications.settle(number, query, verifier, Occasion(), None)
+            verified = vault.verifications.verify(number, query.file)
             trials["genuine queries flagged as copies"].append(is_flagged(verified))
         for copying in COPYINGS[corpus.kind]:
             copy = SignatureFile("copy", copying(draw(draw([specimens, queries], 1)[0], 1)[0].signature, rng))

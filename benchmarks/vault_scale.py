@@ -26,9 +26,9 @@ from paraph.synthetic.names import personal_name
 from paraph.vault import Action, AuditFilter, SignatureFile, Specimen, Vault, Writer, schema
 from paraph.vault.copies import SIGNING, Occasion, remember
 from paraph.vault.dossiers import Dossier, require_dossier, save_dossier
-from paraph.vault.inspection import take_sample
 from paraph.vault.records import folded
 from paraph.vault.rows import seal_row
+from paraph.vault.signings import read_signing
 from paraph.vault.templates import summarise
 
 OPERATOR, PASSWORD, FEW, PROBED, HISTORY = "benchmark", "a long password", 100, range(10), 10_000
@@ -47,8 +47,8 @@ def tiny_file(seed, number):
 def fill(vault, count):
     verifier, rng = vault.settings.verifier(), np.random.default_rng(0)
     engine = verifier.model(Kind.SCAN).engine
-    hands = [[take_sample(verifier, tiny_file(seed, n)) for n in range(3)] for seed in range(100, 120)]
-    summaries = [summarise(engine, [sample.description for sample in hand]) for hand in hands]
+    hands = [[read_signing(verifier, tiny_file(seed, n)) for n in range(3)] for seed in range(100, 120)]
+    summaries = [summarise(engine, [signing.description for signing in hand]) for hand in hands]
     for start in range(0, count, 2000):
         rows = defaultdict(list)
         with vault._session.writing() as tx:
@@ -57,8 +57,8 @@ def fill(vault, count):
                 rows[table].append(seal_row(table, key, data, **columns))
 
             for n in range(start, min(start + 2000, count)):
-                hand = {tx.new_id(): sample for sample in hands[n % len(hands)]}
-                specimens = tuple(Specimen(id_, Kind.SCAN, sample.file.name, tx.now) for id_, sample in hand.items())
+                hand = {tx.new_id(): signing for signing in hands[n % len(hands)]}
+                specimens = tuple(Specimen(id_, Kind.SCAN, signing.file.name, tx.now) for id_, signing in hand.items())
                 accounts, words = (f"12-{rng.integers(10**8):08}",), {Kind.SCAN: "consistent"}
                 writer = Writer(f"C{n:07}", personal_name(n + 100), accounts, tx.now, specimens, words)
                 dossier = Dossier(tx.new_id(), writer, sketches={"scan": len(hand)})
@@ -72,9 +72,9 @@ def fill(vault, count):
                     lookup=lookup,
                     entry=dossier.entry,
                 )
-                for id_, sample in hand.items():
-                    add(schema.signatures, dossier.key, msgspec.msgpack.encode(sample.file), id=id_, writer=dossier.id)
-                page = np.array([(id_, 0, 0, sample.shape.sketch) for id_, sample in hand.items()], SIGNING)
+                for id_, signing in hand.items():
+                    add(schema.signatures, dossier.key, msgspec.msgpack.encode(signing.file), id=id_, writer=dossier.id)
+                page = np.array([(id_, 0, 0, signing.shape.sketch) for id_, signing in hand.items()], SIGNING)
                 add(schema.sketches, dossier.key, page.tobytes(), page=0, **own)
                 summary = summaries[n % len(hands)] * 0.8 + rng.uniform(-20, 20, len(summaries[0]))
                 add(schema.summaries, dossier.key, summary.astype(np.int8).tobytes(), model=engine.model, **own)
@@ -84,7 +84,7 @@ def fill(vault, count):
 
 def lengthen_history(vault, number):
     """As if a writer had signed thousands of times: their first specimen is remembered over and over."""
-    shape = take_sample(vault.settings.verifier(), scan_file(0, 0)).shape
+    shape = read_signing(vault.settings.verifier(), scan_file(0, 0)).shape
     with vault._session.writing() as tx:
         dossier = require_dossier(tx, number)
         for _ in range(HISTORY):

@@ -41,6 +41,18 @@ def test_a_bad_query_gets_an_error_and_the_others_still_run(run_paraph, referenc
     assert str(queries[0]) in result.records[0]["error"]
 
 
+def test_workers_change_neither_verdicts_nor_errors(run_paraph, signer, save, tmp_path, monkeypatch):
+    references = [f"-r{save(reference, tmp_path)}" for reference in signer.references(3)]
+    blank = Scan(np.full((90, 200), 255, np.uint8))
+    queries = [save(query, tmp_path) for query in (signer.genuine(5), blank, signer.forged(0), WRITER.genuine_trace(6))]
+    arguments = ["compare", "--json", tmp_path / "gone.png", *queries, *references]
+    alone = run_paraph(*arguments)
+    for module in ("parallel", "verdicts.comparison"):
+        monkeypatch.setattr(f"paraph.{module}.FEWEST_ITEMS", 0)
+    assert run_paraph(*arguments) == alone
+    assert ["error" in record for record in alone.records] == [True, False, True, False, False]
+
+
 def test_a_bad_reference_gets_one_sentence_and_no_verdict(run_paraph, references, save, tmp_path):
     (references / "cut.txt").write_text("3\n1 2 3 0\n")
     result = run_paraph("compare", save(WRITER.genuine_trace(5), tmp_path), "--references", references)

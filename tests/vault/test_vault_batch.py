@@ -2,12 +2,14 @@ import csv
 import io
 from itertools import islice
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraph.errors import UnreadableFileError
-from paraph.vault import Verification, encode_csv, read_batch
+from paraph import Scan
+from paraph.errors import ParaphError, UnreadableFileError
+from paraph.vault import BatchRow, SignatureFile, TamperedError, Vault, Verification, encode_csv, read_batch, settling
 
 
 @pytest.fixture
@@ -33,7 +35,8 @@ def outcomes(results):
     return [item.result.outcome if isinstance(item.result, Verification) else None for item in results]
 
 
-def test_every_row_is_reported_and_a_stopped_batch_resumes(enrolled, listing):
+def test_every_row_is_reported_and_a_stopped_batch_resumes(enrolled, listing, monkeypatch):
+    monkeypatch.setattr("paraph.verdicts.batches.batch_size", lambda _: 4)
     assert outcomes(islice(enrolled.batch(listing), 4)) == ["accept", None, None, "accept"]
     steps = []
     results = list(enrolled.batch(listing, progress=lambda stage, done, total: steps.append((done, total))))
@@ -42,6 +45,57 @@ def test_every_row_is_reported_and_a_stopped_batch_resumes(enrolled, listing):
     assert [item.row.line for item in results if item.resumed] == [2, 5]
     assert steps[-1] == (9, 9)
     assert len(enrolled.verifications.history("C-1")) == 5
+
+
+def test_a_list_gets_from_workers_and_in_groups_what_its_rows_get_singly(tmp_path, hand, monkeypatch):
+    monkeypatch.setattr("paraph.parallel.FEWEST_ITEMS", 0)
+    one, other = hand(1, "scan"), hand(2, "scan")
+    blank = hand.file(Scan(np.full((90, 200), 255, np.uint8)))
+    files = [one.genuine(5), one.genuine(5), blank, one.genuine(0), hand(1).genuine(6), one.forged(0), one.genuine(6)]
+    pairs = [("C-2", other.genuine(5)), *(("C-1", file) for file in files), ("C-404", one.genuine(7))]
+    rows = [BatchRow(line, number, str(line), tmp_path / str(line)) for line, (number, _) in enumerate(pairs)]
+    for row, (_, file) in zip(rows, pairs, strict=True):
+        row.path.write_bytes(file.data)
+
+    def singly(vault):
+        for row in rows:
+            try:
+                yield vault.verifications.verify(row.writer, SignatureFile.read(row.path)).verification
+            except ParaphError as error:
+                yield error
+
+    def run(name, verify):
+        with Vault.create(tmp_path / name, "ada", "correct horse")[0] as vault:
+            vault.specimens.enrol("C-1", one.specimens(3))
+            vault.specimens.enrol("C-2", other.specimens(3))
+            results = list(verify(vault))
+            assert vault.audit.verify().ok
+        return [
+            (r.id, r.attempt, r.outcome, r.verdict.score, len(r.verdict.reasons), "is a copy" in r.verdict.reasons[0])
+            if isinstance(r, Verification)
+            else str(r)
+            for r in results
+        ]
+
+    together = run("together", lambda vault: (item.result for item in vault.batch(rows)))
+    assert together == run("singly", singly)
+    assert [result[-1] for result in together[1:3]] == [False, True]
+    assert "blank" in together[3]
+
+
+def test_a_damaged_writer_costs_no_other_row_its_verdict(enrolled, listing, hand, sql, monkeypatch):
+    enrolled.specimens.enrol("C-404", hand(2).specimens(3))
+    remember = settling.remember
+
+    def fail_for_one(tx, dossier, *arguments):
+        if dossier.writer.number == "C-404":
+            raise TamperedError("a writer's earlier signatures are missing")
+        remember(tx, dossier, *arguments)
+
+    monkeypatch.setattr(settling, "remember", fail_for_one)
+    assert outcomes(enrolled.batch(listing[:4])) == ["accept", None, None, "accept"]
+    assert sql("SELECT count(*) FROM signatures") == [(5 + 3 + 2,)]
+    assert enrolled.audit.verify().ok
 
 
 def test_a_batch_run_again_more_strictly_holds_no_copies(enrolled, listing):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from paraph.errors import FileError
-from paraph.vault import NotFoundError, SignatureFile, TamperedError, VaultError, verifications
+from paraph.vault import NotFoundError, SignatureFile, TamperedError, VaultError, settling
 from paraph.vault.likeness import Shape
 from paraph.verdicts.reasons import DRAWN
 
@@ -150,14 +150,14 @@ def test_one_signing_checked_twice_is_one_attempt(enrolled, sure):
 
 
 def test_failures_at_another_counter_count_even_while_this_one_is_scoring(enrolled, clerk, sure, monkeypatch):
-    load_template = verifications.load_template
+    judge = settling._judge
 
     def meanwhile(*arguments):
-        monkeypatch.setattr(verifications, "load_template", load_template)
+        monkeypatch.setattr(settling, "_judge", judge)
         outcomes(clerk, sure("reject")[:2])
-        return load_template(*arguments)
+        return judge(*arguments)
 
-    monkeypatch.setattr(verifications, "load_template", meanwhile)
+    monkeypatch.setattr(settling, "_judge", meanwhile)
     assert outcomes(enrolled, sure("accept")[:1]) == ["review"]
 
 

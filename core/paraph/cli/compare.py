@@ -35,26 +35,16 @@ def _results(
 ) -> Iterator[Result]:
     """A bad query is one result among others, but a bad reference ends the run."""
     from paraph.reading.files import list_files, read_signature
+    from paraph.verdicts.comparison import Comparison
 
     try:
         files, genuine = list_files(queries), [read_signature(file) for file in list_files(references)]
-        verifier, templates = None, {}
-        for file in files:
-            try:
-                query = read_signature(file)
-            except FileError as error:
-                yield str(file), error, {}
-                continue
-            from paraph.verdicts.verifier import Verifier, engine_kind  # only now, so that refusals come at once
-
-            verifier = verifier or Verifier(engine, device)
-            if (kind := engine_kind([*genuine, query])) not in templates:
-                templates[kind] = verifier.build_template(genuine, kind)
-                for name in templates[kind].duplicates:
-                    complain(f"{name}: left out, because it is a copy of another reference.")
-            try:
-                yield str(file), verifier.verify(templates[kind], query, policy), {}
-            except FileError as error:
-                yield str(file), error, {}
+        results = Comparison(genuine, engine, device, _note_duplicate).verify_files(files, policy)
+        for file, result in zip(files, results, strict=True):
+            yield str(file), result, {}
     except FileError as error:
         yield error.name, error, {}
+
+
+def _note_duplicate(name: str) -> None:
+    complain(f"{name}: left out, because it is a copy of another reference.")

@@ -1,8 +1,7 @@
 """The one interface to every engine: describe, build a template, score, explain."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +10,13 @@ from torch import Tensor
 from paraph.engines.description import Description, description_of, encodings
 from paraph.engines.guard import DOUBT, Guard
 from paraph.engines.matcher import Explanation, Match, Matcher
+from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.svm import WriterSvm, fit_svm
 from paraph.engines.template import Template
 from paraph.errors import ModelError, OutlierError, ParaphError
-from paraph.signatures import Floats, Kind, Signature, require_kind
+from paraph.parallel import batched, parallel_map
+from paraph.reading.corpus import CorpusFile
+from paraph.signatures import Floats, Kind, Signature
 
 MOST_REFERENCES = 100  # every pair of them is compared
 BATCH = 64
@@ -99,15 +101,18 @@ class Engine:
 
 
 def describe(matcher: Matcher, signatures: Iterable[Signature]) -> list[Description]:
-    """Describe in batches, holding only one batch of signatures at a time."""
-    descriptions: list[Description] = []
-    remaining = iter(signatures)
-    while batch := list(islice(remaining, BATCH)):
-        for signature in batch:
-            require_kind(signature, matcher.kind)
-        encoded = matcher.encode([matcher.prepare(signature) for signature in batch])
-        descriptions += map(description_of, batch, encoded)
-    return descriptions
+    return list(describe_prepared(matcher, map(Prepared, signatures)))
+
+
+def describe_files(matcher: Matcher, files: Sequence[CorpusFile]) -> Iterator[Description]:
+    """In order, while workers read and prepare a little ahead. They start with each call, so make few long ones."""
+    return describe_prepared(matcher, parallel_map(Preparer.of(matcher).read, files))
+
+
+def describe_prepared(matcher: Matcher, prepared: Iterable[Prepared]) -> Iterator[Description]:
+    for batch in batched(((one.signature, one.input_for(matcher)) for one in prepared), BATCH):
+        signatures, inputs = zip(*batch, strict=True)
+        yield from map(description_of, signatures, matcher.encode(inputs))
 
 
 def match_posed(

@@ -14,10 +14,10 @@ from paraph.engines.description import Description, Encoding
 from paraph.engines.devices import has_fast_bfloat16
 from paraph.engines.matcher import Explanation, Input, Match, Matcher, running_mean
 from paraph.engines.svm import to_svm_length
-from paraph.scans.canvas import place, to_canvas
-from paraph.scans.ink import find_ink
-from paraph.scans.skew import sketches, skew
-from paraph.signatures import Kind, Scan, Signature
+from paraph.scans.canvas import to_canvas
+from paraph.scans.network_input import scan_input
+from paraph.scans.skew import skew
+from paraph.signatures import Kind, Scan
 
 DESCRIPTOR = 64
 FLOOR = 1e-3  # keeps the logarithm of a distance finite
@@ -64,10 +64,7 @@ class ScanMatcher(Matcher):
         self.term_weights = nn.Parameter(torch.tensor(list(TERMS.values())))
         self.offset = nn.Parameter(torch.zeros(()))
 
-    def prepare(self, signature: Signature) -> Input:
-        assert isinstance(signature, Scan)
-        ink = find_ink(signature)
-        return {"canvas": next(place(ink, [0])), "sketches": sketches(ink), "degrees": np.zeros(1)}
+    prepare = staticmethod(scan_input)
 
     def encode(self, inputs: Sequence[Input]) -> list[Encoding]:
         canvases = torch.from_numpy(np.stack([scan["canvas"] for scan in inputs])).to(self.device)

@@ -1,11 +1,12 @@
 """Running a corpus through a model: draw each writer's references, and judge everything else."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, partial
+from itertools import chain, islice, starmap
 from typing import TypeVar
 
 import numpy as np
@@ -13,10 +14,13 @@ import torch
 from joblib import Parallel, delayed
 
 from paraph.engines.description import Description
+from paraph.engines.engine import describe_files, describe_prepared
+from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.template import Template
 from paraph.errors import NotASignatureError, ParaphError
 from paraph.evaluation.protocol import Protocol as Protocol
 from paraph.evaluation.stress import CHANGES
+from paraph.parallel import Workers
 from paraph.progress import Progress, silent, track
 from paraph.reading.corpus import Corpus, CorpusFile
 from paraph.signatures import Floats
@@ -74,9 +78,9 @@ def run_protocols(
         _require_fit(corpus, protocol)
     trials: dict[Protocol, list[Trial]] = {protocol: [] for protocol in protocols}
     firsts = [writer.genuine[0] for writer in corpus.writers]
-    described = dict(zip(firsts, model.engine.describe(file.read() for file in firsts), strict=True))
+    described = dict(zip(firsts, describe_files(model.engine.matcher, firsts), strict=True))
     run = partial(_writer_trials, model, corpus, list(trials), described)
-    with _fanned_out(run, len(corpus.writers), jobs) as results:
+    with closing(_prepared(model, corpus, protocols)) as prepared, _fanned_out(run, prepared, jobs) as results:
         for _ in track(corpus.writers, corpus.name, progress):
             for protocol, trial in next(results):
                 trials[protocol].append(trial)
@@ -94,43 +98,56 @@ def _require_fit(corpus: Corpus, protocol: Protocol) -> None:
         raise ParaphError(f"{protocol.change!r} is no change to {corpus.kind}s; choose among {choices}.")
 
 
+def _prepared(model: Model, corpus: Corpus, protocols: Sequence[Protocol]) -> Generator[list[Prepared], None, None]:
+    """Each writer's files after the first, from workers. Those of a writer whom no protocol can use stay unread."""
+    least = min(protocol.least_genuine for protocol in protocols)
+    by_writer = [(*w.genuine[1:], *w.forged) if len(w.genuine) >= least else () for w in corpus.writers]
+    with Workers(sum(map(len, by_writer))) as workers:
+        prepared = workers.map(Preparer.of(model.engine.matcher).read, chain.from_iterable(by_writer))
+        yield from (list(islice(prepared, len(files))) for files in by_writer)
+
+
 @contextmanager
-def _fanned_out(run: Callable[[int], T], count: int, jobs: int) -> Iterator[Iterator[T]]:
-    """Threads share the model and an open zip, and the heavy work runs outside Python's lock."""
+def _fanned_out(
+    run: Callable[[int, list[Prepared]], T], writers: Iterable[list[Prepared]], jobs: int
+) -> Iterator[Iterator[T]]:
+    """Threads share the model, and the heavy work runs outside Python's lock."""
     if jobs == 1:
-        yield map(run, range(count))
+        yield starmap(run, enumerate(writers))
         return
     threads = torch.get_num_threads()
     torch.set_num_threads(max(1, threads // jobs))
     try:
         parallel = Parallel(jobs, require="sharedmem", return_as="generator")
-        with closing(parallel(map(delayed(run), range(count)))) as results:
+        with closing(parallel(starmap(delayed(run), enumerate(writers)))) as results:
             yield results
     finally:
         torch.set_num_threads(threads)
 
 
 def _writer_trials(
-    model: Model, corpus: Corpus, protocols: Sequence[Protocol], firsts: dict[CorpusFile, Description], index: int
+    model: Model,
+    corpus: Corpus,
+    protocols: Sequence[Protocol],
+    firsts: dict[CorpusFile, Description],
+    index: int,
+    prepared: Sequence[Prepared],
 ) -> list[tuple[Protocol, Trial]]:
     writer = corpus.writers[index]
     files, own = (*writer.genuine, *writer.forged), len(writer.genuine)
     strangers = [file for file in firsts if file is not files[0]]
-
-    @cache
-    def clean() -> list[Description]:
-        return [firsts[files[0]], *model.engine.describe(file.read() for file in files[1:])]
+    clean = [firsts[files[0]], *describe_prepared(model.engine.matcher, prepared)]
 
     @cache
     def enrol(*references: int) -> tuple[Template, int | None]:
-        return model.engine.assemble_template([clean()[number] for number in references])
+        return model.engine.assemble_template([clean[number] for number in references])
 
     @cache
     def arrived(number: int, change: str | None) -> Description | None:
         if change is None:
-            return clean()[number]
+            return clean[number]
         rng = np.random.default_rng([zlib.crc32(change.encode()), index, number])
-        signature = CHANGES[corpus.kind][change](clean()[number].signature or files[number].read(), rng)
+        signature = CHANGES[corpus.kind][change](clean[number].signature or files[number].read(), rng)
         try:
             return model.engine.describe([signature])[0]
         except NotASignatureError:

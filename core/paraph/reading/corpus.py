@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePath, PurePosixPath
 
 from natsort import natsorted
@@ -73,9 +73,21 @@ def _folder_files(root: Path) -> Iterator[tuple[PurePath, CorpusFile]]:
             yield path.relative_to(root), CorpusFile(str(path), partial(read_bytes, path))
 
 
+class _Archive(zipfile.ZipFile):
+    """A zip whose files can be handed to a worker, which opens it once for itself."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _open_in_worker, (self.filename,)
+
+
+@cache
+def _open_in_worker(path: str) -> zipfile.ZipFile:
+    return zipfile.ZipFile(path)
+
+
 def _zip_files(path: Path) -> Iterator[tuple[PurePath, CorpusFile]]:
     try:
-        archive = zipfile.ZipFile(path)
+        archive = _Archive(path)
     except OSError as error:
         raise UnreadableFileError(str(path), f"cannot be read ({error.strerror})") from error
     except zipfile.BadZipFile as error:

@@ -1,28 +1,35 @@
-"""Verifying a list. Each verdict is stored with its row's fingerprint, so running the list again resumes it."""
+"""Verifying a list. Each verdict is stored with its row's fingerprint, so running the list again resumes it.
+
+Rows are read here and decoded by workers, a little ahead. Each group of them is then described and stored at once.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import Generic, TypeVar
 
 import msgspec
 
-from paraph.errors import ParaphError
+from paraph.engines.preparation import Preparer
+from paraph.errors import FileError, ParaphError
+from paraph.parallel import Workers, batched
 from paraph.progress import Progress
-from paraph.vault.errors import DatabaseError, LockedError, NotAllowedError, VaultError
-from paraph.vault.inspection import Sample, take_samples
+from paraph.vault.copies import occasion_of
+from paraph.vault.dossiers import find_batch_rows
+from paraph.vault.errors import VaultError
 from paraph.vault.keys import Key
 from paraph.vault.records import SignatureFile, Verification
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings, policy_in
+from paraph.vault.settling import Query, settle
+from paraph.vault.signings import Decoded, Signing, decode, describe_signings
 from paraph.vault.spreadsheets import BatchRow
-from paraph.vault.verifications import Verifications, find_batch_row, occasion_of
 from paraph.verdicts.verdict import Policy
 
-if TYPE_CHECKING:
-    from paraph.verdicts.verifier import Verifier
+Content = TypeVar("Content", SignatureFile, Decoded)
 
-ROWS_AT_ONCE = 16
+READ_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -34,64 +41,98 @@ class BatchResult:
     resumed: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class _Due(Generic[Content]):
+    """A row that has no result yet. `first` is the query that stands for it under another policy, if any."""
+
+    row: BatchRow
+    content: Content
+    fingerprint: bytes
+    first: int
+
+
 def run_batch(
+    session: Session, settings: Settings, rows: Sequence[BatchRow], policy: Policy | None, progress: Progress
+) -> Iterator[BatchResult]:
+    from paraph.verdicts.batches import batch_size, scan_preparer
+
+    progress("Verifying", 0, len(rows))
+    verifier = settings.verifier()
+    with Workers(len(rows)) as workers:
+        decoded = workers.map(partial(_decode, scan_preparer(verifier)), _read_all(session, rows, policy))
+        groups = batched(decoded, batch_size(verifier))
+        results = (result for group in groups for result in _verify(session, settings, group, policy, workers))
+        for done, result in enumerate(results, 1):
+            yield result
+            progress("Verifying", done, len(rows))
+
+
+def _read_all(
+    session: Session, rows: Sequence[BatchRow], policy: Policy | None
+) -> Iterator[BatchResult | _Due[SignatureFile]]:
+    listed = [(row.writer, row.file, row.reference, row.purpose) for row in rows]
+    listing = hashlib.sha256(msgspec.json.encode(listed)).hexdigest()
+    with session.reading() as tx:
+        key, in_force = Key(tx.state.anchor), policy_in(tx, policy)
+
+    def fingerprints(place: int, file: SignatureFile) -> dict[Policy, bytes]:
+        content = hashlib.sha256(file.data).hexdigest()
+        return {each: key.lookup(f"{listing} {place} {content} {each}") for each in Policy}
+
+    for group in batched(enumerate(rows), READ_AT_ONCE):
+        files = {place: _read(row) for place, row in group}
+        prints = {place: fingerprints(place, file) for place, file in files.items() if isinstance(file, SignatureFile)}
+        with session.reading() as tx:
+            done = find_batch_rows(tx, [one for of_row in prints.values() for one in of_row.values()])
+        for place, row in group:
+            if isinstance(file := files[place], ParaphError):
+                yield BatchResult(row, file)
+            elif (own := prints[place][in_force]) in done:
+                yield BatchResult(row, done[own], resumed=True)
+            else:
+                yield _Due(row, file, own, next((done[one].first for one in prints[place].values() if one in done), 0))
+
+
+def _read(row: BatchRow) -> SignatureFile | ParaphError:
+    if not row.writer or not row.file or "\0" in row.file:
+        return VaultError("The row needs a writer and a file.")
+    try:
+        return SignatureFile.read(row.path)
+    except FileError as error:
+        return error
+
+
+def _decode(preparer: Preparer, item: BatchResult | _Due[SignatureFile]) -> BatchResult | _Due[Decoded]:
+    if isinstance(item, BatchResult):
+        return item
+    try:
+        return _Due(item.row, decode(preparer, item.content), item.fingerprint, item.first)
+    except ParaphError as error:
+        return BatchResult(item.row, error)
+
+
+def _verify(
     session: Session,
     settings: Settings,
-    verifications: Verifications,
-    rows: Sequence[BatchRow],
+    group: Sequence[BatchResult | _Due[Decoded]],
     policy: Policy | None,
-    progress: Progress,
-) -> Iterator[BatchResult]:
-    with session.reading() as tx:
-        listed = [(row.writer, row.file, row.reference, row.purpose) for row in rows]
-        listing = hashlib.sha256(msgspec.json.encode(listed)).hexdigest()
-        key, in_force = Key(tx.state.anchor), policy_in(tx, policy)
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        progress("Verifying", start, len(rows))
-        chunk = dict(enumerate(rows[start : start + ROWS_AT_ONCE], start))
-        results, files, tags, earlier = {}, {}, {}, {}
-        for place, row in chunk.items():
-            try:
-                files[place] = _read(row)
-            except ParaphError as error:
-                results[place] = BatchResult(row, error)
-                continue
-            content = hashlib.sha256(files[place].data).hexdigest()
-            tags[place] = {each: key.lookup(f"{listing} {place} {content} {each}") for each in Policy}
-            with session.reading() as tx:
-                done = {each: record for each, tag in tags[place].items() if (record := find_batch_row(tx, tag))}
-            earlier[place] = next((record.first for record in done.values()), 0)  # under another policy
-            if in_force in done:
-                results[place] = BatchResult(row, done[in_force], resumed=True)
-                del files[place]
-        samples = dict(zip(files, _take_samples(settings.verifier(), [*files.values()]), strict=True)) if files else {}
-
-        for place, row in chunk.items():
-            if place in samples:
-                try:
-                    if isinstance(sample := samples[place], ParaphError):
-                        raise sample
-                    occasion = occasion_of(row.reference, row.purpose, earlier[place])
-                    tag = tags[place][in_force]
-                    verified = verifications.settle(row.writer, sample, settings.verifier(), occasion, policy, tag)
-                    results[place] = BatchResult(row, verified.verification)
-                except (DatabaseError, LockedError, NotAllowedError):
-                    raise  # every other row would fail too
-                except ParaphError as error:
-                    results[place] = BatchResult(row, error)
-            yield results[place]
-            progress("Verifying", place + 1, len(rows))
+    workers: Workers,
+) -> list[BatchResult]:
+    verifier = settings.verifier()
+    decoded = {item: item.content for item in group if isinstance(item, _Due)}
+    signings = describe_signings(verifier, decoded)
+    asked = {item: _query(item, signings[item]) for item in decoded}
+    queries = [query for query in asked.values() if isinstance(query, Query)]
+    settled = dict(zip(queries, settle(session, verifier, queries, policy, workers), strict=True))
+    results = {item: settled[query] if isinstance(query, Query) else query for item, query in asked.items()}
+    return [BatchResult(item.row, results[item]) if isinstance(item, _Due) else item for item in group]
 
 
-def _read(row: BatchRow) -> SignatureFile:
-    if not row.writer or not row.file or "\0" in row.file:
-        raise VaultError("The row needs a writer and a file.")
-    return SignatureFile.read(row.path)
-
-
-def _take_samples(verifier: "Verifier", files: Sequence[SignatureFile]) -> list[Sample | ParaphError]:
-    """All at once; or, if a file is bad, one by one."""
+def _query(due: _Due[Decoded], signing: Signing | ParaphError) -> Query | ParaphError:
+    if isinstance(signing, ParaphError):
+        return signing
     try:
-        return [*take_samples(verifier, files)]
-    except ParaphError as error:
-        return [error] if len(files) == 1 else [_take_samples(verifier, [file])[0] for file in files]
+        occasion = occasion_of(due.row.reference, due.row.purpose, due.first)
+    except VaultError as error:
+        return error
+    return Query(due.row.writer, signing, occasion, due.fingerprint)

@@ -5,20 +5,19 @@ Sketches are packed into pages, so that a history of thousands is a few rows and
 
 import hashlib
 from bisect import bisect_left
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from paraph.errors import FileError
 from paraph.signatures import Kind
 from paraph.vault import schema
-from paraph.vault.dossiers import Dossier, load_file, require_verification
+from paraph.vault.dossiers import Dossier, require_verification
 from paraph.vault.errors import TamperedError
 from paraph.vault.likeness import SKETCH_SIZE, Shape, plain_form
-from paraph.vault.records import Verification, folded
+from paraph.vault.records import LONGEST_NOTE, SignatureFile, Verification, checked, folded
 from paraph.vault.rows import open_row, put_row
 from paraph.vault.transaction import Transaction
 from paraph.verdicts.reasons import COPY_OF
@@ -28,6 +27,12 @@ MOST_SUSPECTS = 3
 SIGNING = np.dtype([("id", "<i8"), ("reference", "<u8"), ("purpose", "<u8"), ("sketch", "i1", SKETCH_SIZE)])
 
 sketches = schema.sketches
+PAGES = (
+    select(sketches)
+    .filter_by(writer=bindparam("writer"), kind=bindparam("kind"))
+    .where(sketches.c.page >= bindparam("first"))
+    .order_by(sketches.c.page)
+)
 
 
 @dataclass(frozen=True)
@@ -57,16 +62,27 @@ class Original:
     is_same_transaction: bool
 
 
-def find_original(tx: Transaction, dossier: Dossier, shape: Shape, occasion: Occasion) -> Original | None:
+def occasion_of(reference: str, purpose: str, first: int = 0) -> Occasion:
+    return Occasion(checked(reference, "reference"), checked(purpose, "purpose", longest=LONGEST_NOTE), first)
+
+
+def find_suspects(tx: Transaction, dossier: Dossier, shape: Shape, occasion: Occasion) -> list[Original]:
+    """What a query may repeat. The first that it does repeat counts, so those of other transactions come first."""
     signings = _read(tx, dossier, shape.kind, 0)
     suspects = signings[shape.suspects(signings["sketch"])]
     covered = occasion.covers(suspects)
-    for is_same_transaction in (False, True):
-        for id_ in suspects["id"][covered == is_same_transaction][:MOST_SUSPECTS].tolist():
-            with suppress(FileError):  # what an older Paraph took for a signature must not stop this writer's others
-                if shape.is_copy(Shape(plain_form(load_file(tx, dossier, id_).decode()))):
-                    return Original(id_, is_same_transaction)
-    return None
+    return [
+        Original(id_, is_same_transaction)
+        for is_same_transaction in (False, True)
+        for id_ in suspects["id"][covered == is_same_transaction][:MOST_SUSPECTS].tolist()
+    ]
+
+
+def repeats(shape: Shape, stored: SignatureFile) -> bool:
+    try:
+        return shape.is_copy(Shape(plain_form(stored.decode())))
+    except FileError:  # what an older Paraph took for a signature must not stop this writer's others
+        return False
 
 
 def name_original(tx: Transaction, dossier: Dossier, original: Original, occasion: Occasion) -> str:
@@ -107,8 +123,7 @@ def _verification_of(tx: Transaction, dossier: Dossier, query: int) -> Verificat
 
 
 def _read(tx: Transaction, dossier: Dossier, kind: Kind, first_page: int) -> NDArray[np.void]:
-    wanted = (sketches.c.writer == dossier.id) & (sketches.c.kind == kind) & (sketches.c.page >= first_page)
-    rows = tx.connection.execute(select(sketches).where(wanted).order_by(sketches.c.page)).all()
+    rows = tx.connection.execute(PAGES, {"writer": dossier.id, "kind": kind.value, "first": first_page}).all()
     signings = np.frombuffer(b"".join(open_row(sketches, dossier.key, row) for row in rows), SIGNING)
     if first_page * PAGE + len(signings) != dossier.sketches.get(kind, 0):
         raise TamperedError("a writer's earlier signatures are missing")

@@ -1,12 +1,13 @@
 """A writer's dossier: their own row, and the rows that are sealed with the key inside it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import PureWindowsPath
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import ColumnElement, Row, Select, bindparam, select
 
 from paraph.vault import schema
 from paraph.vault.errors import NotFoundError, TamperedError
@@ -23,6 +24,13 @@ IDS_PER_QUERY = 500
 LARGEST_ID = 2**63 - 1
 
 writers, verifications, audit = schema.writers, schema.verifications, schema.audit
+
+# Every verdict runs these, and building a statement takes longer than running it.
+BY_ID, BY_LOOKUP = (select(writers).where(writers.c[name] == bindparam("value")) for name in ("id", "lookup"))
+OF_WRITER, OF_VERIFICATION = (
+    select(audit.c.action).where(audit.c[name] == bindparam("id"), audit.c.number > bindparam("entry"))
+    for name in ("writer", "verification")
+)
 
 
 @dataclass
@@ -50,12 +58,12 @@ def open_dossier(tx: Transaction, row: Row[Any]) -> Dossier:
 
 
 def find_dossier(tx: Transaction, number: str) -> Dossier | None:
-    return _current(tx, writers.c.lookup == tx.key.lookup(folded(number)))
+    return _current(tx, BY_LOOKUP, tx.key.lookup(folded(number)))
 
 
 def require_dossier(tx: Transaction, writer: str | int) -> Dossier:
     """By customer number, or by id."""
-    dossier = find_dossier(tx, writer) if isinstance(writer, str) else _current(tx, writers.c.id == writer)
+    dossier = find_dossier(tx, writer) if isinstance(writer, str) else _current(tx, BY_ID, writer)
     if dossier is None:
         raise NotFoundError("No writer is enrolled under that customer number.")
     return dossier
@@ -96,8 +104,12 @@ def rows_among(
         yield from tx.connection.execute(select(column.table).where(among, *also)).all()
 
 
+def stored_name(file: SignatureFile) -> str:
+    return PureWindowsPath(file.name).name  # which splits at either kind of slash
+
+
 def store_file(tx: Transaction, dossier: Dossier, file: SignatureFile) -> int:
-    id_ = tx.new_id()
+    id_, file = tx.new_id(), replace(file, name=stored_name(file))
     row = seal_row(schema.signatures, dossier.key, msgspec.msgpack.encode(file), id=id_, writer=dossier.id)
     tx.connection.execute(schema.signatures.insert(), row)
     return id_
@@ -110,9 +122,9 @@ def load_file(tx: Transaction, dossier: Dossier, id_: int) -> SignatureFile:
     return msgspec.msgpack.decode(open_row(schema.signatures, dossier.key, row), type=SignatureFile)
 
 
-def save_verification(tx: Transaction, dossier: Dossier, verification: Verification, **columns: Any) -> None:
+def save_verification(tx: Transaction, dossier: Dossier, verification: Verification, batch_row: bytes | None) -> None:
     """With the dossier, whose `entry` must be the one that made this change."""
-    columns |= {"id": verification.id, "writer": dossier.id, "entry": dossier.entry}
+    columns = {"id": verification.id, "writer": dossier.id, "entry": dossier.entry, "batch_row": batch_row}
     columns["pending"] = verification.outcome is Outcome.REVIEW
     put_row(tx.connection, verifications, dossier.key, msgspec.json.encode(verification), **columns)
 
@@ -132,22 +144,27 @@ def require_verification(tx: Transaction, id_: int) -> tuple[Dossier, Verificati
     row = tx.connection.execute(select(verifications).where(verifications.c.id == min(abs(id_), LARGEST_ID))).first()
     if row is None or row.id != id_:
         raise NotFoundError(f"There is no verification {id_}.")
-    if _last_entry(tx, audit.c.verification == id_, VERIFICATION_CHANGES) > row.entry:
+    if _changed(tx, OF_VERIFICATION, row, VERIFICATION_CHANGES):
         raise TamperedError("a verification is older than the audit trail says")
     dossier = require_dossier(tx, row.writer)
     return dossier, open_verification(dossier, row)
 
 
-def _current(tx: Transaction, which: ColumnElement[bool]) -> Dossier | None:
-    row = tx.connection.execute(select(writers).where(which)).first()
+def find_batch_rows(tx: Transaction, fingerprints: Sequence[bytes]) -> dict[bytes, Verification]:
+    rows = list(rows_among(tx, verifications.c.batch_row, fingerprints))
+    return dict(zip((row.batch_row for row in rows), open_verifications(tx, rows), strict=True))
+
+
+def _current(tx: Transaction, query: Select[Any], value: int | bytes) -> Dossier | None:
+    row = tx.connection.execute(query, {"value": value}).first()
     if row is None:
         return None
-    dossier = open_dossier(tx, row)
-    if _last_entry(tx, (audit.c.writer == dossier.id) & (audit.c.number > dossier.entry), DOSSIER_CHANGES):
+    if _changed(tx, OF_WRITER, row, DOSSIER_CHANGES):
         raise TamperedError("a writer's record is older than the audit trail says")
-    return dossier
+    return open_dossier(tx, row)
 
 
-def _last_entry(tx: Transaction, which: ColumnElement[bool], actions: Sequence[Action]) -> int:
-    entries = tx.connection.execute(select(audit.c.number, audit.c.action).where(which))
-    return max((number for number, action in entries if action in actions), default=0)
+def _changed(tx: Transaction, query: Select[Any], row: Row[Any], actions: Sequence[Action]) -> bool:
+    """Whether the trail has one of these actions on the row, later than the entry that the row knows of."""
+    later = tx.connection.scalars(query, {"id": row.id, "entry": row.entry}).all()
+    return any(action in actions for action in later)

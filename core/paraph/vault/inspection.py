@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 from paraph.errors import FileError
 from paraph.signatures import Kind, Signature
 from paraph.vault.complexity import LEAST_COMPLEXITY, complexity
-from paraph.vault.likeness import Shape, plain_form
 from paraph.vault.records import SignatureFile
+from paraph.vault.signings import Signing, read_signing
 
 if TYPE_CHECKING:
-    from paraph.engines.description import Description
     from paraph.engines.engine import Engine
     from paraph.engines.template import Template
     from paraph.verdicts.verifier import Verifier
@@ -23,21 +22,6 @@ CONSISTENCY = {0.8: "very consistent", 1.25: "consistent", float("inf"): "variab
 STRANGER = "this looks like another person's signature"
 UNTIMED = "this trace has no timing, so nothing could ever be accepted against it"
 TOO_SIMPLE = "this mark is too simple to protect; ask for a full signature"
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """A signature that could be read, in the forms that the vault works with. `description` is by `kind`'s engine."""
-
-    file: SignatureFile
-    signature: Signature
-    description: "Description"
-    shape: Shape
-
-    @property
-    def kind(self) -> Kind:
-        """A trace without timing is a picture like any scan."""
-        return self.shape.kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +45,10 @@ class SpecimenCheck:
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """A check for each file, and the fit samples and their template for each kind."""
+    """A check for each file, and the fit signings and their template for each kind."""
 
     checks: list[SpecimenCheck]
-    samples: dict[Kind, list[Sample]]
+    signings: dict[Kind, list[Signing]]
     templates: dict[Kind, "Template"]
 
 
@@ -72,91 +56,74 @@ def consistency(variability: float) -> str:
     return next(word for most, word in CONSISTENCY.items() if variability <= most)
 
 
-def take_samples(verifier: "Verifier", files: Sequence[SignatureFile]) -> list[Sample]:
-    """With one pass through the network for each kind."""
-    signatures = [file.decode() for file in files]
-    forms = [plain_form(signature) for signature in signatures]
-    described = {
-        kind: iter(verifier.model(kind).engine.describe(of_kind))
-        for kind in Kind
-        if (of_kind := [form for form in forms if form.kind == kind])
-    }
-    return [
-        Sample(file, signature, next(described[form.kind]), Shape(form))
-        for file, signature, form in zip(files, signatures, forms, strict=True)
-    ]
-
-
-def take_sample(verifier: "Verifier", file: SignatureFile) -> Sample:
-    return take_samples(verifier, [file])[0]
-
-
-def try_sample(verifier: "Verifier", file: SignatureFile) -> Sample | FileError:
+def try_signing(verifier: "Verifier", file: SignatureFile) -> Signing | FileError:
     try:
-        return take_sample(verifier, file)
+        return read_signing(verifier, file)
     except FileError as error:
         return error
 
 
-def inspect(verifier: "Verifier", offered: Sequence[Sample | FileError], enrolled: Sequence[Sample] = ()) -> Inspection:
+def inspect(
+    verifier: "Verifier", offered: Sequence[Signing | FileError], enrolled: Sequence[Signing] = ()
+) -> Inspection:
     """`enrolled` are specimens that the writer already has. They are compared with, but never refused."""
     checks = {id(item): SpecimenCheck(item.name, item.problem) for item in offered if isinstance(item, FileError)}
-    samples, templates = {}, {}
+    signings, templates = {}, {}
     for kind in Kind:
-        new = [item for item in offered if isinstance(item, Sample) and item.signature.kind == kind]
+        new = [item for item in offered if isinstance(item, Signing) and item.signature.kind == kind]
         if not new:
             continue
-        old = [sample for sample in enrolled if sample.signature.kind == kind]
+        old = [signing for signing in enrolled if signing.signature.kind == kind]
         engine = verifier.model(kind).engine
         problems = _plain_problems(old, new)
-        fit = old + [sample for sample in new if sample not in problems]
-        distances: dict[Sample, float] = {}
+        fit = old + [signing for signing in new if signing not in problems]
+        distances: dict[Signing, float] = {}
         if fit:
             templates[kind], refused = _assemble(engine, fit, len(old))
             problems |= refused
             distances = _distances(engine, templates[kind], fit)
-        samples[kind] = [sample for sample in fit if sample not in problems]
-        for sample in new:
-            checks[id(sample)] = SpecimenCheck(
-                sample.file.name, problems.get(sample), sample.signature, distances.get(sample)
+        signings[kind] = [signing for signing in fit if signing not in problems]
+        for signing in new:
+            checks[id(signing)] = SpecimenCheck(
+                signing.file.name, problems.get(signing), signing.signature, distances.get(signing)
             )
-    return Inspection([checks[id(item)] for item in offered], samples, templates)
+    return Inspection([checks[id(item)] for item in offered], signings, templates)
 
 
-def _plain_problems(old: Sequence[Sample], new: Sequence[Sample]) -> dict[Sample, str]:
+def _plain_problems(old: Sequence[Signing], new: Sequence[Signing]) -> dict[Signing, str]:
     """One plain signing among fuller ones is the hand's own variation, or else is for the engine to refuse."""
     problems, distinct = {}, list(old)
-    complexities = {sample: complexity(sample.signature) for sample in (*old, *new)}
+    complexities = {signing: complexity(signing.signature) for signing in (*old, *new)}
     usual = median(complexities.values())
-    for sample in new:
-        if sample.kind != sample.signature.kind:
-            problems[sample] = UNTIMED
-        elif original := next((other for other in distinct if sample.shape.is_copy(other.shape)), None):
-            problems[sample] = f"this is a duplicate of {original.file.name}; each specimen must be signed afresh"
-        elif max(complexities[sample], usual) < LEAST_COMPLEXITY:
-            problems[sample] = TOO_SIMPLE
+    for signing in new:
+        if signing.kind != signing.signature.kind:
+            problems[signing] = UNTIMED
+        elif original := next((other for other in distinct if signing.shape.is_copy(other.shape)), None):
+            problems[signing] = f"this is a duplicate of {original.file.name}; each specimen must be signed afresh"
+        elif max(complexities[signing], usual) < LEAST_COMPLEXITY:
+            problems[signing] = TOO_SIMPLE
         else:
-            distinct.append(sample)
+            distinct.append(signing)
     return problems
 
 
-def _assemble(engine: "Engine", samples: Sequence[Sample], enrolled: int) -> tuple["Template", dict[Sample, str]]:
-    """The template, with references named by their place among the samples, and the samples that it refuses."""
+def _assemble(engine: "Engine", signings: Sequence[Signing], enrolled: int) -> tuple["Template", dict[Signing, str]]:
+    """The template, with references named by their place among the signings, and the signings that it refuses."""
     template, outlier = engine.assemble_template(
-        [replace(sample.description, name=str(place)) for place, sample in enumerate(samples)]
+        [replace(signing.description, name=str(place)) for place, signing in enumerate(signings)]
     )
     refused = dict.fromkeys(map(int, template.duplicates), "this is a duplicate of another specimen")
     if outlier is not None and len(template.references) >= FEWEST_SPECIMENS:  # of two, either may be the stranger's
         place = int(template.references[outlier].name)
         if place >= enrolled:
             refused[place] = STRANGER
-    return template, {samples[place]: problem for place, problem in refused.items() if place >= enrolled}
+    return template, {signings[place]: problem for place, problem in refused.items() if place >= enrolled}
 
 
-def _distances(engine: "Engine", template: "Template", samples: Sequence[Sample]) -> dict[Sample, float]:
+def _distances(engine: "Engine", template: "Template", signings: Sequence[Signing]) -> dict[Signing, float]:
     others = len(template.references) - 1
     if not others:
         return {}
     between = template.distances[0].clone().fill_diagonal_(0)
     relative = (between.sum(1) / others / engine.guard.spreads.typical[0]).tolist()
-    return {samples[int(r.name)]: value for r, value in zip(template.references, relative, strict=True)}
+    return {signings[int(r.name)]: value for r, value in zip(template.references, relative, strict=True)}

@@ -62,9 +62,11 @@ class Shape:
 
 def plain_form(signature: Signature) -> Signature:
     """A trace without timing is drawn as ink, since its shape is all that it has."""
-    from paraph.verdicts.verifier import engine_kind, for_engine
+    if isinstance(signature, Scan) or signature.timed:
+        return signature
+    from paraph.verdicts.verifier import for_engine
 
-    return for_engine(engine_kind([signature]), signature)
+    return for_engine(Kind.SCAN, signature)
 
 
 def _whitening(covariance: Floats) -> Floats:

@@ -1,10 +1,11 @@
 """Sealed rows. The seal covers the table's name and the row's other columns, so a row cannot be moved or edited."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, Table, select, tuple_
+from sqlalchemy import Connection, Row, Table, Update, bindparam, select, tuple_
 
 from paraph.vault.errors import TamperedError
 from paraph.vault.keys import Key
@@ -26,8 +27,8 @@ def open_row(table: Table, key: Key, row: Row[Any]) -> bytes:
 def put_row(connection: Connection, table: Table, key: Key, data: bytes, **columns: Any) -> None:
     """Insert the row, or replace the one with its primary key."""
     values = seal_row(table, key, data, **columns)
-    same = table.update().where(*(column == columns[column.name] for column in table.primary_key))
-    if not connection.execute(same, values).rowcount:
+    key_values = {f"own_{column.name}": columns[column.name] for column in table.primary_key}
+    if not connection.execute(_update(table), values | key_values).rowcount:
         connection.execute(table.insert(), values)
 
 
@@ -38,6 +39,11 @@ def all_rows(connection: Connection, table: Table) -> Iterator[Row[Any]]:
     while rows := connection.execute(query).all():
         yield from rows
         query = first.where(tuple_(*key) > tuple(getattr(rows[-1], column.name) for column in key))
+
+
+@cache
+def _update(table: Table) -> Update:
+    return table.update().where(*(column == bindparam(f"own_{column.name}") for column in table.primary_key))
 
 
 def _context(table: Table, columns: Mapping[str, Any]) -> bytes:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
 
 from sqlalchemy import select
@@ -20,6 +19,7 @@ from paraph.vault.dossiers import (
     require_verification,
     save_dossier,
     store_file,
+    stored_name,
 )
 from paraph.vault.errors import NotFoundError, VaultError
 from paraph.vault.identification import Identifier
@@ -31,12 +31,12 @@ from paraph.vault.inspection import (
     SpecimenCheck,
     consistency,
     inspect,
-    take_sample,
-    try_sample,
+    try_signing,
 )
 from paraph.vault.records import Action, Role, SignatureFile, Specimen, Writer, checked, folded
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings
+from paraph.vault.signings import read_signing
 from paraph.vault.templates import Basis, load_template, named, store_template
 from paraph.vault.transaction import Transaction
 from paraph.vault.writers import checked_accounts
@@ -203,13 +203,13 @@ class Specimens:
     ) -> tuple[EnrolmentCheck, Inspection]:
         if len(files) > len(Kind) * MOST_SPECIMENS:
             raise VaultError(f"A writer can have at most {MOST_SPECIMENS} specimens of each kind.")
-        offered = [try_sample(verifier, file) for file in files]
+        offered = [try_signing(verifier, file) for file in files]
         enrolled = []
         if dossier:
             with self._session.reading() as tx:
                 current = require_dossier(tx, dossier.id)
                 enrolled = [load_file(tx, current, s.id) for s in dossier.writer.specimens if not s.retired]
-        inspection = inspect(verifier, offered, [take_sample(verifier, file) for file in enrolled])
+        inspection = inspect(verifier, offered, [read_signing(verifier, file) for file in enrolled])
 
         problems = [f"{check.name}: {check.problem}." for check in inspection.checks if check.problem]
         warnings: list[str] = []
@@ -218,8 +218,8 @@ class Specimens:
             problems.append(
                 f"Enrolment needs at least {FEWEST_SPECIMENS} specimens, and is best with {WANTED_SPECIMENS}."
             )
-        for kind, samples in inspection.samples.items():
-            model, count = verifier.model(kind), len(samples)
+        for kind, signings in inspection.signings.items():
+            model, count = verifier.model(kind), len(signings)
             if count > 1:
                 words[kind] = consistency(model.engine.variability(inspection.templates[kind]))
             if count < FEWEST_SPECIMENS:
@@ -235,7 +235,7 @@ class Specimens:
                 warnings.append(
                     "Not every enrolled writer was compared: the model is new, and `identify` indexes them."
                 )
-            for candidate in self._identifier.rank(model, [s.description for s in samples], LOOKALIKES_SCORED):
+            for candidate in self._identifier.rank(model, [s.description for s in signings], LOOKALIKES_SCORED):
                 is_own = dossier and folded(candidate.writer.number) == folded(dossier.writer.number)
                 if is_match(candidate.verdict) and not is_own:
                     lookalikes[candidate.writer.number] = candidate.writer
@@ -276,12 +276,11 @@ def _adopt(
     verification: int | None = None,
 ) -> None:
     added = []
-    for kind, samples in inspection.samples.items():
-        for sample in samples[len(dossier.writer.references(kind)) :]:
-            name = PureWindowsPath(sample.file.name).name  # which splits at either kind of slash
-            id_ = store_file(tx, dossier, replace(sample.file, name=name))
-            remember(tx, dossier, id_, sample.shape, Occasion())
-            specimens = (*dossier.writer.specimens, Specimen(id_, kind, name, tx.now))
+    for kind, signings in inspection.signings.items():
+        for signing in signings[len(dossier.writer.references(kind)) :]:
+            id_ = store_file(tx, dossier, signing.file)
+            remember(tx, dossier, id_, signing.shape, Occasion())
+            specimens = (*dossier.writer.specimens, Specimen(id_, kind, stored_name(signing.file), tx.now))
             dossier.writer = replace(dossier.writer, specimens=specimens)
             added.append(str(id_))
         template, ids = inspection.templates[kind], Basis.of(dossier.writer, kind).specimens

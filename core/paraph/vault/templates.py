@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from paraph.errors import FileError
 from paraph.signatures import Floats, Kind
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 MOST_TEMPLATES = 2000
 
 templates = schema.templates
+STORED = select(templates).filter_by(writer=bindparam("writer"), basis=bindparam("basis"))
 
 
 @dataclass(frozen=True)
@@ -56,15 +57,21 @@ def choose_basis(writer: Writer, query: Kind) -> Basis:
     return Basis.of(writer, query if query in writer.kinds else writer.kinds[0])
 
 
-def load_template(session: Session, engine: "Engine", writer: int, basis: Basis) -> "Template":
-    """Each reference is named by its specimen's id."""
+def stored_template(tx: Transaction, dossier: Dossier, engine: "Engine", basis: Basis) -> "Template | None":
     from paraph.engines.template import Template
 
+    if row := tx.connection.execute(STORED, {"writer": dossier.id, "basis": basis.label(engine)}).first():
+        with suppress(KeyError, TypeError, ValueError):  # another version of Paraph laid it out differently
+            return Template.from_bytes(open_row(templates, dossier.key, row), engine.matcher.device)
+    return None
+
+
+def load_template(session: Session, engine: "Engine", writer: int, basis: Basis) -> "Template":
+    """The stored one, or else one built now. Each reference is named by its specimen's id."""
     with session.reading() as tx:
         dossier = require_dossier(tx, writer)
-        if row := tx.connection.execute(select(templates).filter_by(writer=writer, basis=basis.label(engine))).first():
-            with suppress(KeyError, TypeError, ValueError):  # another version of Paraph laid it out differently
-                return Template.from_bytes(open_row(templates, dossier.key, row), engine.matcher.device)
+        if template := stored_template(tx, dossier, engine, basis):
+            return template
         files = {id_: load_file(tx, dossier, id_) for id_ in basis.specimens}
     template = _build(engine, files)
     with session.writing() as tx:

@@ -18,7 +18,6 @@ from paraph.vault.database import FILE_NAME, Database
 from paraph.vault.errors import SignInError, VaultError
 from paraph.vault.identification import Candidate, Identifier
 from paraph.vault.inbox import Inbox
-from paraph.vault.inspection import take_sample
 from paraph.vault.integrity import examine
 from paraph.vault.keys import Key, new_secret, recovery_password
 from paraph.vault.operators import Operators, appoint, issue_recovery_key, require_credentials
@@ -26,6 +25,7 @@ from paraph.vault.records import Action, Operator, Role, SignatureFile, folded
 from paraph.vault.rotation import rotate
 from paraph.vault.session import Session, forgive_failures
 from paraph.vault.settings import Settings
+from paraph.vault.signings import read_signing
 from paraph.vault.specimens import Specimens
 from paraph.vault.spreadsheets import BatchRow
 from paraph.vault.transaction import RECOVERY, State, Transaction
@@ -161,18 +161,21 @@ class Vault:
     def batch(
         self, rows: Sequence[BatchRow], policy: Policy | None = None, progress: Progress = silent
     ) -> Iterator[BatchResult]:
-        """A result for each row, in order, each stored before it is given. To cancel, stop iterating."""
-        return run_batch(self._session, self.settings, self.verifications, rows, policy, progress)
+        """A result for each row, in order, each stored before it is given.
+
+        To cancel, stop iterating. Rows are stored in groups, so a few more may be done; the next run reports them.
+        """
+        return run_batch(self._session, self.settings, rows, policy, progress)
 
     def identify(self, file: SignatureFile, limit: int = SHORTLIST, progress: Progress = silent) -> list[Candidate]:
         """The enrolled writers whom a signature fits best. After a change of model, all are indexed first."""
         if not 1 <= limit <= MOST_CANDIDATES:
             raise VaultError(f"Ask for 1 to {MOST_CANDIDATES} writers.")
         verifier = self.settings.verifier()
-        sample = take_sample(verifier, file)
-        model = verifier.model(sample.kind)
+        signing = read_signing(verifier, file)
+        model = verifier.model(signing.kind)
         self._identifier.catch_up(model.engine, progress)
-        candidates = self._identifier.rank(model, [sample.description], max(limit, SHORTLIST))[:limit]
+        candidates = self._identifier.rank(model, [signing.description], max(limit, SHORTLIST))[:limit]
         with self._session.writing() as tx:
             tx.record(Action.IDENTIFY, model=model.engine.model)
         return candidates

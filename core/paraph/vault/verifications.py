@@ -1,15 +1,15 @@
-"""Verifying for the record: the engine's verdict, limited by what the vault remembers, and people's decisions."""
+"""Verifications: making one, looking at it again, and people's decisions on it."""
 
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
-from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import func, select
 
+from paraph.errors import ParaphError
+from paraph.parallel import Workers
 from paraph.signatures import Signature
 from paraph.vault import schema
-from paraph.vault.copies import Occasion, Original, find_original, name_original, remember
+from paraph.vault.copies import Occasion, occasion_of
 from paraph.vault.dossiers import (
     Dossier,
     load_file,
@@ -19,29 +19,22 @@ from paraph.vault.dossiers import (
     require_verification,
     save_dossier,
     save_verification,
-    store_file,
 )
 from paraph.vault.errors import VaultError
-from paraph.vault.inspection import Sample, take_sample
 from paraph.vault.likeness import plain_form
 from paraph.vault.records import LONGEST_NOTE, Action, Decision, SignatureFile, Verification, Writer, checked
 from paraph.vault.session import Session
-from paraph.vault.settings import Settings, policy_in
-from paraph.vault.templates import Basis, choose_basis, load_template
+from paraph.vault.settings import Settings
+from paraph.vault.settling import RECENT, Query, settle
+from paraph.vault.signings import read_signing
+from paraph.vault.templates import Basis, load_template
 from paraph.vault.transaction import Transaction
-from paraph.verdicts.reasons import as_copy, is_copy
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
 
 if TYPE_CHECKING:
     from paraph.engines.matcher import Explanation
-    from paraph.verdicts.verifier import Verifier
 
-RECENT = timedelta(hours=24)
-FREE_ATTEMPTS = 2
-MOST_RECENT_SHOWN, MOST_FAILURES_KEPT = 10, 100
-
-CHECKED_BEFORE = "This signature was checked before for the same transaction."
-REFUSED_BEFORE = "A person has already rejected this signature."
+MOST_RECENT_SHOWN = 10
 
 verifications = schema.verifications
 
@@ -102,7 +95,13 @@ class Verifications:
                     raise VaultError(f"Verification {again} is of another writer.")
                 occasion = Occasion(earlier.reference, earlier.purpose, earlier.first)
         verifier = self._settings.verifier()
-        return self.settle(number, take_sample(verifier, file), verifier, occasion, policy)
+        query = Query(number, read_signing(verifier, file), occasion)
+        [record] = settle(self._session, verifier, [query], policy, Workers())
+        if isinstance(record, ParaphError):
+            raise record
+        with self._session.reading() as tx:
+            dossier = require_dossier(tx, number)
+            return Verified(record, dossier.writer, _recent(tx, dossier, before=record.id))
 
     def prepare(self, number: str) -> None:
         """Load the models and templates that this writer needs, so that the verdict comes at once."""
@@ -169,42 +168,6 @@ class Verifications:
         """A supervisor's word against a verdict or a decision. It needs a note."""
         return self._decide(verification, Outcome(outcome), note, Action.OVERRIDE)
 
-    def settle(
-        self,
-        number: str,
-        sample: Sample,
-        verifier: "Verifier",
-        occasion: Occasion,
-        wanted: Policy | None,
-        batch_row: bytes | None = None,
-    ) -> Verified:
-        """Score outside the lock, then conclude inside it from what is true by then."""
-        from paraph.verdicts.verifier import for_engine, judge
-
-        while True:
-            with self._session.reading() as tx:
-                seen, policy = require_dossier(tx, number), policy_in(tx, wanted)
-                basis = choose_basis(seen.writer, sample.kind)
-                original = find_original(tx, seen, sample.shape, occasion)
-            model = verifier.model(basis.engine_for(sample.kind))
-            queries = [sample.description]
-            if model.engine.kind != sample.kind:
-                queries = model.engine.describe([for_engine(model.engine.kind, sample.signature)])
-            template = load_template(self._session, model.engine, seen.id, basis)
-            verdict = judge(model, template, queries, policy)[0]
-            with self._session.writing() as tx:
-                dossier = require_dossier(tx, number)
-                if (choose_basis(dossier.writer, sample.kind), policy_in(tx, wanted)) != (basis, policy):
-                    continue
-                recent = _recent(tx, dossier)
-                if batch_row and (done := find_batch_row(tx, batch_row)):
-                    return Verified(done, dossier.writer, recent)
-                if dossier.sketches != seen.sketches:
-                    original = find_original(tx, dossier, sample.shape, occasion)
-                record = _conclude(tx, dossier, sample, basis, verdict, occasion, original)
-                save_verification(tx, dossier, record, batch_row=batch_row)
-                return Verified(record, dossier.writer, recent)
-
     def _decide(self, verification: int, outcome: Outcome, note: str, action: Action) -> Verification:
         note = checked(note, "note", longest=LONGEST_NOTE, required=action is Action.OVERRIDE)
         if outcome is Outcome.REVIEW:
@@ -233,73 +196,8 @@ class Verifications:
                 dossier.failures[record.attempt] = record.time
             save_dossier(tx, dossier, entry)
             batch_row = tx.connection.scalar(select(verifications.c.batch_row).filter_by(id=record.id))
-            save_verification(tx, dossier, record, batch_row=batch_row)
+            save_verification(tx, dossier, record, batch_row)
             return record
-
-
-def occasion_of(reference: str, purpose: str, first: int = 0) -> Occasion:
-    return Occasion(checked(reference, "reference"), checked(purpose, "purpose", longest=LONGEST_NOTE), first)
-
-
-def find_batch_row(tx: Transaction, batch_row: bytes) -> Verification | None:
-    rows = tx.connection.execute(select(verifications).filter_by(batch_row=batch_row)).all()
-    return next(iter(open_verifications(tx, rows)), None)
-
-
-def _conclude(
-    tx: Transaction,
-    dossier: Dossier,
-    sample: Sample,
-    basis: Basis,
-    verdict: Verdict,
-    occasion: Occasion,
-    original: Original | None,
-) -> Verification:
-    name = PureWindowsPath(sample.file.name).name
-    attempt = query = store_file(tx, dossier, replace(sample.file, name=name))
-    if original is None:
-        remember(tx, dossier, query, sample.shape, occasion)
-    elif original.is_same_transaction:
-        attempt, verdict = original.id, replace(verdict, reasons=(*verdict.reasons, CHECKED_BEFORE))
-    elif not is_copy(verdict):
-        verdict = as_copy(verdict, name_original(tx, dossier, original, occasion))
-    if attempt in dossier.refused:
-        verdict = verdict.at_best_review(REFUSED_BEFORE)
-    verdict = _count_attempt(tx, dossier, attempt, verdict)
-
-    id_ = tx.state.entries + 1
-    details = {"outcome": verdict.outcome, "policy": verdict.policy, "model": verdict.model}
-    details |= {"score": f"{verdict.score:.3f}", "likelihood_ratio": f"{verdict.likelihood_ratio:.4g}"}
-    save_dossier(tx, dossier, tx.record(Action.VERIFY, dossier.id, id_, **details))
-    return Verification(
-        id=id_,
-        writer=dossier.writer.number,
-        time=tx.now,
-        operator=tx.member.name,
-        file=name,
-        kind=sample.signature.kind,
-        verdict=verdict,
-        reference=occasion.reference,
-        purpose=occasion.purpose,
-        query=query,
-        references=basis.specimens,
-        attempt=attempt,
-        first=occasion.first or attempt,
-    )
-
-
-def _count_attempt(tx: Transaction, dossier: Dossier, attempt: int, verdict: Verdict) -> Verdict:
-    """An attempt that only the limit holds back is no failure, or the limit would never lift for a busy writer."""
-    others = [(id_, time) for id_, time in dossier.failures.items() if id_ != attempt and tx.now - time < RECENT]
-    dossier.failures = dict(others[-MOST_FAILURES_KEPT:])
-    if verdict.outcome is not Outcome.ACCEPT:
-        dossier.failures[attempt] = tx.now
-    if len(others) < FREE_ATTEMPTS:
-        return verdict
-    reason = f"{len(others)} other attempts in the last 24 hours were not accepted."
-    if verdict.outcome is Outcome.ACCEPT:
-        return verdict.at_best_review(reason)
-    return replace(verdict, reasons=(*verdict.reasons, reason))
 
 
 def _history(tx: Transaction, dossier: Dossier, limit: int, before: int | None = None) -> list[Verification]:
@@ -308,5 +206,5 @@ def _history(tx: Transaction, dossier: Dossier, limit: int, before: int | None =
     return [open_verification(dossier, row) for row in rows]
 
 
-def _recent(tx: Transaction, dossier: Dossier) -> tuple[Verification, ...]:
-    return tuple(record for record in _history(tx, dossier, MOST_RECENT_SHOWN) if tx.now - record.time < RECENT)
+def _recent(tx: Transaction, dossier: Dossier, before: int | None = None) -> tuple[Verification, ...]:
+    return tuple(record for record in _history(tx, dossier, MOST_RECENT_SHOWN, before) if tx.now - record.time < RECENT)
