@@ -16,7 +16,8 @@ from vault_copying import COPYINGS
 
 from paraph import ParaphError, read_corpus
 from paraph.vault import EnrolmentError, SignatureFile, Vault
-from paraph.vault.inspection import Signing, inspect, try_signing
+from paraph.vault.inspection import inspect
+from paraph.vault.signings import Signing, try_signing
 
 
 def measure(corpus, vault, rng, options):

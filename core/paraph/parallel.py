@@ -20,8 +20,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 FEWEST_ITEMS = 64  # for fewer, starting workers takes longer than it saves
-AHEAD = 16  # results that may wait for the caller, for each worker
-MOST_AHEAD = 128
+AHEAD = 8  # results that may wait for the caller, for each worker
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 
 
@@ -41,7 +40,7 @@ class Workers:
 
         if (count := count or loky.cpu_count()) > 1:
             self._pool = loky.ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
-            self._ahead = min(AHEAD * count, max(MOST_AHEAD, 2 * count))
+            self._ahead = AHEAD * count
 
     def __enter__(self) -> Self:
         return self

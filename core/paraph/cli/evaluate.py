@@ -15,8 +15,6 @@ from paraph.verdicts.verdict import Policy
 
 commands = typer.Typer()
 
-Writers = Annotated[int | None, typer.Option(min=1, help="Take at most this many, evenly spread, from each corpus.")]
-
 
 class Paper(StrEnum):
     VANILLA = "vanilla"
@@ -39,7 +37,7 @@ def evaluate(
     changes: Annotated[
         list[str] | None, typer.Option("--change", help="Stress with only this change. May repeat.")
     ] = None,
-    writers: Writers = None,
+    writers: options.Writers = None,
     report: Annotated[Path | None, typer.Option(dir_okay=False, help="Write an HTML page with charts.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Writers at a time.", show_default="one a core")] = None,
     policy: options.PolicyChoice = Policy.STANDARD,
@@ -68,8 +66,7 @@ def evaluate(
     _refuse({"epochs": epochs}, "without --protocol dacfrn")
     if paper:
         _refuse({"first": first, "repeats": repeats}, "with --protocol vanilla, which draws its own references")
-    if report and not report.parent.is_dir():
-        raise ParaphError(f"{report}: there is no folder {report.parent} to write the report in.")
+    options.require_folder_for(report)
 
     verifier, assessments = Verifier(engine, device), []
     counts = [references] if references else PAPERS_REFERENCES if paper else [Protocol.references]

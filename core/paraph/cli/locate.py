@@ -21,36 +21,38 @@ def locate(
     as_json: options.Json = False,
 ) -> None:
     """List where each page or cheque is signed, likeliest first."""
+    from paraph.parallel import parallel_map
     from paraph.reading.files import list_files
 
-    status = DONE
+    status, files = DONE, list_files(paths)
     rows: list[list[str]] = []
-    for file in list_files(paths):
-        try:
-            pages = _find_boxes(file)
-        except FileError as error:
+    for file, pages in zip(map(str, files), parallel_map(_find_boxes, files), strict=True):
+        if isinstance(pages, FileError):
             status = ERROR
-            complain(str(error))
+            complain(str(pages))
             if as_json:
-                print_json({"file": str(file), "error": str(error)})
+                print_json({"file": file, "error": str(pages)})
             continue
         for number, boxes in enumerate(pages, 1):
             places = [[box.x, box.y, box.width, box.height] for box in boxes]
             if as_json:
                 confidences = [round(box.confidence, 3) for box in boxes]
-                print_json({"file": str(file), "page": number, "boxes": places, "confidences": confidences})
+                print_json({"file": file, "page": number, "boxes": places, "confidences": confidences})
             else:
                 found = [[f"{box.confidence:.0%}", *map(str, place)] for box, place in zip(boxes, places, strict=True)]
-                rows += [[str(file), str(number), *cells] for cells in found or [["none found"]]]
+                rows += [[file, str(number), *cells] for cells in found or [["none found"]]]
     if rows:
         print_table(["File", "Page", "Confidence", "x", "y", "Width", "Height"], rows)
     raise typer.Exit(status)
 
 
-def _find_boxes(file: Path) -> list[list["Box"]]:
+def _find_boxes(file: Path) -> list[list["Box"]] | FileError:
     """Each page's boxes, in the file's own pixels."""
     from paraph import pages
     from paraph.reading.files import decode_pages, read_bytes
 
-    scans = decode_pages(read_bytes(file), str(file))
+    try:
+        scans = decode_pages(read_bytes(file), str(file))
+    except FileError as error:
+        return error
     return [[box.scaled(*scan.file_scale) for box in pages.locate(scan)] for scan in scans]

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from paraph.cli import options
-from paraph.cli.evaluate import Writers
 from paraph.cli.output import say, show_progress
 from paraph.errors import ParaphError
 from paraph.training.settings import Labels, Settings
@@ -57,7 +56,7 @@ def calibrate(
         list[Path] | None,
         typer.Option(help="The same writers' traces, once for each corpus of scans: calibrate paper against tablet."),
     ] = None,
-    writers: Writers = None,
+    writers: options.Writers = None,
     mirror: Annotated[
         bool, typer.Option("--mirror", help="Turn signatures upside down, if the model was trained on these writers.")
     ] = False,

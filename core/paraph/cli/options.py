@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from paraph.errors import FileError
 from paraph.verdicts.verdict import Policy
 
 Corpora = Annotated[
@@ -17,4 +18,11 @@ Device = Annotated[
 PolicyChoice = Annotated[
     Policy, typer.Option("--policy", help="Lenient passes 3% of skilled forgeries, standard 1%, strict 0.2%.")
 ]
+Writers = Annotated[int | None, typer.Option(min=1, help="Take at most this many, evenly spread, from each corpus.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def require_folder_for(output: Path | None) -> None:
+    """Before the long work, not after it."""
+    if output and not output.parent.is_dir():
+        raise FileError(str(output), f"there is no folder {output.parent} to write it in")

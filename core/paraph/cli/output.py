@@ -5,8 +5,10 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as Bars
@@ -17,11 +19,11 @@ from paraph.progress import Progress
 
 DONE, NOT_ACCEPTED, ERROR = 0, 1, 2
 LOG_SECONDS = 15
-UNWRAPPED = 10_000  # columns, for output that goes to a file or a pipe
+MOST_WRAPPED_ROWS = 1000  # wrapping takes a second for every few thousand
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), style)
+    return Text(_printable(text), style)
 
 
 def say(text: str) -> None:
@@ -37,10 +39,27 @@ def print_json(record: Mapping[str, object]) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+    """Wrapped to fit a terminal. For a file or a pipe, or if there are very many, each row is one line."""
+    rows = list(rows)
+    if not sys.stdout.isatty() or len(rows) > MOST_WRAPPED_ROWS:
+        _print_lines([[_printable(str(cell)) for cell in row] for row in (headings, *rows)])
+        return
     table = Table(*(Column(plain(h), overflow="fold") for h in headings), box=box.SIMPLE_HEAD, show_edge=False)
     for row in rows:
         table.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
-    Console(width=None if sys.stdout.isatty() else UNWRAPPED).print(table)
+    Console().print(table)
+
+
+def _print_lines(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
+    for row in rows:
+        print(
+            "   ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=False)).rstrip()
+        )
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 @contextmanager

@@ -62,7 +62,9 @@ def verify(
 @commands.command()
 def batch(
     path: Annotated[Path, typer.Argument(metavar="CSV", help="Columns: writer, file; perhaps reference, purpose.")],
-    out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write the results to this CSV file.")] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", dir_okay=False, help="Also write the results as CSV.")
+    ] = None,
     policy: Stricter = None,
     location: Location = None,
     engine: TrialEngine = None,
@@ -74,6 +76,7 @@ def batch(
     from paraph.vault import encode_csv, read_batch
 
     rows = read_batch(path)
+    options.require_folder_for(out)
     if out and out.exists() and out.samefile(path):
         raise ParaphError("The results would overwrite the list; choose another name.")
 

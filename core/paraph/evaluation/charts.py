@@ -45,10 +45,9 @@ class _Plot:
         add(self.svg, "text", labels[1], x=-TOP - SIDE / 2, y=14, text_anchor="middle", transform="rotate(-90)")
 
     def place(self, x: ArrayLike, y: ArrayLike) -> list[list[float]]:
-        shares = ((np.column_stack([x, y]) - self.low) / (self.high - self.low)).clip(
-            -1, 2
-        )  # a rate of 0 lies at infinity
-        return (shares * [SIDE, -SIDE] + [LEFT, TOP + SIDE]).round(1).tolist()
+        shares = (np.column_stack([x, y]) - self.low) / (self.high - self.low)
+        near = shares.clip(-1, 2)  # a rate of 0 lies at infinity
+        return (near * [SIDE, -SIDE] + [LEFT, TOP + SIDE]).round(1).tolist()
 
     def line(self, x: ArrayLike, y: ArrayLike, series: str) -> None:
         points = [f"{across},{down}" for across, down in self.place(x, y)]

@@ -13,6 +13,12 @@ from paraph.verdicts.verdict import Outcome
 
 Metric = Callable[[Sequence[float], Sequence[float]], float]
 
+SHARES = {
+    "forgeries_accepted": (Truth.FORGED, Outcome.ACCEPT),
+    "genuine_rejected": (Truth.GENUINE, Outcome.REJECT),
+    "genuine_reviewed": (Truth.GENUINE, Outcome.REVIEW),
+}
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -48,9 +54,9 @@ def summarise(corpus: str, trials: Sequence[Trial]) -> Figures:
         eer_random=_per_cent(_mean(equal_error_rate, draws, against=Truth.RANDOM)),
         eer_without_svm=_per_cent(_mean(equal_error_rate, draws, value="matching")) if has_matcher else None,
         auc=_per_cent(_mean(area_under_curve, draws)),
-        forgeries_accepted=_share(trials, Truth.FORGED, Outcome.ACCEPT),
-        genuine_rejected=_share(trials, Truth.GENUINE, Outcome.REJECT),
-        genuine_reviewed=_share(trials, Truth.GENUINE, Outcome.REVIEW),
+        forgeries_accepted=_share(trials, "forgeries_accepted"),
+        genuine_rejected=_share(trials, "genuine_rejected"),
+        genuine_reviewed=_share(trials, "genuine_reviewed"),
         enrolments_refused=100 * fmean(trial.refused for trial in trials),
         cllr=_mean(cllr, draws, value="verdict.likelihood_ratio"),
         auc_writer=_per_cent(_mean(area_under_curve, alone)),
@@ -64,6 +70,12 @@ def attempts(trials: Iterable[Trial], truth: Truth) -> list[Attempt]:
 
 def scores(trials: Iterable[Trial], truth: Truth) -> list[float]:
     return [attempt.verdict.score for attempt in attempts(trials, truth)]
+
+
+def hits(trials: Iterable[Trial], share: str) -> list[bool]:
+    """Whether each attempt that one of the `SHARES` is about counts towards it."""
+    truth, outcome = SHARES[share]
+    return [attempt.verdict.outcome is outcome for attempt in attempts(trials, truth)]
 
 
 def group(trials: Iterable[Trial], by: Literal["draw", "writer"]) -> list[list[Trial]]:
@@ -81,9 +93,8 @@ def _mean(
     return fmean(results) if results else None
 
 
-def _share(trials: Iterable[Trial], truth: Truth, outcome: Outcome) -> float | None:
-    hits = [attempt.verdict.outcome is outcome for attempt in attempts(trials, truth)]
-    return 100 * fmean(hits) if hits else None
+def _share(trials: Iterable[Trial], share: str) -> float | None:
+    return 100 * fmean(counted) if (counted := hits(trials, share)) else None
 
 
 def _per_cent(share: float | None) -> float | None:

@@ -11,6 +11,7 @@ import numpy as np
 from paraph.evaluation.metrics import equal_error_rate
 from paraph.evaluation.provenance import fingerprint
 from paraph.evaluation.slices import spread
+from paraph.parallel import Workers
 from paraph.progress import Progress, silent, track
 from paraph.reading.corpus import Corpus, CorpusFile
 from paraph.signatures import Trace
@@ -40,10 +41,13 @@ Glances = Sequence[tuple[Sequence[_Glance], Sequence[_Glance]]]  # each writer's
 
 def find_leaks(corpus: Corpus, trained_on: Set[str] = frozenset(), progress: Progress = silent) -> list[Leak]:
     """`trained_on` is the model's provenance."""
-    writers = [
-        ([*map(_glance, writer.genuine)], [*map(_glance, writer.forged)])
-        for writer in track(corpus.writers, "Looking for leaks", progress)
-    ]
+    files = [file for writer in corpus.writers for file in (*writer.genuine, *writer.forged)]
+    with Workers(len(files)) as workers:
+        glances = workers.map(_glance, files)
+        writers = [
+            ([next(glances) for _ in writer.genuine], [next(glances) for _ in writer.forged])
+            for writer in track(corpus.writers, "Looking for leaks", progress)
+        ]
     return [*_duplicates(writers), *_trained_on(corpus, trained_on), *_shortcuts(writers)]
 
 

@@ -6,11 +6,10 @@ from statistics import stdev
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.evaluation.figures import attempts, group, scores, summarise
+from paraph.evaluation.figures import SHARES, group, hits, scores, summarise
 from paraph.evaluation.metrics import equal_error_rate
 from paraph.evaluation.trials import Trial, Truth
 from paraph.signatures import Floats
-from paraph.verdicts.verdict import Outcome
 
 Picks = NDArray[np.int64]  # (resamples, writers)
 
@@ -18,11 +17,6 @@ RESAMPLES = 500
 TAILS = (2.5, 97.5)  # per cent
 LEAST_WRITERS = 5  # resampling fewer says nothing about others
 VARYING = ("eer_global", "eer_writer", "auc", "auc_writer")
-SHARES = {
-    "forgeries_accepted": (Truth.FORGED, Outcome.ACCEPT),
-    "genuine_rejected": (Truth.GENUINE, Outcome.REJECT),
-    "genuine_reviewed": (Truth.GENUINE, Outcome.REVIEW),
-}
 
 
 def deviations(trials: Sequence[Trial]) -> dict[str, float]:
@@ -38,10 +32,11 @@ def intervals(trials: Sequence[Trial]) -> dict[str, list[float]]:
     if len(writers) < LEAST_WRITERS:
         return {}
     picks = np.random.default_rng(0).integers(len(writers), size=(RESAMPLES, len(writers)))
-    resampled = {"eer_global": _global_rates(writers, picks), "eer_writer": _writer_rates(writers, picks)}
-    for name, (truth, outcome) in SHARES.items():
-        hits = [[attempt.verdict.outcome is outcome for attempt in attempts(writer, truth)] for writer in writers]
-        resampled[name] = _pooled_means(hits, picks)
+    resampled = {
+        "eer_global": _global_rates(writers, picks),
+        "eer_writer": _pooled_means(list(map(_own_rates, writers)), picks),
+    }
+    resampled |= {name: _pooled_means([hits(writer, name) for writer in writers], picks) for name in SHARES}
     ranges = {name: np.percentile(100 * rates, TAILS) for name, rates in resampled.items() if rates.size}
     return {f"{name}_interval": ends.tolist() for name, ends in ranges.items()}
 
@@ -59,11 +54,7 @@ def _global_rates(writers: Sequence[Sequence[Trial]], picks: Picks) -> Floats:
     return np.array(rates)
 
 
-def _writer_rates(writers: Sequence[Sequence[Trial]], picks: Picks) -> Floats:
-    return _pooled_means([writer_rates(writer) for writer in writers], picks)
-
-
-def writer_rates(trials: Sequence[Trial]) -> list[float]:
+def _own_rates(trials: Sequence[Trial]) -> list[float]:
     """The equal error rate of each trial that has forgeries."""
     pairs = [(scores([trial], Truth.GENUINE), scores([trial], Truth.FORGED)) for trial in trials]
     return [equal_error_rate(genuine, forged) for genuine, forged in pairs if forged]

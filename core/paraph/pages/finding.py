@@ -13,6 +13,7 @@ from paraph.signatures import Scan
 
 SURE = 0.8  # the confidence from which a box is used without a person's eye
 RIVAL = 0.7  # the confidence from which a second box stops that
+LEAD = 5  # so does a second box whose odds the first does not pass by this factor
 FILLS_IMAGE = 0.5  # of the image's diagonal
 
 
@@ -56,8 +57,15 @@ def _candidates(page: Scan) -> list[Box]:
     whole = [Box(0, 0, *page.grey.shape[::-1])]
     if is_close_up(page.grey):
         return whole if _holds_signature(page) else []
-    boxes = [box for box in locate(page) if box.confidence >= RIVAL]
-    return whole if boxes and _fills(boxes[0], page) else boxes
+    boxes = locate(page)
+    if not boxes or boxes[0].confidence < RIVAL:
+        return []
+    return whole if _fills(boxes[0], page) else [box for box in boxes if _rivals(box, boxes[0])]
+
+
+def _rivals(box: Box, best: Box) -> bool:
+    own, other = box.confidence, best.confidence
+    return own >= RIVAL or LEAD * own * (1 - other) > other * (1 - own)
 
 
 def _fills(box: Box, page: Scan) -> bool:

@@ -89,7 +89,7 @@ def _is_row(line: str, separator: str) -> bool:
 
 
 def _header(line: str) -> Columns | None:
-    if "x" not in line.lower():
+    if "x" not in line.lower() or "\0" in line.strip(BLANK):
         return None
     line = line.lstrip("#/ ")
     separator = next((mark for mark in ";|\t," if mark in line), " ")

@@ -2,16 +2,13 @@
 
 import os
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from paraph.progress import Progress, track
 from paraph.vault import schema
 from paraph.vault.database import FILE_NAME, Database
-from paraph.vault.rows import all_rows
-
-ROWS_AT_ONCE = 50
+from paraph.vault.rows import row_pages
 
 
 def copy_vault(source: Database, target: Database, progress: Progress) -> None:
@@ -19,9 +16,8 @@ def copy_vault(source: Database, target: Database, progress: Progress) -> None:
     tables = [table for table in schema.metadata.sorted_tables if table is not schema.templates]
     with source.reading() as reading, target.creating() as writing:
         for table in track(tables, "Copying", progress):
-            rows = all_rows(reading, table)
-            while some := [row._asdict() for row in islice(rows, ROWS_AT_ONCE)]:
-                writing.execute(table.insert(), some)
+            for rows in row_pages(reading, table):
+                writing.execute(table.insert(), [row._asdict() for row in rows])
 
 
 def write_backup(source: Database, path: Path, progress: Progress) -> None:

@@ -29,7 +29,7 @@ from paraph.verdicts.verdict import Policy
 
 Content = TypeVar("Content", SignatureFile, Decoded)
 
-READ_AT_ONCE = 16
+READ_AT_ONCE = 8  # files, whose earlier verdicts are then looked up together
 
 
 @dataclass(frozen=True)

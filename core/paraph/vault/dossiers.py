@@ -50,7 +50,12 @@ class Dossier:
     sketches: dict[str, int] = field(default_factory=dict)
 
 
-_dossier = msgspec.json.Decoder(Dossier)
+@dataclass(frozen=True)
+class _KeyOnly:
+    key: Key
+
+
+_dossier, _key_only = msgspec.json.Decoder(Dossier), msgspec.json.Decoder(_KeyOnly)
 
 
 def open_dossier(tx: Transaction, row: Row[Any]) -> Dossier:
@@ -72,6 +77,11 @@ def require_dossier(tx: Transaction, writer: str | int) -> Dossier:
 def read_dossiers(tx: Transaction, ids: Sequence[int]) -> dict[int, Dossier]:
     """Those that have not been erased."""
     return {row.id: open_dossier(tx, row) for row in rows_among(tx, writers.c.id, ids)}
+
+
+def read_keys(tx: Transaction, ids: Sequence[int]) -> dict[int, Key]:
+    """Just the writers' own keys, which is quicker for a whole vault."""
+    return {row.id: _key_only.decode(open_row(writers, tx.key, row)).key for row in rows_among(tx, writers.c.id, ids)}
 
 
 def find_dossiers(tx: Transaction, numbers: Iterable[str]) -> list[Dossier]:

@@ -13,7 +13,7 @@ from sqlalchemy import select
 from paraph.progress import Progress, silent, track
 from paraph.signatures import Kind
 from paraph.vault import schema
-from paraph.vault.dossiers import SPECIMEN_CHANGES, changed_since, read_dossiers, rows_among
+from paraph.vault.dossiers import SPECIMEN_CHANGES, changed_since, read_dossiers, read_keys, rows_among
 from paraph.vault.errors import NotFoundError
 from paraph.vault.records import Action, Writer
 from paraph.vault.rows import open_row
@@ -132,11 +132,11 @@ class Identifier:
 def _read(tx: Transaction, index: _Index, kind: Kind, writers: Sequence[int]) -> None:
     for start in range(0, len(writers), BLOCK):
         block = writers[start : start + BLOCK]
-        dossiers = read_dossiers(tx, block)
+        keys = read_keys(tx, block)
         for writer in block:
             index.put(writer, 0)  # which no search finds
-        for row in rows_among(tx, summaries.c.writer, list(dossiers), summaries.c.kind == kind):
+        for row in rows_among(tx, summaries.c.writer, list(keys), summaries.c.kind == kind):
             if row.model == index.model:
-                index.put(row.writer, np.frombuffer(open_row(summaries, dossiers[row.writer].key, row), np.int8))
+                index.put(row.writer, np.frombuffer(open_row(summaries, keys[row.writer], row), np.int8))
             else:
                 index.stale.add(row.writer)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from paraph.errors import FileError
 from paraph.signatures import Kind, Signature
 from paraph.vault.complexity import LEAST_COMPLEXITY, complexity
-from paraph.vault.records import SignatureFile
-from paraph.vault.signings import Signing, read_signing
+from paraph.vault.signings import Signing
 
 if TYPE_CHECKING:
     from paraph.engines.engine import Engine
@@ -54,13 +53,6 @@ class Inspection:
 
 def consistency(variability: float) -> str:
     return next(word for most, word in CONSISTENCY.items() if variability <= most)
-
-
-def try_signing(verifier: "Verifier", file: SignatureFile) -> Signing | FileError:
-    try:
-        return read_signing(verifier, file)
-    except FileError as error:
-        return error
 
 
 def inspect(

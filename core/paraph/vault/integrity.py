@@ -97,7 +97,7 @@ def _chain_problems(
 
 
 def _record_problems(tx: Transaction, expected: _Expected) -> Iterator[str]:
-    keys: dict[int, Key] = {}
+    secrets: dict[int, bytes] = {}
     signatures: dict[int, str] = {}
     for row in all_rows(tx.connection, schema.writers):
         entry = expected.writers.pop(row.id, None)
@@ -106,14 +106,14 @@ def _record_problems(tx: Transaction, expected: _Expected) -> Iterator[str]:
         except TamperedError:
             yield f"The writer of entry {entry} has been altered."
             continue
-        keys[row.id] = dossier.key
+        secrets[row.id] = dossier.key.secret
         signatures |= {specimen.id: "Specimen" for specimen in dossier.writer.specimens}
         if entry != row.entry:
             yield f"The writer of entry {row.entry} is not as the trail last left them."
     yield from (f"The writer of entry {entry} is missing, but was never erased." for entry in expected.writers.values())
 
     for row in all_rows(tx.connection, schema.verifications):
-        data = _open(schema.verifications, keys, row)
+        data = _open(schema.verifications, secrets, row)
         if expected.verifications[row.writer].pop(row.id, None) != row.entry or not data:
             yield f"Verification {row.id} has been altered."
         else:
@@ -122,13 +122,13 @@ def _record_problems(tx: Transaction, expected: _Expected) -> Iterator[str]:
 
     for row in all_rows(tx.connection, schema.signatures):
         what = signatures.pop(row.id, "Signature")
-        if not _open(schema.signatures, keys, row):
+        if not _open(schema.signatures, secrets, row):
             yield f"{what} {row.id} has been altered."
     yield from (f"{what} {id_} is missing." for id_, what in signatures.items())
 
 
-def _open(table: Table, keys: Mapping[int, Key], row: Row[Any]) -> bytes | None:
+def _open(table: Table, secrets: Mapping[int, bytes], row: Row[Any]) -> bytes | None:
     try:
-        return open_row(table, keys[row.writer], row)
+        return open_row(table, Key(secrets[row.writer]), row)
     except (KeyError, TamperedError):
         return None

@@ -9,6 +9,7 @@ import hmac
 import os
 import unicodedata
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import msgspec
 from cryptography.exceptions import InvalidTag
@@ -36,11 +37,11 @@ class Key:
     def seal(self, data: bytes, context: bytes) -> bytes:
         """AES-256-GCM. The result opens only in the same context."""
         nonce = os.urandom(NONCE_BYTES)
-        return nonce + self._cipher().encrypt(nonce, data, context)
+        return nonce + self._cipher.encrypt(nonce, data, context)
 
     def open(self, sealed: bytes, context: bytes) -> bytes | None:
         try:
-            return self._cipher().decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], context)
+            return self._cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], context)
         except (InvalidTag, TypeError, ValueError):
             return None
 
@@ -48,6 +49,7 @@ class Key:
         """What to find a row by, without showing the text to anyone who lacks the key."""
         return hmac.digest(self.secret, b"lookup " + text.encode(errors="replace"), "sha256")
 
+    @cached_property
     def _cipher(self) -> AESGCM:
         return AESGCM(hmac.digest(self.secret, b"seal", "sha256"))
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row, Table
+from sqlalchemy import Row
 
-from paraph.progress import Progress
+from paraph.progress import Progress, track
 from paraph.vault import schema
 from paraph.vault.dossiers import all_dossiers, save_dossier
 from paraph.vault.errors import TamperedError
@@ -13,7 +13,7 @@ from paraph.vault.inbox import put_item, read_items
 from paraph.vault.keys import Key, make_grant
 from paraph.vault.operators import issue_recovery_key
 from paraph.vault.records import Action
-from paraph.vault.rows import all_rows, open_row, seal_row
+from paraph.vault.rows import reseal_rows
 from paraph.vault.transaction import Transaction
 
 STAGE = "Encrypting afresh"
@@ -23,23 +23,8 @@ def rotate(tx: Transaction, progress: Progress) -> str:
     """All in one transaction, so a crash leaves the old key in force. Gives the new recovery key."""
     old = replace(tx)
     tx.key, tx.generation = Key(), tx.generation + 1
-    tables = [table for table in schema.OF_A_WRITER if table is not schema.templates]
-    tx.connection.execute(schema.templates.delete())
-
-    progress(STAGE, 0, len(tables) + 2)
-    keys = {}
-    for dossier in all_dossiers(old):
-        keys[dossier.id] = dossier.key, Key()
-        save_dossier(tx, replace(dossier, key=keys[dossier.id][1]), dossier.entry)
-    for done, table in enumerate(tables, 1):
-        progress(STAGE, done, len(tables) + 2)
-        for row in all_rows(tx.connection, table):
-            if row.writer not in keys:
-                raise TamperedError("a writer is missing")
-            _reseal(tx, table, row, *keys[row.writer])
-    progress(STAGE, len(tables) + 1, len(tables) + 2)
-    for row in all_rows(tx.connection, schema.audit):
-        _reseal(tx, schema.audit, row, old.key, tx.key)
+    _reseal_writers(old, tx, progress)
+    reseal_rows(tx.connection, schema.audit, lambda _: (old.key, tx.key))
     items = read_items(old)
     tx.connection.execute(schema.inbox.delete())
     for item in items:
@@ -53,8 +38,21 @@ def rotate(tx: Transaction, progress: Progress) -> str:
     return issue_recovery_key(tx)
 
 
-def _reseal(tx: Transaction, table: Table, row: Row[Any], old: Key, new: Key) -> None:
-    columns = row._asdict()
-    sealed = seal_row(table, new, open_row(table, old, row), **columns)["sealed"]
-    same = {column.name: columns[column.name] for column in table.primary_key}
-    tx.connection.execute(table.update().filter_by(**same), {"sealed": sealed})
+def _reseal_writers(old: Transaction, tx: Transaction, progress: Progress) -> None:
+    """Templates are dropped, to be built again when needed."""
+    progress(STAGE, 0, len(schema.OF_A_WRITER))
+    secrets = {}
+    for dossier in all_dossiers(old):
+        renewed = replace(dossier, key=Key())
+        secrets[dossier.id] = dossier.key.secret, renewed.key.secret  # a key in use holds a kilobyte of cipher
+        save_dossier(tx, renewed, dossier.entry)
+
+    def keys_of(row: Row[Any]) -> tuple[Key, Key]:
+        if row.writer not in secrets:
+            raise TamperedError("a writer is missing")
+        before, after = secrets[row.writer]
+        return Key(before), Key(after)
+
+    tx.connection.execute(schema.templates.delete())
+    for table in track(schema.OF_A_WRITER, STAGE, progress):
+        reseal_rows(tx.connection, table, keys_of)

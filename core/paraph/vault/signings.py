@@ -70,6 +70,13 @@ def read_signing(verifier: "Verifier", file: SignatureFile) -> Signing:
     return Signing(file, signature, verifier.model(form.kind).engine.describe([form])[0], Shape(form))
 
 
+def try_signing(verifier: "Verifier", file: SignatureFile) -> Signing | FileError:
+    try:
+        return read_signing(verifier, file)
+    except FileError as error:
+        return error
+
+
 def _signing(decoded: Decoded, description: "Description | FileError") -> Signing | FileError:
     if isinstance(description, FileError):
         return description

@@ -1,6 +1,6 @@
 """Enrolling writers, and keeping their specimens true to their hand."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -21,66 +21,32 @@ from paraph.vault.dossiers import (
     store_file,
     stored_name,
 )
+from paraph.vault.enrolment import Enrolment, EnrolmentCheck, EnrolmentError, check_enrolment
 from paraph.vault.errors import NotFoundError, VaultError
 from paraph.vault.identification import Identifier
 from paraph.vault.inspection import (
     FEWEST_SPECIMENS,
     MOST_SPECIMENS,
-    WANTED_SPECIMENS,
     Inspection,
-    SpecimenCheck,
     consistency,
     inspect,
-    try_signing,
 )
-from paraph.vault.records import Action, Role, SignatureFile, Specimen, Writer, checked, folded
+from paraph.vault.records import Action, Role, SignatureFile, Specimen, Writer, checked
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings
-from paraph.vault.signings import read_signing
+from paraph.vault.signings import Signing, try_signing
 from paraph.vault.templates import Basis, load_template, named, store_template
 from paraph.vault.transaction import Transaction
 from paraph.vault.writers import checked_accounts
-from paraph.verdicts.verdict import Outcome, Verdict
+from paraph.verdicts.verdict import Outcome
 
 if TYPE_CHECKING:
     from paraph.engines.engine import Engine
     from paraph.engines.template import Template
     from paraph.verdicts.verifier import Verifier
 
-LOOKALIKES_SCORED = 3
-MOST_INDEXED_MEANWHILE = 25  # writers whom an enrolment waits for after a change of model
 TAKEN = "A writer is already enrolled under that customer number; a supervisor can add specimens."
 CHANGE = "change an enrolled writer's specimens"
-
-
-@dataclass(frozen=True)
-class EnrolmentCheck:
-    """`specimens` is in the order of the files. `problems` are sentences, the specimens' own included.
-
-    `warnings` do not prevent enrolment. `lookalikes` are enrolled writers whose signature this matches.
-    """
-
-    specimens: tuple[SpecimenCheck, ...]
-    consistency: Mapping[Kind, str]
-    problems: tuple[str, ...]
-    warnings: tuple[str, ...]
-    lookalikes: tuple[Writer, ...]
-
-    @property
-    def ok(self) -> bool:
-        return not self.problems
-
-
-class EnrolmentError(VaultError):
-    def __init__(self, check: EnrolmentCheck) -> None:
-        super().__init__(" ".join(check.problems))
-        self.check = check
-
-
-@dataclass(frozen=True)
-class Enrolment:
-    writer: Writer
-    check: EnrolmentCheck
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +54,16 @@ class SpecimenFeature:
     writer: Writer
     specimen: int
     feature: Floats = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class _Offer:
+    """Files that were examined as specimens. `enrolled` has the id of each of the writer's own that they joined."""
+
+    verifier: "Verifier"
+    inspection: Inspection
+    enrolled: dict[Signing, int]
+    check: EnrolmentCheck
 
 
 class Specimens:
@@ -98,7 +74,7 @@ class Specimens:
         """What `enrol` would say, storing nothing. With the number of an enrolled writer, what `add` would."""
         with self._session.reading() as tx:
             dossier, may_add = find_dossier(tx, number), tx.member.role is Role.SUPERVISOR
-        check, _ = self._examine(self._settings.verifier(), files, dossier if may_add else None)
+        check = self._examine(files, dossier if may_add else None).check
         return replace(check, problems=(TAKEN, *check.problems)) if dossier and not may_add else check
 
     def enrol(
@@ -109,13 +85,12 @@ class Specimens:
         accounts = checked_accounts(accounts)
         with self._session.reading() as tx:
             _require_free(tx, number)
-        verifier = self._settings.verifier()
-        check, inspection = self._require_fit(verifier, files, None)
+        offer = self._require_fit(files, None)
         with self._session.writing() as tx:
             _require_free(tx, number)
             dossier = Dossier(tx.new_id(), Writer(number, name, accounts, tx.now))
-            _adopt(tx, dossier, verifier, check, inspection, Action.ENROL)
-        return Enrolment(dossier.writer, check)
+            _adopt(tx, dossier, offer, Action.ENROL)
+        return Enrolment(dossier.writer, offer.check)
 
     def add(self, number: str, files: Sequence[SignatureFile]) -> Enrolment:
         """More specimens for an enrolled writer, of a kind that they have or of the other."""
@@ -183,74 +158,34 @@ class Specimens:
         with self._session.reading() as tx:
             tx.require_supervisor(CHANGE)
             before = require_dossier(tx, number)
-        verifier = self._settings.verifier()
-        check, inspection = self._require_fit(verifier, files, before)
+        offer = self._require_fit(files, before)
         with self._session.writing() as tx:
             dossier = _unchanged(tx, before)
-            _adopt(tx, dossier, verifier, check, inspection, Action.ADD_SPECIMENS, verification)
-        return Enrolment(dossier.writer, check)
+            _adopt(tx, dossier, offer, Action.ADD_SPECIMENS, verification)
+        return Enrolment(dossier.writer, offer.check)
 
-    def _require_fit(
-        self, verifier: "Verifier", files: Sequence[SignatureFile], dossier: Dossier | None
-    ) -> tuple[EnrolmentCheck, Inspection]:
-        check, inspection = self._examine(verifier, files, dossier)
-        if not check.ok:
-            raise EnrolmentError(check)
-        return check, inspection
+    def _require_fit(self, files: Sequence[SignatureFile], dossier: Dossier | None) -> _Offer:
+        offer = self._examine(files, dossier)
+        if not offer.check.ok:
+            raise EnrolmentError(offer.check)
+        return offer
 
-    def _examine(
-        self, verifier: "Verifier", files: Sequence[SignatureFile], dossier: Dossier | None
-    ) -> tuple[EnrolmentCheck, Inspection]:
+    def _examine(self, files: Sequence[SignatureFile], dossier: Dossier | None) -> _Offer:
         if len(files) > len(Kind) * MOST_SPECIMENS:
             raise VaultError(f"A writer can have at most {MOST_SPECIMENS} specimens of each kind.")
-        offered = [try_signing(verifier, file) for file in files]
-        enrolled = []
-        if dossier:
-            with self._session.reading() as tx:
-                current = require_dossier(tx, dossier.id)
-                enrolled = [load_file(tx, current, s.id) for s in dossier.writer.specimens if not s.retired]
-        inspection = inspect(verifier, offered, [read_signing(verifier, file) for file in enrolled])
+        verifier = self._settings.verifier()
+        enrolled = self._usable(verifier, dossier) if dossier else {}
+        inspection = inspect(verifier, [try_signing(verifier, file) for file in files], list(enrolled))
+        check = check_enrolment(verifier, self._identifier, inspection, dossier.writer.number if dossier else None)
+        return _Offer(verifier, inspection, enrolled, check)
 
-        problems = [f"{check.name}: {check.problem}." for check in inspection.checks if check.problem]
-        warnings: list[str] = []
-        words, lookalikes = {}, {}
-        if not files:
-            problems.append(
-                f"Enrolment needs at least {FEWEST_SPECIMENS} specimens, and is best with {WANTED_SPECIMENS}."
-            )
-        for kind, signings in inspection.signings.items():
-            model, count = verifier.model(kind), len(signings)
-            if count > 1:
-                words[kind] = consistency(model.engine.variability(inspection.templates[kind]))
-            if count < FEWEST_SPECIMENS:
-                problems.append(f"Enrolment needs at least {FEWEST_SPECIMENS} good {kind}s, and has {count}.")
-                continue
-            if count > MOST_SPECIMENS:
-                problems.append(f"A writer can have at most {MOST_SPECIMENS} {kind}s in use.")
-            if count < WANTED_SPECIMENS:
-                warnings.append(f"With {WANTED_SPECIMENS} {kind}s in place of {count}, verdicts would be surer.")
-            if len(self._identifier.stale(model.engine)) <= MOST_INDEXED_MEANWHILE:
-                self._identifier.catch_up(model.engine)
-            else:
-                warnings.append(
-                    "Not every enrolled writer was compared: the model is new, and `identify` indexes them."
-                )
-            for candidate in self._identifier.rank(model, [s.description for s in signings], LOOKALIKES_SCORED):
-                is_own = dossier and folded(candidate.writer.number) == folded(dossier.writer.number)
-                if is_match(candidate.verdict) and not is_own:
-                    lookalikes[candidate.writer.number] = candidate.writer
-        warnings += [
-            f"This matches the signature of writer {number}, who is already enrolled." for number in lookalikes
-        ]
-        found = tuple(lookalikes.values())
-        return EnrolmentCheck(tuple(inspection.checks), words, tuple(problems), tuple(warnings), found), inspection
-
-
-def is_match(verdict: Verdict) -> bool:
-    """A copy of another writer's specimen is a match too, though it is never accepted."""
-    from paraph.verdicts.reasons import COPY
-
-    return verdict.outcome is Outcome.ACCEPT or COPY in verdict.reasons
+    def _usable(self, verifier: "Verifier", dossier: Dossier) -> dict[Signing, int]:
+        """A specimen that a newer model refuses is passed over, or it would stand in the way of its own renewal."""
+        with self._session.reading() as tx:
+            current = require_dossier(tx, dossier.id)
+            files = {s.id: load_file(tx, current, s.id) for s in dossier.writer.specimens if not s.retired}
+        signings = {id_: try_signing(verifier, file) for id_, file in files.items()}
+        return {signing: id_ for id_, signing in signings.items() if isinstance(signing, Signing)}
 
 
 def _require_free(tx: Transaction, number: str) -> None:
@@ -266,30 +201,26 @@ def _unchanged(tx: Transaction, before: Dossier) -> Dossier:
     return dossier
 
 
-def _adopt(
-    tx: Transaction,
-    dossier: Dossier,
-    verifier: "Verifier",
-    check: EnrolmentCheck,
-    inspection: Inspection,
-    action: Action,
-    verification: int | None = None,
-) -> None:
-    added = []
-    for kind, signings in inspection.signings.items():
-        for signing in signings[len(dossier.writer.references(kind)) :]:
-            id_ = store_file(tx, dossier, signing.file)
-            remember(tx, dossier, id_, signing.shape, Occasion())
-            specimens = (*dossier.writer.specimens, Specimen(id_, kind, stored_name(signing.file), tx.now))
-            dossier.writer = replace(dossier.writer, specimens=specimens)
-            added.append(str(id_))
-        template, ids = inspection.templates[kind], Basis.of(dossier.writer, kind).specimens
-        references = named(template.references, [ids[int(reference.name)] for reference in template.references])
-        _use(tx, dossier, verifier.model(kind).engine, replace(template, references=tuple(references)))
-    details = {"specimens": " ".join(added), "model": " ".join(t.model for t in inspection.templates.values())}
-    if check.lookalikes:
-        details["lookalikes"] = str(len(check.lookalikes))
+def _adopt(tx: Transaction, dossier: Dossier, offer: _Offer, action: Action, verification: int | None = None) -> None:
+    added: dict[Signing, int] = {}
+    for kind, signings in offer.inspection.signings.items():
+        added |= {signing: _store(tx, dossier, signing) for signing in signings if signing not in offer.enrolled}
+        template, ids = offer.inspection.templates[kind], offer.enrolled | added
+        references = named(template.references, [ids[signings[int(r.name)]] for r in template.references])
+        _use(tx, dossier, offer.verifier.model(kind).engine, replace(template, references=tuple(references)))
+    models = (template.model for template in offer.inspection.templates.values())
+    details = {"specimens": " ".join(map(str, added.values())), "model": " ".join(models)}
+    if offer.check.lookalikes:
+        details["lookalikes"] = str(len(offer.check.lookalikes))
     save_dossier(tx, dossier, tx.record(action, dossier.id, verification, **details))
+
+
+def _store(tx: Transaction, dossier: Dossier, signing: Signing) -> int:
+    id_ = store_file(tx, dossier, signing.file)
+    remember(tx, dossier, id_, signing.shape, Occasion())
+    specimen = Specimen(id_, signing.kind, stored_name(signing.file), tx.now)
+    dossier.writer = replace(dossier.writer, specimens=(*dossier.writer.specimens, specimen))
+    return id_
 
 
 def _use(tx: Transaction, dossier: Dossier, engine: "Engine", template: "Template") -> None:
