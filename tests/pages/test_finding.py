@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 
 import cv2
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paraph.errors import FileError
-from paraph.pages import NoSignatureFoundError, SeveralSignaturesError, find_signature, locate
+from paraph.pages import Box, NoSignatureFoundError, SeveralSignaturesError, find_signature, locate
 from paraph.pages.boxes import overlap
 from paraph.signatures import Scan
 from paraph.synthetic import SyntheticWriter
@@ -89,6 +90,15 @@ def test_a_page_with_two_signatures_is_refused(paper):
     page.sign(SyntheticWriter(2).genuine_scan(0), 1400, 2100)
     with pytest.raises(SeveralSignaturesError, match=r"several signatures were found \(2\).*crop"):
         find_signature([page.scan])
+
+
+@pytest.mark.parametrize(("best", "is_refused"), [(0.82, True), (0.97, False)])
+def test_a_doubtful_mark_stops_a_crop_unless_the_signature_is_far_likelier(paper, monkeypatch, best, is_refused):
+    page = paper.letter()
+    signed = replace(page.sign(SIGNATURE, 280, 2100), confidence=best)
+    monkeypatch.setattr("paraph.pages.detection.detect", lambda _: [signed, Box(280, 200, 600, 150, 0.55)])
+    with pytest.raises(SeveralSignaturesError) if is_refused else nullcontext():
+        assert ink(find_signature([page.scan])) == pytest.approx(ink(SIGNATURE), rel=0.05)
 
 
 def test_blank_and_unsigned_pages_of_a_file_are_passed_over(paper):

@@ -85,6 +85,12 @@ def test_a_bad_trace_is_refused_with_its_cause(text, cause):
         read(text)
 
 
+@pytest.mark.parametrize("text", [PARAPH, SVC, "x\ty\ttime\r\n1\t2\t0\r\n3\t4\t10\r\n"])
+def test_a_table_saved_as_unicode_text_is_refused_with_the_cure(text):
+    with pytest.raises(paraph.ParaphError, match=r'save it as "CSV UTF-8".*UTF-16'):
+        paraph.decode_signature(text.encode("utf-16"), "trace.txt")
+
+
 @given(st.sampled_from([PARAPH, SVC, SIGCOMP_2009, SIGCOMP_2011]), st.integers(0, 180), st.integers(0, 9), st.text())
 def test_a_damaged_trace_reads_as_finite_numbers_or_is_refused(text, at, removed, inserted):
     with suppress(paraph.ParaphError):

@@ -134,6 +134,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, text):
         (b"", "no rows"),
         (b"writer,file\n", "no rows"),
         (b"writer,file\nM\xfcller,a.png", "CSV UTF-8"),
+        ("writer\tfile\r\n1\ta.png".encode("utf-16"), "CSV UTF-8"),
         (b"writer,file,path\n1,a,b", "more than one column"),
         (b'writer,file,purpose\n1,a,"rent\n2,b,fees\n', "never closed"),
     ],

@@ -80,7 +80,9 @@ def evaluate(
             complain(f"Warning: the figures for {corpus.name} may flatter. {leak.message}")
         for record in assessments[-1].records if as_json else ():
             print_json(record)
-    for table in () if as_json else tables([record for one in assessments for record in one.records]):
+    for place, table in enumerate(() if as_json else tables([record for one in assessments for record in one.records])):
+        if place:
+            print()
         print_table(table.headings, table.rows)
     if report:
         write_whole(report, render_report(engine, assessments).encode(errors="replace"))

@@ -53,9 +53,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -
 def _print_lines(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
     for row in rows:
-        print(
-            "   ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=False)).rstrip()
-        )
+        cells = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=False))
+        print("   ".join(cells).rstrip())
 
 
 def _printable(text: str) -> str:

@@ -12,6 +12,7 @@ from paraph.signatures import Floats
 
 SIZE, LEFT, TOP, SIDE = 420, 52, 12, 356  # pixels
 RATES = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
+INSET = 0.015  # standard deviations, by which a curve keeps clear of the frame
 BINS = 50
 
 Ticks = Mapping[float, str]
@@ -46,7 +47,7 @@ class _Plot:
 
     def place(self, x: ArrayLike, y: ArrayLike) -> list[list[float]]:
         shares = (np.column_stack([x, y]) - self.low) / (self.high - self.low)
-        near = shares.clip(-1, 2)  # a rate of 0 lies at infinity
+        near = shares.clip(-1, 2)  # a rate of 100% lies at infinity
         return (near * [SIDE, -SIDE] + [LEFT, TOP + SIDE]).round(1).tolist()
 
     def line(self, x: ArrayLike, y: ArrayLike, series: str) -> None:
@@ -56,13 +57,17 @@ class _Plot:
 
 
 def det_curves(parent: Element, genuine: Sequence[float], impostors: Mapping[str, Sequence[float]]) -> None:
-    """Both error rates on the normal scale, where normally distributed scores give a straight line."""
+    """Both error rates on the normal scale, where normally distributed scores give a straight line.
+
+    Rates below the scale run along its edge, so that a curve without errors still shows.
+    """
     ticks = {float(ndtri(rate / 100)): str(rate) for rate in RATES}
     plot = _Plot(parent, "DET curves", ticks, ticks, ("Forgeries accepted (%)", "Genuine rejected (%)"))
     plot.line([min(ticks), max(ticks)], [min(ticks), max(ticks)], "grid")
     for series, forged in impostors.items():
         _, accepted, rejected = error_curve(genuine, forged)
-        plot.line(ndtri(accepted), ndtri(rejected), series)
+        x, y = ndtri([accepted, rejected]).clip(min(ticks) + INSET)
+        plot.line(x, y, series)
 
 
 def histograms(parent: Element, scores: Mapping[str, Sequence[float]]) -> None:

@@ -10,15 +10,15 @@ import numpy as np
 from paraph.evaluation import charts
 from paraph.evaluation.assessment import Assessment
 from paraph.evaluation.charts import add
-from paraph.evaluation.figures import group, scores, summarise
+from paraph.evaluation.figures import SHARES, group, scores, summarise
 from paraph.evaluation.projection import project
 from paraph.evaluation.slices import spread
-from paraph.evaluation.tables import LABELS, Table, number, tables
+from paraph.evaluation.tables import LABELS, Table, count_references, number, tables
 from paraph.evaluation.trials import Trial, Truth
 
 WORST_WRITERS = 10
 MAPPED_WRITERS, MAPPED_A_WRITER = 30, 40  # t-SNE is slow, and more points only hide one another
-WRITER_FIGURES = ("eer_writer", "forgeries_accepted", "genuine_rejected", "genuine_reviewed")
+WRITER_FIGURES = ("eer_writer", *SHARES)
 SERIES = {Truth.GENUINE: "genuine", Truth.FORGED: "skilled forgeries", Truth.RANDOM: "other writers"}
 
 
@@ -29,7 +29,7 @@ def render_report(engine: str, assessments: Sequence[Assessment]) -> str:
     add(head, "meta", name="viewport", content="width=device-width")
     add(head, "title", "Paraph evaluation")
     add(head, "style", files(__package__).joinpath("report.css").read_text("utf-8"))
-    add(body, "h1", f"Evaluation of {engine}")
+    add(body, "h1", f"Evaluation of the engine “{engine}”")
     for assessment in assessments:
         _corpus_section(add(body, "section"), assessment)
     return "<!DOCTYPE html>\n" + tostring(page, "unicode", method="html")
@@ -41,11 +41,14 @@ def _corpus_section(section: Element, assessment: Assessment) -> None:
     add(section, "p", f"Model {assessment.model}, protocol “{protocol}”, {policy} policy. ± is over the draws.")
     for leak in assessment.leaks:
         add(section, "p", f"The figures may flatter. {leak.message}", class_="leak")
-    for table in tables(assessment.records):
+    figures, *stressed = tables(assessment.records)
+    _table(section, figures)
+    for table in stressed:
+        add(section, "h3", "With changed queries")
         _table(section, table)
     for setting, trials in assessment.trials.items():
         if not setting.change:
-            add(section, "h3", f"With {setting.references} references")
+            add(section, "h3", f"With {count_references(setting.references)}")
             _charts(add(section, "div", class_="charts"), trials)
             add(section, "h4", "The worst writers")
             _table(section, _worst_writers(trials))
@@ -78,13 +81,16 @@ def _worst_writers(trials: Sequence[Trial]) -> Table:
     """By their own equal error rate, and then by how low their genuine signatures score."""
     writers = [(summarise(own[0].writer, own), fmean(scores(own, Truth.GENUINE))) for own in group(trials, "writer")]
     writers.sort(key=lambda writer: (-(writer[0].eer_writer or 0), writer[1]))
-    rows = [[own.corpus, *(number(getattr(own, key)) for key in WRITER_FIGURES)] for own, _ in writers[:WORST_WRITERS]]
-    return Table(["Writer", *(LABELS[key] for key in WRITER_FIGURES)], rows)
+    rows = [
+        [own.corpus, *(number(getattr(own, key)) for key in WRITER_FIGURES), number(usual)]
+        for own, usual in writers[:WORST_WRITERS]
+    ]
+    return Table(["Writer", "EER (%)", *(LABELS[key] for key in SHARES), "Mean genuine score"], rows)
 
 
 def _table(parent: Element, table: Table) -> None:
     element = add(parent, "table")
     for tag, cells in [("th", table.headings), *(("td", row) for row in table.rows)]:
-        row = add(element, "tr")
+        row = add(element, "tr", class_="aside" if cells[0].startswith(" ") else "")
         for cell in cells:
             add(row, tag, cell)

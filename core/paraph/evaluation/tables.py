@@ -55,7 +55,7 @@ def tables(records: Sequence[Record]) -> Iterator[Table]:
     for start, stop in zip(starts, [*starts[1:], len(records)], strict=True):
         if stop - start > 1:
             rows = [[r["stress"] or "clean", *(number(r[key]) for key in STRESS_LABELS)] for r in records[start:stop]]
-            title = f"{records[start]['corpus']}, {records[start]['references']} references (%)"
+            title = f"{records[start]['corpus']}, {count_references(records[start]['references'])} (%)"
             yield Table([title, *STRESS_LABELS.values()], rows)
 
 
@@ -66,6 +66,10 @@ def in_columns(records: Sequence[Record], heading: str, labels: Mapping[str, str
         if any(f"{key}_interval" in record for record in records):
             rows.append(["  95% interval", *(interval(record, key) for record in records)])
     return Table(["", *(record[heading] for record in records)], rows)
+
+
+def count_references(count: int) -> str:
+    return "one reference" if count == 1 else f"{count} references"
 
 
 def number(figure: float | None) -> str:
