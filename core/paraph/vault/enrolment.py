@@ -64,7 +64,8 @@ def check_enrolment(
 ) -> EnrolmentCheck:
     """`number` is the writer's own, if they are already enrolled."""
     warnings: list[str] = []
-    words, lookalikes = {}, {}
+    words: dict[Kind, str] = {}
+    lookalikes: dict[str, Writer] = {}
     for kind, signings in inspection.signings.items():
         model, count = verifier.model(kind), len(signings)
         if count > 1:
