@@ -1,28 +1,33 @@
 """Measure the tablet app and its link. From the repository's root: `python -m benchmarks.capture [CORPUS]`.
 
-It needs Xvfb and xdotool. Given a corpus of traces, it also compares verdicts before and after capture.
+It needs Xvfb and xdotool. A screen's figure is the processor time of its longest frame, offscreen, on the app's own
+thread. Given a corpus of traces, it also compares verdicts before and after capture.
 """
 
+import os
 import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from tests.capture.driver import TabletApp, loops, xvfb
+from tests.capture.driver import PIN, TabletApp, loops, xvfb
 from tests.capture.hand import stroke, written
 from tests.capture.test_verdicts import verdicts_before_and_after
 from tests.link.office import Office, eventually
 
 import paraph
-from paraph_capture import ink
+from paraph_capture import ink, pages
+from paraph_capture.app import configure_kivy
 from paraph_capture.link.courier import Courier
 from paraph_capture.pad import MAX_SAMPLES
-from paraph_capture.sessions import SessionStore
+from paraph_capture.sessions import Plan, SessionStore
 from paraph_capture.trace_file import decode
 
 SIZES = (600, MAX_SAMPLES)
+SESSIONS = (50, 500)
 
 
 def milliseconds(work, repeats=5):
@@ -66,6 +71,55 @@ def pad(folder, count):
     print(f"{count} samples: record {milliseconds(lambda: written(stream))}, ink {milliseconds(dabs)}, save {save}")
 
 
+def screens(folder):
+    os.environ["SDL_VIDEODRIVER"] = "offscreen"
+    configure_kivy()
+    from kivy.base import EventLoop, runTouchApp
+    from kivy.uix.textinput import TextInput
+
+    from paraph_capture.screens.shell import CaptureApp
+
+    app = CaptureApp(folder)
+    app._run_prepare()
+    runTouchApp(embedded=True)
+    kiosk, store, recording = app.kiosk, app.kiosk.store, written(events(SIZES[0])).finish()
+    kiosk.pin.choose(PIN)
+
+    def shown():
+        return {getattr(widget, "text", None): widget for widget in app.screen.walk()}
+
+    def frames(task, act, until=""):
+        longest, began, count = 0, time.perf_counter(), 0
+        while count < 5 or not any(until in text for text in shown() if text):
+            start = time.thread_time()
+            if not count:
+                act()
+            EventLoop.idle()
+            longest, count = max(longest, time.thread_time() - start), count + 1
+        print(f"  {task:36}{1000 * longest:8.0f} ms" + (f", done in {time.perf_counter() - began:.1f} s" * bool(until)))
+
+    def search(text):
+        next(widget for widget in app.screen.walk() if isinstance(widget, TextInput)).text = text
+
+    frames("start", kiosk.go_home)
+    for count in SESSIONS:
+        for writer in range(len(store.sessions()), count):
+            session = store.begin(Plan(f"W{writer}"), may_be_imitated=True)
+            for number in range(1, session.count + 1):
+                store.save(session, number, recording)
+        print(f"{count} capture sessions")
+        frames("keypad", kiosk.ask_for_pin)
+        frames("unlock", partial(kiosk.enter_pin, PIN))
+        for page in (pages.DeskLink(), pages.NewSession(), pages.NewForgeries(), pages.SessionList()):
+            frames(type(page).__name__, partial(kiosk.open, page))
+        frames("search them", partial(search, "W1"))
+        frames("export them", shown()["Export all"].on_release, until="Exported to")
+        frames("hand over to a forger", lambda: kiosk.hand_over(store.plan("W1", forger="F")))
+        frames("the pad and a replay", kiosk.agree)
+        kiosk.go_home()
+    app.stop()
+
+
 def link(folder):
     office, courier = Office(folder / "desk"), Courier(folder / "tablet")
     print("pairing:", milliseconds(lambda: courier.pair(office.address, office.desk.begin_pairing().code, "T"), 1))
@@ -79,7 +133,7 @@ def link(folder):
 
     for count in SIZES:
         recording = written(events(count)).finish()
-        print(f"{count} samples, from request to inbox:", milliseconds(lambda: round_trip(recording)))  # noqa: B023
+        print(f"{count} samples, from request to inbox:", milliseconds(partial(round_trip, recording)))
     courier.stop()
     office.desk.stop()
 
@@ -97,6 +151,7 @@ if __name__ == "__main__":
         pointer_moves(Path(scratch, "app"))
         for size in SIZES:
             pad(Path(scratch, "pad"), size)
+        screens(Path(scratch, "screens"))
         link(Path(scratch))
         for argument in sys.argv[1:]:
             verdicts(Path(scratch, "verdicts"), argument)

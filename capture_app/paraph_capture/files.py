@@ -1,10 +1,42 @@
-"""Private files that are whole or absent, whenever the power goes."""
+"""Files that are whole or absent, whenever the power goes. The desk writes its own through this module too."""
 
 import os
-import tempfile
+import secrets
+from contextlib import suppress
 from pathlib import Path
 
 PARTIAL = ".partial"
+
+
+def write_whole(path: Path, data: bytes, mode: int = 0o666, staging: Path | None = None) -> None:
+    """A crash leaves the old content or the new, never a part.
+
+    The unfinished file lies in `staging`, which must be on the same volume, or else beside `path`.
+    """
+    partial = (staging or path.parent) / f".{secrets.token_hex(8)}{PARTIAL}"
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error  # the name that the user knows
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_private(path: Path, data: bytes, staging: Path | None = None) -> None:
+    """Write a file that only this user can read, and return once its name is on the disk too."""
+    folder = make_private_folder(path.parent)
+    write_whole(path, data, 0o600, staging)
+    if os.name == "posix":  # Windows cannot open a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def make_private_folder(folder: Path) -> Path:
@@ -12,34 +44,7 @@ def make_private_folder(folder: Path) -> Path:
     return folder
 
 
-def write_atomically(path: Path, data: bytes, staging: Path | None = None) -> None:
-    """Write a file that only this user can read, and return once it is on the disk.
-
-    The unfinished file lies in `staging`, which must be on the same volume, or else beside `path`.
-    """
-    make_private_folder(path.parent)
-    descriptor, partial = tempfile.mkstemp(PARTIAL, ".", staging or path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        Path(partial).replace(path)
-    finally:
-        Path(partial).unlink(missing_ok=True)
-    _flush_folder(path.parent)
-
-
 def discard_partial_files(folder: Path) -> None:
-    """Remove what a crash in the middle of `write_atomically` left behind."""
+    """Remove what a crash in the middle of `write_whole` left behind."""
     for path in folder.glob(f".*{PARTIAL}"):
         path.unlink()
-
-
-def _flush_folder(folder: Path) -> None:
-    if os.name == "posix":  # Windows cannot open a folder
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

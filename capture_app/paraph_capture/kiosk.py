@@ -93,11 +93,6 @@ class Kiosk:
         self._require_operator()
         self._show(page)
 
-    def confirm(self) -> None:
-        if isinstance(page := self.page, pages.Confirm):
-            page.action()
-            self._show(page.then)
-
     def hand_over(self, plan: Plan) -> None:
         """Lock the tablet, and ask the writer for their consent."""
         self._require_operator()
@@ -106,8 +101,8 @@ class Kiosk:
     def agree(self, *, may_be_imitated: bool = False) -> None:
         if isinstance(self.page, pages.Consent):
             plan = self.page.plan
-            models = tuple(self.store.models(plan.writer)) if plan.forger else ()
-            self._show(pages.Collecting(self.store.begin(plan, may_be_imitated=may_be_imitated), 1, models))
+            specimens = tuple(self.store.specimens(plan.writer)) if plan.forger else ()
+            self._show(pages.Collecting(self.store.begin(plan, may_be_imitated=may_be_imitated), 1, specimens))
 
     def sign(self, recording: Recording) -> None:
         match page := self.page:

@@ -32,11 +32,11 @@ class Consent(Page):
 
 @dataclass(frozen=True)
 class Collecting(Page):
-    """Signature `number` of a capture session. A forger is shown `models`."""
+    """Signature `number` of a capture session. A forger is shown `specimens`."""
 
     session: Session
     number: int = 1
-    models: tuple[Recording, ...] = field(default=(), compare=False)
+    specimens: tuple[Recording, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

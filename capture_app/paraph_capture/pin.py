@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from paraph_capture.errors import CaptureError
-from paraph_capture.files import write_atomically
+from paraph_capture.files import write_private
 
 MIN_DIGITS, MAX_DIGITS = 4, 12
 ROUNDS = 100_000
@@ -63,7 +63,7 @@ class PinLock:
         self._store(replace(stored, failures=0))
 
     def _store(self, stored: StoredPin) -> None:
-        write_atomically(self._path, json.dumps(asdict(stored)).encode())
+        write_private(self._path, json.dumps(asdict(stored)).encode())
 
 
 def require_valid(pin: str) -> None:

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import secrets
+import threading
 import unicodedata
 import zipfile
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from paraph_capture import trace_file
 from paraph_capture.errors import CaptureError
-from paraph_capture.files import discard_partial_files, make_private_folder, write_atomically
+from paraph_capture.files import discard_partial_files, make_private_folder, write_private
 from paraph_capture.trace_file import Recording
 
 DEFAULT_COUNT, MAX_COUNT = 5, 50
@@ -71,6 +72,7 @@ class SessionStore:
         self.corpus = make_private_folder(folder / "corpus")
         self._records = make_private_folder(folder / "sessions")
         self._exports = exports or folder / "exports"
+        self._exporting = threading.Lock()
         for place in (folder, self._exports):
             discard_partial_files(place)
 
@@ -99,13 +101,14 @@ class SessionStore:
             consented_at=now.isoformat(),
             may_be_imitated=may_be_imitated,
         )
-        write_atomically(self._record(session), _as_json(asdict(session)), self._folder)
+        write_private(self._record(session), _as_json(asdict(session)), self._folder)
         return session
 
     def save(self, session: Session, number: int, recording: Recording) -> None:
         """Keep signature `number`, counted from 1. A retake replaces the one before it."""
-        path = self._signatures_folder(session) / f"{session.id}-{number:02}.txt"
-        write_atomically(path, trace_file.encode(recording), self._folder)
+        write_private(
+            self._signatures_folder(session) / _file_name(session, number), trace_file.encode(recording), self._folder
+        )
 
     def sessions(self) -> list[Session]:
         """Newest first."""
@@ -118,7 +121,9 @@ class SessionStore:
         return sorted(found, key=lambda session: datetime.fromisoformat(session.consented_at), reverse=True)
 
     def signatures(self, session: Session) -> list[Path]:
-        return sorted(self._signatures_folder(session).glob(f"{session.id}-*.txt"))
+        folder = self._signatures_folder(session)
+        paths = (folder / _file_name(session, number) for number in range(1, session.count + 1))
+        return [path for path in paths if path.exists()]
 
     def targets(self) -> dict[str, Session]:
         """The writers whose latest word is that they may be imitated, each with that capture session."""
@@ -129,7 +134,7 @@ class SessionStore:
             if session.may_be_imitated and self.signatures(session)
         }
 
-    def models(self, writer: str) -> list[Recording]:
+    def specimens(self, writer: str) -> list[Recording]:
         """The signatures that a forger of `writer` may watch."""
         try:
             return [trace_file.decode(path.read_bytes()) for path in self.signatures(self.targets()[writer])]
@@ -138,20 +143,20 @@ class SessionStore:
 
     def export(self, session: Session | None = None) -> Path:
         """Zip one capture session, or all of them, as a corpus with the records of consent at its top."""
-        sessions = [session] if session else self.sessions()
         path = self._export_file(session)
-        write_atomically(path, self._zipped(sessions))
+        with self._exporting:
+            write_private(path, self._zipped([session] if session else self.sessions()))
         return path
 
     def delete(self, session: Session) -> None:
         """Remove its signatures and the exports that hold them. Its record goes last, to allow a retry."""
-        for path in [*self.signatures(session), self._export_file(session), self._export_file(None)]:
-            path.unlink(missing_ok=True)
-        with suppress(OSError):  # another capture session still uses the folder
-            self._signatures_folder(session).rmdir()
-        with suppress(OSError):
-            (self.corpus / session.writer).rmdir()
-        self._record(session).unlink()
+        with self._exporting:  # or an export under way would bring them back
+            for path in [*self.signatures(session), self._export_file(session), self._export_file(None)]:
+                path.unlink(missing_ok=True)
+            for folder in (self._signatures_folder(session), self.corpus / session.writer):
+                with suppress(OSError):  # another capture session still uses it
+                    folder.rmdir()
+            self._record(session).unlink()
 
     def _zipped(self, sessions: Sequence[Session]) -> bytes:
         buffer = io.BytesIO()
@@ -180,6 +185,10 @@ class SessionStore:
 
     def _export_file(self, session: Session | None) -> Path:
         return self._exports / f"paraph-{session.id if session else 'all'}.zip"
+
+
+def _file_name(session: Session, number: int) -> str:
+    return f"{session.id}-{number:02}.txt"
 
 
 def _as_json(value: object) -> bytes:

@@ -61,8 +61,8 @@ def strokes_of(trace):
 
 
 class TabletApp:
-    def __init__(self, display, storage, python=sys.executable):
-        self.display, self.storage, self._python = display, storage, python
+    def __init__(self, display, storage):
+        self.display, self.storage = display, storage
         self._environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11", "LP_NUM_THREADS": "1"}
         # With no window manager, SDL never learns that its window was moved, so it must open in the corner.
         self._environment |= {"KCFG_GRAPHICS_POSITION": "custom", "KCFG_GRAPHICS_LEFT": "0", "KCFG_GRAPHICS_TOP": "0"}
@@ -76,7 +76,7 @@ class TabletApp:
         self.kill()
 
     def start(self):
-        command = [self._python, "-P", Path(__file__).with_name("probe.py"), self.storage]
+        command = [sys.executable, "-P", Path(__file__).with_name("probe.py"), self.storage]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._process = subprocess.Popen(command, env=self._environment, bufsize=0, **pipes)
         try:

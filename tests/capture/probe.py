@@ -31,13 +31,10 @@ def report(seconds):
     widgets = list(app.screen.walk(restrict=True))
     scrolled = {w: box(s) for s in widgets if isinstance(s, ScrollView) for w in s.walk(restrict=True)}
     things = [
-        {"text": w.text, "field": isinstance(w, TextInput), "box": box(w), "clip": scrolled.get(w)}
-        for w in widgets
-        if isinstance(w, Label | TextInput)
+        {"text": w.text, "box": box(w), "clip": scrolled.get(w)} for w in widgets if isinstance(w, Label | TextInput)
     ]
     paper = getattr(app.screen, "paper", None)
     seen = {
-        "page": type(app.kiosk.page).__name__,
         "things": things,
         "pad": paper and box(paper),
         "samples": paper and paper.pad.count,

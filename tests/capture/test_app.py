@@ -86,9 +86,11 @@ def test_an_operator_collects_signatures_and_forgeries_then_exports_and_deletes(
     app.tap("Back")
     app.tap("Capture sessions")
     app.tap("Export all")
+    app.wait_for("Exported to")
     assert len(paraph.read_corpus(app.storage / "exports" / "paraph-all.zip").writers[0].forged) == 1
     for text in ("F2 imitating W17", "Delete", "Delete for good"):
         app.tap(text)
+    app.wait_for("Export all")
     assert (len(saved(app)), saved(app, "forged")) == (1, [])
 
 

@@ -19,7 +19,7 @@ from .hand import written
 DOWN, MOVE, UP, CANCEL = Phase
 
 Contact = namedtuple("Contact", "id tool samples touch_major", defaults=[10])
-GALAXY = android.Screen("samsung SM-X710", (0.1, 0.1), api_level=33)
+GALAXY = android.Display("samsung SM-X710", (0.1, 0.1), api_level=33)
 
 
 def motion_event(action, milliseconds, *contacts, action_index=0, flags=0):
@@ -44,15 +44,15 @@ def motion_event(action, milliseconds, *contacts, action_index=0, flags=0):
     return event
 
 
-def from_android(*motions, screen=GALAXY):
-    return [event for motion in motions for event in android.translate(motion, screen)]
+def from_android(*motions, display=GALAXY):
+    return [event for motion in motions for event in android.translate(motion, display)]
 
 
 @pytest.mark.parametrize(("api_level", "times"), [(33, [0.004, 0.008, 0.012]), (34, [0.00425, 0.0085, 0.01275])])
 def test_android_gives_every_batched_sample_with_its_own_time(api_level, times):
     pen = Contact(0, 2, [(1, 2, 0.1), (3, 4, 0.2), (5, 6, 0.3)])
 
-    events = from_android(motion_event(2, [4.25, 8.5, 12.75], pen), screen=android.Screen("Tab", (1, 1), api_level))
+    events = from_android(motion_event(2, [4.25, 8.5, 12.75], pen), display=android.Display("Tab", (1, 1), api_level))
 
     assert [(*event.at, event.pressure) for event in events] == pen.samples
     assert [event.time for event in events] == pytest.approx(times)

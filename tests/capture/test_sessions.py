@@ -1,5 +1,6 @@
 import json
 import os
+import threading
 import zipfile
 from contextlib import suppress
 
@@ -69,6 +70,22 @@ def test_deleting_leaves_nothing_of_a_session_not_even_in_exports(store, tmp_pat
     assert not (store.corpus / "W17").exists()
 
 
+def test_an_export_under_way_does_not_bring_back_a_session_that_is_deleted_meanwhile(store, tmp_path, monkeypatch):
+    session, fsync = collect(store, "W17"), os.fsync
+    deleting = threading.Thread(target=store.delete, args=[session])
+
+    def delete_midway(descriptor):
+        monkeypatch.setattr(os, "fsync", fsync)
+        deleting.start()
+        deleting.join(0.2)
+
+    monkeypatch.setattr(os, "fsync", delete_midway)
+    store.export()
+    deleting.join()
+
+    assert files_under(tmp_path) == []
+
+
 def test_a_failed_retake_keeps_the_old_signature_and_a_watcher_never_sees_a_part(store, tmp_path, monkeypatch):
     session = collect(store, "W17", 1)
     before = {path: path.read_bytes() for path in files_under(tmp_path)}
@@ -105,7 +122,7 @@ def test_only_a_writer_whose_latest_word_allows_it_can_be_imitated(store):
     collect(store, "W18")
 
     assert list(store.targets()) == ["W17"]
-    assert [len(model.samples) for model in store.models("W17")] == [61, 61]
+    assert [len(specimen.samples) for specimen in store.specimens("W17")] == [61, 61]
     with pytest.raises(CaptureError, match="not agreed"):
         store.plan("W18", forger="F2")
     with pytest.raises(CaptureError, match="own target"):

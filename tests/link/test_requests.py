@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from paraph.link import LinkError, RequestDeclinedError, RequestExpiredError, ledger
+from paraph.link import Desk, LinkError, RequestDeclinedError, RequestExpiredError, ledger
 from paraph_capture.link import client
 from paraph_capture.link.client import DeskRefusedError
 from paraph_capture.link.protocol import MAX_SIGNATURE_BYTES, REQUESTS_PATH
@@ -128,12 +128,20 @@ def test_a_request_survives_a_restart_of_the_desk(office, tablet):
     request = office.ask(note="enrol W17")
     office.restart()
 
-    [resumed] = office.desk.open_requests()
+    assert tablet.poll().id == request.id
     tablet.answer(request.id, answer_to(request))
 
     assert "stopped listening" in str(request.signature.exception(0))
-    assert (resumed.id, resumed.note) == (request.id, "enrol W17")
-    assert resumed.signature.result(0) == answer_to(request)
+    assert office.desk.waiting() == [(request.id, answer_to(request), "enrol W17", "")]
+
+
+def test_a_desk_that_no_longer_listens_forgets_a_request_after_seven_days(office, tablet):
+    office.ask(writer="W17")
+    office.desk.stop()
+
+    Desk(office.inbox, office.folder, clock=lambda: time.time() + 8 * 24 * 3600)
+
+    assert "W17" not in (office.folder / "ledger.json").read_text()
 
 
 def test_nothing_is_acknowledged_until_the_inbox_has_kept_it(office, tablet, monkeypatch):
@@ -152,7 +160,7 @@ def test_nothing_is_acknowledged_until_the_inbox_has_kept_it(office, tablet, mon
 def test_a_failure_between_the_inbox_and_the_ledger_delivers_once(office, tablet, monkeypatch, restart):
     request = office.ask()
     with monkeypatch.context() as patch:
-        patch.setattr(ledger, "write_atomically", full_disk)
+        patch.setattr(ledger, "write_private", full_disk)
         assert refusal(tablet.answer, request.id, answer_to(request)) == "not-kept"
     if restart:
         office.restart()

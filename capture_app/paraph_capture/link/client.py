@@ -56,7 +56,7 @@ def split_address(address: str) -> tuple[str, int]:
 def pair(address: str, code: str, name: str) -> Credentials:
     """Prove the code to the desk, and pin its certificate only once it has proved the code back."""
     name, code = " ".join(name.split()), protocol.canonical_code(code)
-    if not (name.isprintable() and 0 < len(name) <= protocol.MAX_NAME_LENGTH):
+    if not protocol.is_tablet_name(name):
         raise CaptureError(f"Give this tablet a name of up to {protocol.MAX_NAME_LENGTH} characters.")
     if len(code) != protocol.CODE_LENGTH or not set(code) <= set(protocol.CODE_ALPHABET):
         raise CaptureError(f"Type the {protocol.CODE_LENGTH} letters and digits that the desk shows.")
@@ -104,12 +104,14 @@ class DeskClient:
                 socket.socket.shutdown(open_socket, socket.SHUT_RDWR)  # beneath TLS, which the reader owns
 
     def _call(self, method: str, path: str, body: bytes | None = None) -> dict[str, Any]:
+        if self._closed:  # a desk that is out of reach would hold up each later call for CONNECT_SECONDS
+            raise UnreachableError("The link to the desk is closed.")
         with _connect(self.credentials.address) as (connection, fingerprint):
             if not same_secret(fingerprint, self.credentials.fingerprint):
-                raise WrongCertificateError("What answers at the desk's address is not the paired desk.")
+                raise WrongCertificateError("What answers at the desk’s address is not the paired desk.")
             self._sockets.add(open_socket := connection.sock)
             try:
-                if self._closed:
+                if self._closed:  # while it was connecting
                     raise ConnectionAbortedError
                 return _call(connection, method, path, body, {"Authorization": f"Bearer {self.credentials.token}"})
             finally:

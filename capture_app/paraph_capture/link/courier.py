@@ -10,7 +10,7 @@ from pathlib import Path
 
 from paraph_capture import trace_file
 from paraph_capture.errors import CaptureError
-from paraph_capture.files import discard_partial_files, make_private_folder, write_atomically
+from paraph_capture.files import discard_partial_files, make_private_folder, write_private
 from paraph_capture.link import client
 from paraph_capture.link.client import Credentials, DeskClient, DeskRefusedError, WrongCertificateError
 from paraph_capture.link.protocol import Prompt, Refusal
@@ -40,7 +40,7 @@ class Delivery(Enum):
 class Stopwatch:
     """The monotonic clock stops while a tablet sleeps, and the wall clock can be set back: ask both."""
 
-    monotonic: float = field(default_factory=lambda: time.monotonic())
+    monotonic: float = field(default_factory=time.monotonic)
     wall: float = field(default_factory=lambda: time.time())
 
     @property
@@ -54,7 +54,8 @@ class Courier:
     def __init__(self, folder: Path) -> None:
         self._credentials_file = make_private_folder(folder) / "desk.json"
         self._outbox = make_private_folder(folder / "outbox")
-        discard_partial_files(self._outbox)
+        for place in (folder, self._outbox):
+            discard_partial_files(place)
         self.credentials = self._load_credentials()
         self.status = Status.UNPAIRED
         self._latest: tuple[Prompt, Stopwatch] | None = None
@@ -120,7 +121,7 @@ class Courier:
         if request is None or request.id != request_id or not request_id.isalnum():
             raise CaptureError("This request has ended. Please ask the clerk for a new one.")
         data = trace_file.encode(recording, request=request_id, signed=f"{desk_time:.3f}")
-        write_atomically(self._outbox / f"{request_id}.txt", data)
+        write_private(self._outbox / f"{request_id}.txt", data)
         self._deliveries.setdefault(request_id, Delivery.WAITING)  # it may be delivered already
         self._work.set()
 
@@ -139,7 +140,7 @@ class Courier:
         return None, 0.0
 
     def _use(self, credentials: Credentials) -> None:
-        write_atomically(self._credentials_file, json.dumps({"format": FORMAT, **asdict(credentials)}).encode())
+        write_private(self._credentials_file, json.dumps({"format": FORMAT, **asdict(credentials)}).encode())
         self.stop()
         self.credentials = credentials
         self.start()

@@ -52,6 +52,10 @@ def fingerprint(certificate: bytes) -> str:
     return hashlib.sha256(certificate).hexdigest()
 
 
+def is_tablet_name(name: str) -> bool:
+    return name.isprintable() and 0 < len(name) <= MAX_NAME_LENGTH
+
+
 def new_code() -> str:
     """A pairing code as it is shown, such as `7KQM-2XHD-9TRW`."""
     return "-".join("".join(secrets.choice(CODE_ALPHABET) for _ in range(4)) for _ in range(CODE_LENGTH // 4))

@@ -18,30 +18,30 @@ PALM_MILLIMETRES = 22.0
 
 
 @dataclass(frozen=True)
-class Screen:
+class Display:
     device: str
     pixel_size: Point
     api_level: int
 
 
-def translate(motion: Any, screen: Screen) -> Iterator[PenEvent]:
+def translate(motion: Any, display: Display) -> Iterator[PenEvent]:
     """The samples of one `MotionEvent`: for each pointer, the batched ones and then the current one."""
     action, history = motion.getActionMasked(), range(motion.getHistorySize())
-    if screen.api_level >= NANOSECOND_TIMES_FROM_API:
+    if display.api_level >= NANOSECOND_TIMES_FROM_API:
         times = [t / 1e9 for t in (*map(motion.getHistoricalEventTimeNanos, history), motion.getEventTimeNanos())]
     else:
         times = [t / 1e3 for t in (*map(motion.getHistoricalEventTime, history), motion.getEventTime())]
     for index in range(motion.getPointerCount()):
         if (tool := TOOLS.get(motion.getToolType(index))) is None:
             phase, tool = Phase.CANCEL, Tool.FINGER  # an eraser, or a finger now known to be a palm
-        elif tool == Tool.FINGER and motion.getTouchMajor(index) * screen.pixel_size[0] > PALM_MILLIMETRES:
+        elif tool == Tool.FINGER and motion.getTouchMajor(index) * display.pixel_size[0] > PALM_MILLIMETRES:
             phase = Phase.CANCEL
         elif (known := _phase(motion, action, index)) is None:
             continue
         else:
             phase = known
         # A finger's "pressure" is only the size of its contact.
-        pen = Pen(screen.device, tool, tool == Tool.STYLUS, pixel_size=screen.pixel_size)
+        pen = Pen(display.device, tool, tool == Tool.STYLUS, pixel_size=display.pixel_size)
         contact = motion.getPointerId(index)
         for past in history:
             at = motion.getHistoricalX(index, past), motion.getHistoricalY(index, past)
@@ -75,7 +75,7 @@ class AndroidSource:
 
         activity, build = autoclass("org.kivy.android.PythonActivity"), autoclass("android.os.Build")
         metrics = activity.mActivity.getResources().getDisplayMetrics()
-        self._screen = Screen(
+        self._display = Display(
             device=f"{build.MANUFACTURER} {build.MODEL}",
             pixel_size=(MILLIMETRES_PER_INCH / metrics.xdpi, MILLIMETRES_PER_INCH / metrics.ydpi),
             api_level=autoclass("android.os.Build$VERSION").SDK_INT,
@@ -95,5 +95,5 @@ class AndroidSource:
         """Runs on Android's UI thread. The event is recycled afterwards, so it is copied at once."""
         if motion.getActionMasked() == ACTION_DOWN:
             self._surface.requestUnbufferedDispatch(motion)
-        self._events.extend(translate(motion, self._screen))
+        self._events.extend(translate(motion, self._display))
         return False  # Kivy still needs it, for the buttons

@@ -1,7 +1,6 @@
 """Pairing with a desk, and leaving it."""
 
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from paraph_capture import pages
@@ -17,7 +16,6 @@ from paraph_capture.screens.widgets import Action, Card, Field, Text
 class DeskLinkScreen(Sheet):
     def __init__(self, kiosk: Kiosk, page: pages.DeskLink) -> None:
         super().__init__(kiosk, "Desk link")
-        self._job: Future[object] | None = None
         self._status, self._backlog = Text(bold=True), Text(points=15, color=theme.QUIET)
         if credentials := kiosk.courier.credentials:
             self._show_desk(credentials)
@@ -28,14 +26,7 @@ class DeskLinkScreen(Sheet):
         courier = self.kiosk.courier
         self._status.text, self._status.color = LINK_STATUS[courier.status]
         self._backlog.text = f"Signatures waiting for the desk: {courier.undelivered}"
-        if self._job and self._job.done():
-            job, self._job = self._job, None
-            self.buttons.disabled = False
-            self.attempt(partial(self._finish, job))
-
-    def _finish(self, job: Future[object]) -> None:
-        job.result()
-        self.kiosk.open(pages.DeskLink())
+        super().update(events)
 
     def _show_form(self) -> None:
         address = Field("Desk’s address", "192.168.1.20:8743")
@@ -45,14 +36,13 @@ class DeskLinkScreen(Sheet):
         self.body.add(advice, address, code, name)
 
         def pair() -> None:
-            if not self._job:
-                self._in_background(partial(self.kiosk.courier.pair, address.value, code.value, name.value))
+            self._call_desk(partial(self.kiosk.courier.pair, address.value, code.value, name.value))
 
         address.input.bind(on_text_validate=lambda _: setattr(code.input, "focus", True))
         for field in (code, name):
             field.input.bind(on_text_validate=lambda _: pair())
         for field in (address, code, name):
-            field.input.bind(text=lambda *_: None if self._job else self.say(""))
+            field.input.bind(text=lambda *_: None if self.is_busy else self.say(""))
         self.offer("Pair", pair, "primary")
 
     def _show_desk(self, credentials: Credentials) -> None:
@@ -67,11 +57,7 @@ class DeskLinkScreen(Sheet):
             then=pages.DeskLink(),
         )
         self.offer("Unpair", partial(self.kiosk.open, unpairing))
-        self.offer("Save address", lambda: self._in_background(partial(courier.move, address.value)))
+        self.offer("Save address", lambda: self._call_desk(partial(courier.move, address.value)))
 
-    def _in_background(self, work: Action) -> None:
-        self.say("Calling the desk…")
-        self.buttons.disabled = True
-        worker = ThreadPoolExecutor(1)
-        self._job = worker.submit(work)
-        worker.shutdown(wait=False)
+    def _call_desk(self, call: Action) -> None:
+        self.in_background("Calling the desk…", call, lambda _: self.kiosk.open(pages.DeskLink()))

@@ -11,7 +11,7 @@ from paraph_capture.screens.screen import Sheet
 from paraph_capture.screens.widgets import Card, Column, Entry, Field, Stepper, Text
 from paraph_capture.sessions import DEFAULT_COUNT, MAX_COUNT, Session
 
-SEARCH_FROM, MOST_ENTRIES = 8, 25
+SEARCH_FROM, MOST_ENTRIES = 8, 12
 MENU = (
     ("New capture session", "Collect a writer’s signatures", pages.NewSession()),
     ("Forgery attempts", "Let someone imitate a writer who has agreed to it", pages.NewForgeries()),
@@ -45,7 +45,7 @@ class ListScreen(Sheet):
         entries = Column()
 
         def fill(wanted: str) -> None:
-            found = [session for session in sessions if wanted.strip().casefold() in _title(session).casefold()]
+            found = _matching(sessions, wanted.strip().casefold())
             entries.clear_widgets()
             for session in found[:MOST_ENTRIES]:
                 choose = partial(self.attempt, partial(self.choose, session))
@@ -54,7 +54,7 @@ class ListScreen(Sheet):
                 entries.add(Text(f"Search to reach {len(found) - MOST_ENTRIES} more.", 15, theme.QUIET))
 
         if len(sessions) >= SEARCH_FROM:
-            search = Field("Search", "Part of a code")
+            search = Field("Search", "Part of a code or a date")
             search.input.bind(text=lambda _, text: fill(text))
             self.body.add(search)
         self.body.add(entries)
@@ -122,11 +122,19 @@ class ConfirmScreen(Sheet):
         super().__init__(kiosk, page.question, back=None)
         self.body.add(Card(Text(page.consequence)))
         self.offer("Keep", kiosk.go_back)
-        self.offer(page.verb, kiosk.confirm, "danger")
+        act = partial(self.in_background, "One moment…", page.action, lambda _: kiosk.open(page.then))
+        self.offer(page.verb, act, "danger")
 
 
 def _export(screen: Sheet, session: Session | None) -> None:
-    screen.say(f"Exported to {screen.kiosk.store.export(session)}", theme.GOOD)
+    export = partial(screen.kiosk.store.export, session)
+    screen.in_background("Exporting…", export, lambda path: screen.say(f"Exported to {path}", theme.GOOD))
+
+
+def _matching(sessions: Sequence[Session], wanted: str) -> list[Session]:
+    """A whole code comes before a part of one, and that before a date, which a short number may match by chance."""
+    found = (session for session in sessions if wanted in f"{_title(session)} {_when(session)}".casefold())
+    return sorted(found, key=lambda s: (wanted != s.writer.casefold(), wanted not in _title(s).casefold()))
 
 
 def _title(session: Session) -> str:

@@ -1,7 +1,8 @@
 # mypy: allow-subclassing-any
 """What all screens share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from kivy.effects.scroll import ScrollEffect
@@ -73,11 +74,29 @@ class Sheet(Screen):
         for part in (heading, scroller, self.message, self.buttons, rest):
             self.add_widget(part)
         self.bind(size=self._centre)
+        self._job: tuple[Future[Any], Callable[[Any], object]] | None = None
 
-    def offer(self, text: str, action: Action, look: Look = "plain") -> PushButton:
-        button = self.button(text, action, look, size_hint_x=1)
-        self.buttons.add(button)
-        return button
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None
+
+    def in_background(self, doing: str, work: Action, then: Callable[[Any], object]) -> None:
+        """For what may take seconds. `then` gets the result, unless the screen has been left by then."""
+        if not self.is_busy:
+            self.say(doing)
+            self.buttons.disabled = True
+            worker = ThreadPoolExecutor(1)
+            self._job = worker.submit(work), then
+            worker.shutdown(wait=False)
+
+    def update(self, events: Sequence[PenEvent]) -> None:
+        if self._job and self._job[0].done():
+            (future, then), self._job = self._job, None
+            self.buttons.disabled = False
+            self.attempt(lambda: then(future.result()))
+
+    def offer(self, text: str, action: Action, look: Look = "plain") -> None:
+        self.buttons.add(self.button(text, action, look, size_hint_x=1))
 
     def _centre(self, *changed: object) -> None:
         side = max(dp(MARGIN), (self.width - dp(READING_WIDTH)) / 2)

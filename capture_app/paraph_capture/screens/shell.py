@@ -1,6 +1,7 @@
 # mypy: allow-subclassing-any
 """The Kivy app: once a frame it reads the pen, and shows the screen for the kiosk's page."""
 
+import gc
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -60,6 +61,7 @@ class CaptureApp(App):
     def on_start(self) -> None:
         self._sources = open_sources(Window, platform)
         self.kiosk.courier.start()
+        gc.freeze()  # what Kivy made as it loaded lives for good, and a collection that walks it drops frames
         Clock.schedule_interval(self._frame, 0)
 
     def on_pause(self) -> bool:

@@ -100,7 +100,7 @@ class CollectingScreen(SigningScreen):
         super().__init__(kiosk, overline, title, page.number, session.count)
         if page.number > 1:
             self.buttons.add_widget(self.button("Retake", kiosk.retake, "quiet"), index=3)
-        self._replay = ReplayPaper(page.models) if page.models else None
+        self._replay = ReplayPaper(page.specimens) if page.specimens else None
         if self._replay:
             self.papers.add_widget(self._replay, index=1)
 

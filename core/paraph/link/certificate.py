@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from paraph.link.errors import LinkError
-from paraph_capture.files import write_atomically
+from paraph_capture.files import write_private
 from paraph_capture.link.protocol import fingerprint
 
 # RFC 5280's date for "no expiry". Trust comes from the pin, and a lapse would only unpair every tablet.
@@ -26,7 +26,7 @@ class Identity:
 def load_identity(path: Path) -> Identity:
     """Read the key and certificate in `path`, making them on first use."""
     if not path.exists():
-        write_atomically(path, _new_key_and_certificate())
+        write_private(path, _new_key_and_certificate())
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.minimum_version = ssl.TLSVersion.TLSv1_3
     try:

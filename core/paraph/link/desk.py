@@ -17,15 +17,13 @@ from paraph.link.certificate import load_identity
 from paraph.link.errors import LinkError
 from paraph.link.exchange import Exchange
 from paraph.link.inbox import Inbox, InboxItem
-from paraph.link.ledger import Ledger, RequestEntry
+from paraph.link.ledger import Ledger
 from paraph.link.pairing import Pairing
 from paraph.link.routes import Routes
 from paraph.link.server import EVERY_INTERFACE, Server
 from paraph_capture.link.protocol import DEFAULT_PORT, MAX_PURPOSE_LENGTH
 
 log = logging.getLogger(__name__)
-
-REQUEST_LIFETIME = 120.0
 
 
 @dataclass(frozen=True)
@@ -40,11 +38,9 @@ class Tablet:
 
 @dataclass(frozen=True)
 class Invitation:
-    """What to type on a tablet: the code, and whichever address is on the tablet's network."""
+    """The code to type on a tablet, with whichever of the desk's `addresses` is on the tablet's network."""
 
     code: str = field(repr=False)
-    addresses: tuple[str, ...]
-    expires_at: datetime
 
 
 @dataclass(frozen=True)
@@ -54,9 +50,6 @@ class SignatureRequest:
     id: str
     tablet_id: str
     purpose: str
-    note: str
-    writer: str
-    expires_at: datetime
     signature: Future[bytes]
 
 
@@ -131,14 +124,14 @@ class Desk:
     def invitation(self) -> Invitation | None:
         """The code on offer. It is gone once used, expired, or mistyped five times."""
         offer = self._pairing.offer
-        return Invitation(offer.code, self.addresses, _moment(offer.expires_at)) if offer else None
+        return Invitation(offer.code) if offer else None
 
     def begin_pairing(self) -> Invitation:
         """Offer a new code, in place of any earlier one."""
         self._require_listening()
         offer = self._pairing.begin(self._fingerprint)
         self._changed()
-        return Invitation(offer.code, self.addresses, _moment(offer.expires_at))
+        return Invitation(offer.code)
 
     def cancel_pairing(self) -> None:
         self._pairing.end()
@@ -148,7 +141,7 @@ class Desk:
         server = self._server
         online = server.routes.online if server else frozenset()
         return [
-            Tablet(entry.id, entry.name, _moment(entry.paired_at), entry.id in online)
+            Tablet(entry.id, entry.name, datetime.fromtimestamp(entry.paired_at, UTC), entry.id in online)
             for entry in self._ledger.tablets.values()
         ]
 
@@ -158,17 +151,9 @@ class Desk:
         self._changed()
 
     def request_signature(
-        self,
-        tablet_id: str,
-        purpose: str,
-        *,
-        note: str = "",
-        writer: str = "",
-        step: int = 1,
-        steps: int = 1,
-        lifetime: float = REQUEST_LIFETIME,
+        self, tablet_id: str, purpose: str, *, note: str = "", writer: str = "", step: int = 1, steps: int = 1
     ) -> SignatureRequest:
-        """Show `purpose` and a pad on a tablet for `lifetime` seconds, in place of any earlier request.
+        """Show `purpose` and a pad on a tablet for two minutes, in place of any earlier request.
 
         `step` of `steps` is shown as progress. `note` and `writer` stay at the desk, and go into the inbox
         with the signature, so that erasing a writer erases it too.
@@ -177,13 +162,9 @@ class Desk:
         purpose = " ".join(purpose.split())
         if not 0 < len(purpose) <= MAX_PURPOSE_LENGTH:
             raise LinkError(f"Say what the customer is signing for, in up to {MAX_PURPOSE_LENGTH} characters.")
-        request = _request(*self._exchange.open(tablet_id, purpose, note, writer, step, steps, lifetime))
+        entry, future = self._exchange.open(tablet_id, purpose, note, writer, step, steps)
         self._changed()
-        return request
-
-    def open_requests(self) -> list[SignatureRequest]:
-        """The requests that await a signature, those from before a restart included."""
-        return [_request(entry, future) for entry, future in self._exchange.unanswered()]
+        return SignatureRequest(entry.id, tablet_id, purpose, future)
 
     def cancel(self, request_id: str) -> bool:
         """Clear the request from its tablet, and refuse any answer. False if it is answered or unknown."""
@@ -211,12 +192,3 @@ class Desk:
             self._on_change()
         except Exception:
             log.exception("A listener to the tablet link failed.")
-
-
-def _request(entry: RequestEntry, future: Future[bytes]) -> SignatureRequest:
-    expires_at = _moment(entry.expires_at)
-    return SignatureRequest(entry.id, entry.tablet_id, entry.purpose, entry.note, entry.writer, expires_at, future)
-
-
-def _moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)

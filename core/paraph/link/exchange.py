@@ -12,6 +12,7 @@ from paraph.link.ledger import Ledger, RequestEntry, Stage
 from paraph_capture.link.protocol import Prompt, Refusal
 from paraph_capture.trace_file import read_header
 
+REQUEST_SECONDS = 120
 # How long a tablet that lost the network may take to bring a signature that was made in time.
 LATE_DELIVERY_SECONDS = 7 * 24 * 3600
 
@@ -24,25 +25,23 @@ class Exchange:
         self._futures: dict[str, Future[bytes]] = {}
         # A crash may have come between the inbox and the ledger.
         self._mark_answered(item.key for item in self.waiting())
+        self.expire()  # or a desk that never listens again would name its writers for ever
 
     def open(
-        self, tablet_id: str, purpose: str, note: str, writer: str, step: int, steps: int, lifetime: float
+        self, tablet_id: str, purpose: str, note: str, writer: str, step: int, steps: int
     ) -> tuple[RequestEntry, Future[bytes]]:
         with self._lock:
             if tablet_id not in self._ledger.tablets:
                 raise LinkError("That tablet is not paired with this desk.")
             now = self._clock()
-            entry = RequestEntry(secrets.token_hex(16), tablet_id, purpose, note, writer, step, steps, now + lifetime)
+            expires_at = now + REQUEST_SECONDS
+            entry = RequestEntry(secrets.token_hex(16), tablet_id, purpose, note, writer, step, steps, expires_at)
             earlier = [old.expired(now) for old in self._open_entries() if old.tablet_id == tablet_id]
             self._ledger.update(*earlier, entry)
-            future = self._future(entry.id)
+            future = self._futures[entry.id] = Future()
         for old in earlier:
             self._settle(old.id, RequestExpiredError("A newer request took this one's place on the tablet."))
         return entry, future
-
-    def unanswered(self) -> list[tuple[RequestEntry, Future[bytes]]]:
-        with self._lock:
-            return [(entry, self._future(entry.id)) for entry in self._open_entries()]
 
     def prompt(self, tablet_id: str) -> Prompt | None:
         """What this tablet should be showing now. It takes no lock, so it never waits for a disk."""
@@ -128,9 +127,6 @@ class Exchange:
     def _mark_answered(self, request_ids: Iterable[str]) -> None:
         requests = self._ledger.requests
         self._ledger.update(*(requests[key].answered() for key in request_ids if key in requests))
-
-    def _future(self, request_id: str) -> Future[bytes]:
-        return self._futures.setdefault(request_id, Future())
 
     def _settle(self, request_id: str, outcome: bytes | LinkError | None) -> None:
         if (future := self._futures.pop(request_id, None)) is None:

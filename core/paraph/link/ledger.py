@@ -1,15 +1,15 @@
 """What the desk remembers across a restart: its tablets and its requests. It holds no signature."""
 
-import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
+from typing import Literal
+
+import msgspec
 
 from paraph.link.errors import LinkError
-from paraph_capture.files import write_atomically
-
-FORMAT = 1
+from paraph_capture.files import write_private
 
 
 class Stage(StrEnum):
@@ -47,6 +47,13 @@ class RequestEntry:
         return replace(self, stage=Stage.ANSWERED, purpose="", note="", writer="")
 
 
+@dataclass(frozen=True)
+class Stored:
+    format: Literal[1]
+    tablets: list[TabletEntry]
+    requests: list[RequestEntry]
+
+
 class Ledger:
     """Memory changes only after the file has, so a failed write leaves both as they were."""
 
@@ -66,22 +73,17 @@ class Ledger:
             requests.pop(key, None)
         if (tablets, requests) == (self.tablets, self.requests):
             return
-        stored = {"format": FORMAT, "tablets": [*tablets.values()], "requests": [*requests.values()]}
         try:
-            write_atomically(self._path, json.dumps(stored, default=asdict).encode())
+            write_private(self._path, msgspec.json.encode(Stored(1, [*tablets.values()], [*requests.values()])))
         except OSError as error:
             raise LinkError(f"{self._path} cannot be written: {error.strerror}.") from error
         self.tablets, self.requests = tablets, requests
 
     def _load(self) -> None:
         try:
-            stored = json.loads(self._path.read_bytes())
-            if stored["format"] != FORMAT:
-                raise LinkError(f"{self._path} comes from a newer Paraph.")
-            self.tablets = {row["id"]: TabletEntry(**row) for row in stored["tablets"]}
-            self.requests = {
-                row["id"]: RequestEntry(**row | {"stage": Stage(row["stage"])}) for row in stored["requests"]
-            }
-        except (OSError, ValueError, KeyError, TypeError) as error:
+            stored = msgspec.json.decode(self._path.read_bytes(), type=Stored)
+        except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
             advice = "restore it, or delete it and pair the tablets again"
-            raise LinkError(f"{self._path} is damaged: {advice}.") from error
+            raise LinkError(f"{self._path} is damaged, or comes from a newer Paraph: {advice}.") from error
+        self.tablets = {entry.id: entry for entry in stored.tablets}
+        self.requests = {entry.id: entry for entry in stored.requests}

@@ -1,16 +1,16 @@
 """The HTTP that tablets speak. Everything here runs on the server's event loop."""
 
 import asyncio
-import json
 import logging
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from typing import TypeVar
 
+import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
@@ -41,6 +41,13 @@ STATUS = {
     Refusal.NOT_KEPT: HTTPStatus.SERVICE_UNAVAILABLE,
 }
 TABLET = web.RequestKey("tablet", str)
+
+
+@dataclass(frozen=True)
+class PairingCall:
+    name: str
+    nonce: str
+    proof: str
 
 
 class Routes:
@@ -102,14 +109,12 @@ class Routes:
 
     async def _pair(self, request: web.Request) -> web.Response:
         try:
-            fields = json.loads(await _body(request, MAX_PAIRING_BYTES))
-            name, nonce, proof = (fields[key] for key in ("name", "nonce", "proof"))
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            call = msgspec.json.decode(await _body(request, MAX_PAIRING_BYTES), type=PairingCall)
+        except (UnicodeDecodeError, RecursionError, msgspec.DecodeError) as error:
             raise RefusedError(Refusal.MALFORMED) from error
-        printable = all(isinstance(text, str) and text.isprintable() for text in (name, nonce, proof))
-        if not printable or not 0 < len(name) <= protocol.MAX_NAME_LENGTH:
+        if not protocol.is_tablet_name(call.name):
             raise RefusedError(Refusal.MALFORMED)
-        token, desk_proof = await self._change(lambda: self._pairing.admit(name, nonce, proof))
+        token, desk_proof = await self._change(lambda: self._pairing.admit(call.name, call.nonce, call.proof))
         return web.json_response({"token": token, "proof": desk_proof})
 
     async def _poll(self, request: web.Request) -> web.Response:
