@@ -1,4 +1,4 @@
-"""The desktop app's speed: `python benchmarks/desktop.py [--writers 100000] [--points 5000]`.
+"""Every screen of the desktop app, at a usual size and at ten times that: `python benchmarks/desktop.py`.
 
 It needs no display; under `xvfb-run` it paints through X. The app runs in a fresh process, so that starting and loading
 the engine count. A stall is the longest that the event loop went without serving a 2 ms timer. Beside it stands the
@@ -11,31 +11,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 OPERATOR, PASSWORD = "benchmark", "a long password"
-DROPS = 7
-
-
-def stock(folder, writers):
-    from vault_scale import fill
-
-    from paraph.reading.images import encode_png
-    from paraph.synthetic import SyntheticWriter
-    from paraph.vault import Vault
-    from paraph_desktop.models.demo import as_file
-
-    with Vault.create(folder / "vault.db", OPERATOR, PASSWORD)[0] as vault:
-        for kind in ("scan", "trace"):
-            files = [
-                as_file(getattr(SyntheticWriter(1), f"genuine_{kind}")(n), f"{kind}-{n}") for n in range(5 + DROPS)
-            ]
-            vault.specimens.enrol(kind, files[:5])
-            for file in files[5:]:
-                (folder / file.name).write_bytes(file.data)
-        fill(vault, writers - 2)
-    (folder / "cheque.png").write_bytes(encode_png(import_clerk().cheque(SyntheticWriter(1).genuine_scan(20))[0]))
+DROPS = 5
+# The usual sizes. A scan's pixels, a trace's samples and a file's pages grow with them.
+REVIEWS, SPECIMENS, BATCH_ROWS, AUDIT_PAGES, MAP_POINTS, LAB_WRITERS = 20, 3, 1000, 2, 500, 4
 
 
 def import_clerk():
@@ -44,6 +27,50 @@ def import_clerk():
 
     clerk.PATIENCE_SECONDS = 1800  # t-SNE of 5,000 points on a busy machine
     return clerk
+
+
+def enlarged(signature, times):
+    """A scan with so many times the pixels, or a trace that is written so many times as slowly."""
+    import cv2
+    import numpy as np
+
+    if signature.kind == "scan":
+        zoom = times**0.5
+        return replace(signature, grey=cv2.resize(signature.grey, None, fx=zoom, fy=zoom), dpi=zoom * signature.dpi)
+    rows = np.arange((len(signature.time) - 1) * times + 1) / times
+    x, y, seconds = (np.interp(rows, rows[::times], values) for values in (*signature.xy.T, signature.time))
+    return replace(signature, xy=np.c_[x, y], time=seconds * times, pressure=signature.pressure[rows.astype(int)])
+
+
+def stock(folder, writers, times):
+    from PIL import Image
+    from vault_scale import fill
+
+    from paraph.synthetic import SyntheticWriter
+    from paraph.vault import Vault
+    from paraph_desktop.models.signature_files import as_file
+
+    def save(signature, path):
+        file = as_file(signature, path.name)
+        path.parent.mkdir(exist_ok=True)
+        path.with_name(file.name).write_bytes(file.data)
+
+    writer, newcomer = SyntheticWriter(1), SyntheticWriter(2)
+    with Vault.create(folder / "vault.db", OPERATOR, PASSWORD)[0] as vault:
+        fill(vault, writers)
+        for kind, sign in (("scan", writer.genuine_scan), ("trace", writer.genuine_trace)):
+            specimens = [as_file(sign(n), f"{kind}-{n}") for n in range(5)]
+            vault.specimens.enrol(kind, specimens)
+            for n in range(DROPS):
+                save(enlarged(sign(5 + n), times), folder / kind / str(n))
+        for _ in range(REVIEWS * times):
+            vault.verifications.verify("trace", specimens[0])  # a copy, which waits for review
+    for n in range(SPECIMENS * times):
+        save(newcomer.genuine_scan(n), folder / "specimens" / str(n))
+    page = Image.fromarray(import_clerk().cheque(writer.genuine_scan(20))[0].grey)
+    page.save(folder / "cheques.tiff", save_all=True, append_images=[page] * (times - 1), dpi=(300, 300))
+    # Rows without a file are the quickest to arrive, and so the hardest on the screen.
+    (folder / "list.csv").write_text("".join(f"scan,missing-{n}.png\n" for n in range(BATCH_ROWS * times)))
 
 
 def time_start(folder):
@@ -66,24 +93,141 @@ class Stalls:
         from PySide6.QtCore import Qt, QTimer
 
         self._last, self._worst = (time.perf_counter(), time.thread_time()), [0, 0]
+        self._began = self._last[0]
         self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._beat)
         self._timer.start()
+        print(f"{'':48}{'took, s':>8}{'stall, ms':>11}{'its CPU':>9}")
 
     def report(self, task):
         self._beat()
-        print(f"  {task:46}{1000 * self._worst[0]:8.0f}{1000 * self._worst[1]:8.0f}", flush=True)
-        self._worst = [0, 0]
+        took, (wall, used) = self._last[0] - self._began, self._worst
+        print(f"  {task:46}{took:8.2f}{1000 * wall:11.0f}{1000 * used:9.0f}", flush=True)
+        self._began, self._worst = self._last[0], [0, 0]
 
     def _beat(self):
         before, self._last = self._last, (time.perf_counter(), time.thread_time())
         self._worst = [max(worst, now - then) for worst, now, then in zip(self._worst, self._last, before, strict=True)]
 
 
-def work(folder, points):
+def at_the_counter(clerk, folder, times):
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QLineEdit
+
+    from paraph.synthetic import SyntheticWriter
+
+    for letter in "maria c00012":
+        QTest.keyClicks(clerk.find(QLineEdit, "Search"), letter)
+        clerk.settle()
+    yield "search as you type"
+    for kind, views in (("scan", ("Overlay", "Where it differs")), ("trace", ("Difference", "Speed"))):
+        waits = []
+        for path in sorted((folder / kind).iterdir()):
+            clerk.serve(kind)
+            clerk.settle()
+            start = time.perf_counter()
+            clerk.drop(path)
+            clerk.until(lambda: clerk.workspace.counter.case.verification)
+            clerk.breathe()  # which paints it
+            waits.append(time.perf_counter() - start)
+            clerk.settle()
+        for view in views:
+            clerk.tab(view)
+        yield f"verify {DROPS} {kind}s: {1000 * median(waits):.0f} ms from drop to verdict"
+    clerk.press("Replay")
+    pause(clerk, 1)
+    yield "replay"
+    clerk.serve("scan")
+    clerk.drop(folder / "cheques.tiff")
+    clerk.press("Use this signature")
+    yield f"crop {times} cheques"
+    clerk.go("Enrol")
+    clerk.begin_enrolment("new", "New Comer")
+    clerk.drop(folder / "specimens")
+    clerk.settle()
+    clerk.press("Finish enrolling")
+    yield f"enrol from {SPECIMENS * times} specimens"
+    clerk.go("Writers")
+    for number in ("new", "trace"):
+        clerk.workspace.profile.show(clerk.station.vault.writers.get(number))
+        clerk.settle()
+    yield "open that writer, and one with a history"
+    clerk.serve("trace")
+    clerk.press("Sign here")
+    yield "open the pad"
+    clerk.sign(trace := enlarged(SyntheticWriter(1).genuine_trace(30), times), pause=clerk.breathe)
+    clerk.press("Done")
+    yield f"sign {len(trace.time):,} samples on it"
+
+
+def in_the_back_office(clerk, folder, times):
+    from PySide6.QtWidgets import QTreeWidget
+
+    clerk.go("Reviews")
+    clerk.press("Start with the oldest")
+    clerk.press("Reject")
+    clerk.settle()
+    clerk.press("Back to the queue")
+    yield f"decide one of {REVIEWS * times} reviews"
+    clerk.go("Audit trail")
+    for _ in range(AUDIT_PAGES * times):
+        clerk.settle()
+        clerk.find(QTreeWidget).scrollToBottom()
+    yield f"scroll through {AUDIT_PAGES * times} pages of the audit trail"
+    clerk.workspace.batch.run(folder / "list.csv")
+    clerk.settle()
+    clerk.go("Batch")
+    pause(clerk, 0.5)
+    yield f"open a finished batch of {BATCH_ROWS * times:,} rows"
+    clerk.workspace.batch.resume()
+    yield "watch it run"
+    clerk.go("Settings")
+    for page in ("Tablets", "Operators", "Vault"):
+        clerk.tab(page)
+    yield "open the settings"
+
+
+def exploring(clerk, folder, times):
     import numpy as np
     from PySide6.QtCore import QPoint
     from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QSlider
+
+    from paraph.signatures import Kind
+    from paraph.synthetic import SyntheticWriter
+    from paraph_desktop.models.demo import synthetic_corpus
+    from paraph_desktop.models.feature_map import FORGED, GENUINE, Point, lay_out
+    from paraph_desktop.screens.feature_map import Scatter
+
+    def made_up(progress):
+        rng, scan = np.random.default_rng(0), SyntheticWriter(0).genuine_scan(0)
+        writers = rng.normal(size=(MAP_POINTS * times // 25, 512))
+        features = (writers[n // 25] + rng.normal(size=512) for n in range(MAP_POINTS * times))
+        made = [Point(f"W{n // 25}", (GENUINE, FORGED)[n % 2], f, lambda: scan) for n, f in enumerate(features)]
+        return lay_out(made, progress)
+
+    clerk.go("Map")
+    clerk.workspace.map.activity.start("Arranging", made_up, clerk.workspace.map.show)
+    yield f"draw a map of {MAP_POINTS * times:,} made-up features"
+    view = clerk.find(Scatter)
+    for step in range(60):
+        QTest.mouseMove(view.viewport(), QPoint(100 + 10 * step, 100 + 6 * step))
+        if step % 6 == 0:
+            view.box.scaleBy((0.95, 0.95))
+        pause(clerk, 0.02)
+    yield "point at it, and zoom"
+    clerk.workspace.lab.corpus = synthetic_corpus(Kind.TRACE, LAB_WRITERS * times)
+    clerk.go("Lab")
+    clerk.settle()
+    for step in range(0, 200, 20):
+        clerk.find(QSlider).setValue(step)
+    yield f"run the Lab on {LAB_WRITERS * times} writers, and slide"
+
+
+PARTS = {"counter": at_the_counter, "office": in_the_back_office, "exploring": exploring}
+
+
+def work(folder, times, parts):
     from PySide6.QtWidgets import QLineEdit
 
     from paraph_desktop.app import collect_on_gui_thread, make_application
@@ -92,73 +236,18 @@ def work(folder, points):
     with import_clerk().Clerk(folder, folder / "vault.db") as clerk:
         collect_on_gui_thread(clerk.window)
         clerk.find(QLineEdit, "Password")
-        stalls, waits = Stalls(), {}
-        print(f"{'Longest stall, ms':48}{'wall':>8}{'CPU':>8}")
+        stalls = Stalls()
         clerk.sign_in(OPERATOR, PASSWORD)
         clerk.see("Verify a signature")
         clerk.settle()
         stalls.report("sign in, load the engine, index the writers")
-        for letter in "maria c00012":
-            QTest.keyClicks(clerk.find(QLineEdit, "Search"), letter)
+        for task in (task for part in parts for task in PARTS[part](clerk, folder, times)):
             clerk.settle()
-        stalls.report("search as you type")
-        for kind in ("scan", "trace"):
-            for path in sorted(folder.glob(f"{kind}-*")):
-                clerk.serve(kind)
-                clerk.settle()
-                start = np.array([time.perf_counter(), time.process_time()])
-                clerk.drop(path)
-                clerk.until(lambda: clerk.workspace.counter.case.verification)
-                clerk.breathe()  # which paints it
-                waits.setdefault(kind, []).append(1000 * ([time.perf_counter(), time.process_time()] - start))
-                clerk.verdict()
-                clerk.settle()
-            stalls.report(f"verify {kind}s")
-        clerk.press("Replay")
-        clerk.tab("Speed")
-        pause(clerk, 1)
-        stalls.report("replay")
-        clerk.serve("scan")
-        clerk.drop(folder / "cheque.png")
-        clerk.press("Use this signature")
-        clerk.settle()
-        stalls.report("crop a cheque")
-        for place in ("Enrol", "Writers", "Reviews", "Batch", "Audit trail", "Settings", "Map"):
-            clerk.go(place)
-            pause(clerk, 0.5)
-            stalls.report(f"open {place}")
-
-        from paraph_desktop.models.feature_map import FORGED, GENUINE, Point, lay_out
-        from paraph_desktop.screens.feature_map import Scatter
-
-        rng, shown, query = np.random.default_rng(0), clerk.workspace.map, clerk.workspace.counter.case.query
-
-        def made_up(progress):
-            hands = rng.normal(size=(points // 25 + 1, 512))
-            features = (hands[n // 25] + rng.normal(size=512) for n in range(points))
-            made = [Point(f"W{n // 25}", (GENUINE, FORGED)[n % 2], f, lambda: query) for n, f in enumerate(features)]
-            return lay_out(made, progress)
-
-        shown.activity.start("Arranging", made_up, shown.show)
-        clerk.settle()
-        stalls.report(f"draw a map of {points:,} made-up features")
-        view = clerk.find(Scatter)
-        for step in range(60):
-            QTest.mouseMove(view.viewport(), QPoint(100 + 10 * step, 100 + 6 * step))
-            if step % 6 == 0:
-                view.box.scaleBy((0.95, 0.95))
-            pause(clerk, 0.02)
-        stalls.report("point at it, and zoom")
-        clerk.go("Lab")
-        clerk.see("forgeries accepted")
-        clerk.settle()
-        stalls.report("run the Lab")
+            stalls.report(task)
+            clerk.station.touch()  # QTest goes round the window, which would notice a real clerk
         clerk.press("Lock")
         clerk.settle()
         stalls.report("lock")
-    for kind, times in waits.items():
-        (wall, used), worst = np.median(times, axis=0), np.max(times, axis=0)[0]
-        print(f"Drop to verdict on screen, {kind}: median {wall:.0f} ms ({used:.0f} ms of CPU), worst {worst:.0f} ms")
 
 
 def pause(clerk, seconds):
@@ -166,31 +255,38 @@ def pause(clerk, seconds):
     clerk.until(lambda: time.monotonic() > end)
 
 
+def measure(folder, writers, times, parts):
+    os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = str(folder)
+    stock(folder, writers * times, times)
+    command = [sys.executable, __file__, f"--folder={folder}", f"--times={times}", "--parts", *parts, "--child"]
+    starts = []
+    for _ in range(3):
+        began = time.time()
+        painted, used = map(float, subprocess.check_output([*command, "start"]).split())
+        starts.append((painted - began, used))
+    wall, used = map(median, zip(*starts, strict=True))
+    print(f"{writers * times:,} writers. To a painted window: {wall:.2f} s ({used:.2f} s of CPU)", flush=True)
+    subprocess.check_call([*command, "work"])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--writers", type=int, default=100_000)
-    parser.add_argument("--points", type=int, default=5000)
-    parser.add_argument("--keep", type=Path, help="a folder in which the vault is kept for the next run")
-    parser.add_argument("--part", choices=["start", "work"], help=argparse.SUPPRESS)
+    parser.add_argument("--writers", type=int, default=10_000, help="at the usual size")
+    parser.add_argument("--times", type=int, nargs="+", default=[1, 10])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=[*PARTS])
+    parser.add_argument("--folder", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--child", choices=["start", "work"], help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.part:
-        return time_start(options.keep) if options.part == "start" else work(options.keep, options.points)
     if not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
-        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = temporary
-        if not (folder / "cheque.png").exists():
-            stock(folder, options.writers)
-        command = [sys.executable, __file__, f"--keep={folder}", f"--points={options.points}", "--part"]
-        starts = []
-        for _ in range(3):
-            began = time.time()
-            painted, used = map(float, subprocess.check_output([*command, "start"]).split())
-            starts.append((painted - began, used))
-        wall, used = map(median, zip(*starts, strict=True))
-        print(f"From the command to a painted window: {wall:.2f} s ({used:.2f} s of CPU)", flush=True)
-        return subprocess.check_call([*command, "work"])
+    if options.child == "start":
+        time_start(options.folder)
+    elif options.child == "work":
+        work(options.folder, options.times[0], options.parts)
+    else:
+        for times in options.times:
+            with tempfile.TemporaryDirectory() as folder:
+                measure(Path(folder), options.writers, times, options.parts)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 SWITCH_SECONDS = 0.0005  # that the GUI thread waits for Python's lock, each time that Qt calls into Python
 COLLECT_MILLISECONDS = 200
-GENERATION = 10  # passes over younger objects for each pass over older ones
+PASSES = 100  # over new objects, for each pass over the older ones
+PAUSE_SECONDS = 10  # without input, after which that longer pass holds nobody up
 MODULES_OF_A_LIBRARY = 10
 
 
@@ -68,7 +69,7 @@ def collect_on_gui_thread(window: Window) -> None:
     def collect() -> None:
         nonlocal loaded, had_shift
         had_shift |= station.workspace is not None
-        young, middle, old = gc.get_count()
+        new, _, passes = gc.get_count()
         if had_shift and station.is_deserted:
             had_shift = False
             gc.unfreeze()
@@ -77,8 +78,8 @@ def collect_on_gui_thread(window: Window) -> None:
         elif len(sys.modules) > loaded + MODULES_OF_A_LIBRARY:
             loaded = len(sys.modules)
             gc.freeze()
-        elif young > gc.get_threshold()[0]:
-            gc.collect(2 if old > GENERATION else 1 if middle > GENERATION else 0)
+        elif new > gc.get_threshold()[0]:
+            gc.collect(2 if passes > PASSES and station.idle_seconds > PAUSE_SECONDS else 1)
 
     gc.disable()
     timer.timeout.connect(collect)

@@ -86,7 +86,7 @@ class Report:
     def _differences(self) -> list[tuple[str, QImage]]:
         comparison = self.comparison
         if isinstance(comparison, ScanComparison):
-            return [("The part compared, shaded where it differs more than usual", render(comparison.heat_map, LARGE))]
+            return [("Compared within the frame; shaded where unusual", render(comparison.heat_map, LARGE))]
         if isinstance(comparison, TraceComparison):
             image = render(comparison.query.frames, LARGE, comparison.differences)
             return [("Thicker and redder where it differs more than usual", image)]

@@ -9,7 +9,6 @@ from PySide6.QtGui import QCloseEvent, QIcon, QResizeEvent, QWindow
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from paraph_desktop.look import icons, theme
-from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.station import Station
 from paraph_desktop.screens.gate import Gate
 from paraph_desktop.widgets.parts import column, follow, listen
@@ -51,12 +50,12 @@ class Window(QWidget):
         self._layout = column()
         self.setLayout(self._layout)
         self.toast = Toast(self)
-        listen(self, station.noticed, self._notice)
+        listen(self, station.noticed, self.toast.say)
         follow(self, self._show, station, station.preferences)
         app.styleHints().colorSchemeChanged.connect(self._show)
         app.focusWindowChanged.connect(self._attend)
         self._clock = QTimer(self, interval=1000)
-        self._clock.timeout.connect(lambda: station.tick(time.monotonic()))
+        self._clock.timeout.connect(lambda: station.tick(time.time()))
         self._clock.start()
 
     def start(self, location: str | None = None) -> None:
@@ -85,9 +84,6 @@ class Window(QWidget):
         """Windows see all input. A filter on the whole application would run for every widget's every event."""
         if window:
             window.installEventFilter(self)
-
-    def _notice(self, text: str, tone: Tone) -> None:
-        self.toast.say(text, tone)
 
     def _restyle(self) -> None:
         chosen = theme.choose(self.station.preferences.now.appearance)

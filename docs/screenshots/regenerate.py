@@ -19,7 +19,8 @@ from paraph.reading.images import encode_png
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
 from paraph_desktop.app import make_application
-from paraph_desktop.models.demo import Demo, from_corpus, synthetic_corpus
+from paraph_desktop.models.demo import Demo, synthetic_corpus
+from paraph_desktop.models.signature_files import from_corpus
 from paraph_desktop.screens.feature_map import Scatter
 from paraph_desktop.widgets.curves import Curves
 

@@ -17,11 +17,21 @@ NEWCOMER = SyntheticWriter(4)
 
 def typical(kind, writer, rank=0):
     """One of the writer's later signings, the most typical first, so that no test hangs on a borderline score."""
-    return _ranked(kind, writer)[rank]
+    return _ranked(kind, writer, (writer,), "genuine")[rank]
+
+
+def poor_forgery(kind, writer):
+    return _ranked(kind, writer, (writer,), "forged")[-1]
+
+
+def strangers(kind, writer):
+    """Of some other people's own signatures, the least like this writer's."""
+    return _ranked(kind, writer, (SyntheticWriter(20), SyntheticWriter(21)), "genuine")[-1]
 
 
 @cache
-def _ranked(kind, writer):
-    verifier, signings = Verifier(), [getattr(writer, f"genuine_{kind}")(n) for n in range(10)]
-    template = verifier.build_template(signings[:5])
-    return sorted(signings[5:], key=lambda signing: -verifier.verify(template, signing).score)
+def _ranked(kind, writer, signers, truth):
+    verifier = Verifier()
+    template = verifier.build_template([getattr(writer, f"genuine_{kind}")(n) for n in range(5)])
+    signings = [getattr(signer, f"{truth}_{kind}")(n) for signer in signers for n in range(5, 10)]
+    return sorted(signings, key=lambda signing: -verifier.verify(template, signing).score)

@@ -164,7 +164,7 @@ class Clerk:
             event = kind(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS)
             QApplication.sendEvent(self.window.windowHandle(), event)
 
-    def sign(self, trace, with_pen=True):
+    def sign(self, trace, with_pen=True, pause=lambda: None):
         """Write a trace on the pad, with its own times and pressures."""
         pad, xy = self.find(Pad), trace.xy - trace.xy.min(0)
         xy = 30 + xy * min((pad.width() - 60) / xy[:, 0].max(), (pad.height() * 0.8 - 30) / xy[:, 1].max())
@@ -182,6 +182,7 @@ class Clerk:
                     event = QMouseEvent(kind, at, at, *buttons, NO_KEYS)
                 event.setTimestamp(round(1000 * (1 + trace.time[row])))
                 QApplication.sendEvent(pad, event)
+                pause()
 
     def sign_in(self, name, password):
         self.type("Your name", name)

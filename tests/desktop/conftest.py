@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import Role, Vault
-from paraph_desktop.models.demo import as_file
+from paraph_desktop.models.signature_files import as_file
 
 from ..capture.driver import tablet_app, x_display
 from .branch import CLERK, PASSWORD, SUPERVISOR, WRITERS
@@ -46,20 +46,21 @@ def vault_path(stocked_vault, tmp_path):
     return shutil.copyfile(stocked_vault, tmp_path / "vault.db")
 
 
-@pytest.fixture
-def clerk(vault_path, tmp_path):
-    with Clerk(tmp_path, vault_path) as clerk:
-        clerk.sign_in(CLERK, PASSWORD)
+def signed_in(name, vault_path, folder):
+    with Clerk(folder, vault_path) as clerk:
+        clerk.sign_in(name, PASSWORD)
         clerk.go("Verify")
         yield clerk
+
+
+@pytest.fixture
+def clerk(vault_path, tmp_path):
+    yield from signed_in(CLERK, vault_path, tmp_path)
 
 
 @pytest.fixture
 def supervisor(vault_path, tmp_path):
-    with Clerk(tmp_path, vault_path) as clerk:
-        clerk.sign_in(SUPERVISOR, PASSWORD)
-        clerk.go("Verify")
-        yield clerk
+    yield from signed_in(SUPERVISOR, vault_path, tmp_path)
 
 
 @pytest.fixture

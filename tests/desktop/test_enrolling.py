@@ -1,6 +1,6 @@
 from paraph.signatures import Kind
 
-from .branch import CLERK, NEWCOMER, OTHER_PAPER, PAPER, PASSWORD, typical
+from .branch import CLERK, NEWCOMER, OTHER_PAPER, PAPER, PASSWORD, poor_forgery, typical
 from .clerk import Clerk
 
 
@@ -20,7 +20,7 @@ def test_a_writer_is_enrolled_and_then_told_from_a_forger(clerk, signer, file_of
     assert clerk.verdict() == "Accepted"
 
     clerk.press("Another signature")
-    clerk.drop(file_of(newcomer.forged(0)))
+    clerk.drop(file_of(poor_forgery(signer.kind, NEWCOMER)))
     assert clerk.verdict() != "Accepted"
     assert clerk.station.vault.inbox.items() == []
 

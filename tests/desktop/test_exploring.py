@@ -18,7 +18,7 @@ from paraph_desktop.models.feature_map import QUERY
 from paraph_desktop.screens.feature_map import Scatter
 from paraph_desktop.widgets.paper import Paper
 
-from .branch import PAPER, typical
+from .branch import PAPER, strangers, typical
 from .clerk import LEFT, PATIENCE_SECONDS, Clerk
 
 
@@ -59,7 +59,7 @@ def test_the_labs_threshold_trades_one_error_for_the_other_and_a_mistake_opens(c
     clerk.press("Close")
 
     clerk.tab("Try to forge it")
-    clerk.sign(SyntheticWriter(7).genuine_trace(0))
+    clerk.sign(strangers("trace", SyntheticWriter(1)))
     clerk.press("Score my attempt")
     clerk.see("Caught")
     clerk.press("Clear")
@@ -73,11 +73,14 @@ def test_the_demo_needs_no_set_up_and_its_samples_get_real_verdicts(tmp_path):
     with Clerk(tmp_path, demo=demo) as clerk:
         clerk.until(lambda: demo.is_stocked)
         clerk.serve("C-1002")
-        clerk.pick("Try a sample", "Genuine, on screen")
-        clerk.see("evidence that this is the writer")
-        clerk.press("Another signature")
-        clerk.pick("Try a sample", "Forged, on paper")
-        assert clerk.verdict() != "Accepted"
+        for sample in ("Genuine, on screen", "Forged, on screen", "Genuine, on paper"):
+            clerk.pick("Try a sample", sample)
+            clerk.verdict()
+            clerk.press("Another signature")
+        paper, forged, genuine = clerk.station.vault.verifications.history("C-1002")
+
+    assert (paper.kind, forged.kind) == (Kind.SCAN, Kind.TRACE)
+    assert genuine.verdict.score > forged.verdict.score
 
 
 def test_the_demo_command_opens_a_window_and_leaves_nothing_behind(x_display, tmp_path):

@@ -1,3 +1,4 @@
+import time
 from dataclasses import asdict
 
 import pytest
@@ -40,15 +41,32 @@ def test_a_supervisor_adds_an_operator_sets_the_policy_and_makes_a_backup_that_r
         assert (clerk.station.vault.settings.policy, clerk.station.vault.operator.role) == ("strict", Role.SUPERVISOR)
 
 
-def test_renewing_the_key_shows_the_new_recovery_key(supervisor):
+def renew_key(supervisor):
     supervisor.go("Settings")
     supervisor.tab("Vault")
     supervisor.press("Renew the key")
     supervisor.press("Renew")
+
+
+def test_a_lock_that_takes_a_new_recovery_key_off_the_screen_says_so(supervisor):
+    renew_key(supervisor)
+    supervisor.see("Your new recovery key")
+
+    supervisor.station.tick(time.time() + 6 * 60)
+
+    supervisor.see("renew the key again")
+
+
+def test_a_new_recovery_key_is_shown_though_the_screens_were_rebuilt_meanwhile(supervisor):
+    renew_key(supervisor)
+    supervisor.station.preferences.set(appearance="dark")
     supervisor.see("Your new recovery key")
 
     key = next(each.text() for each in supervisor.all(QLabel) if each.accessibleDescription() == "Recovery key")
     assert supervisor.station.vault.recover(key, "dora", PASSWORD).name == "dora"
+    supervisor.press("I have put it somewhere safe")
+    supervisor.press("Continue")
+    assert (supervisor.top, supervisor.workspace.administration.recovery_key) == (supervisor.window, "")
 
 
 def test_a_folder_that_holds_no_model_leaves_the_engine_as_it_was(supervisor, tmp_path):
@@ -104,7 +122,12 @@ def test_text_has_the_contrast_that_wcag_asks(colours):
         assert lighter / darker >= 4.5, pair
 
 
-@pytest.mark.parametrize("stored", ["", "{", '{"idle_minutes": 0}', '{"listen": "yes"}'])
+@pytest.mark.parametrize("stored", [b"", b"{", b'{"idle_minutes": 0}', b'{"listen": "yes"}', b'{"vault": "\xe9"}'])
 def test_damaged_preferences_give_the_safe_defaults(tmp_path, stored):
-    (tmp_path / "desktop.json").write_text(stored)
+    (tmp_path / "desktop.json").write_bytes(stored)
     assert Preferences(tmp_path / "desktop.json").now == Choices(listen=False, idle_minutes=5)
+
+
+def test_preferences_that_an_editor_saved_with_a_byte_order_mark_are_kept(tmp_path):
+    (tmp_path / "desktop.json").write_text('{"listen_host": "192.0.2.7"}', "utf-8-sig")
+    assert Preferences(tmp_path / "desktop.json").now.listen_host == "192.0.2.7"

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from paraph.vault import Vault
-from paraph_desktop.screens.gate import code
+from paraph_desktop.widgets.codes import code
 from paraph_desktop.widgets.paper import Paper
 from paraph_desktop.widgets.parts import label
 
@@ -66,14 +66,23 @@ def test_an_idle_desk_locks_and_leaves_no_signature_or_dialog_behind(clerk, file
     clerk.verdict()
     clerk.press("Save report")
 
-    clerk.station.tick(time.monotonic() + 4 * 60)
+    clerk.station.tick(time.time() + 4 * 60)
     assert clerk.workspace
-    clerk.station.tick(time.monotonic() + 6 * 60)
+    clerk.station.tick(time.time() + 6 * 60)
 
     clerk.see("Locked while you were away")
     clerk.until(lambda: clerk.station.vault.is_locked)
     assert clerk.top is clerk.window
     assert clerk.window.findChildren(Paper) == []
+
+
+def test_a_desk_that_slept_locks_though_the_mouse_wakes_it(clerk, monkeypatch):
+    morning = time.time() + 8 * 3600
+    monkeypatch.setattr(time, "time", lambda: morning)
+
+    clerk.station.touch()
+
+    clerk.see("Locked while you were away")
 
 
 def test_once_locked_nothing_holds_on_to_the_last_signature(clerk, file_of):

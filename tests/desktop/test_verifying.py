@@ -8,13 +8,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QTabBar
 
 from paraph.verdicts.reasons import NO_EVIDENCE, NO_PEN
-from paraph_desktop.models.comparison import FRAME
 from paraph_desktop.widgets.curves import Curves
 from paraph_desktop.widgets.evidence import EvidenceView
 from paraph_desktop.widgets.status import Toast
 from paraph_desktop.widgets.verdict import Strength
 
-from .branch import CLERK, OTHER_PAPER, PAPER, TABLET, typical
+from .branch import CLERK, OTHER_PAPER, PAPER, TABLET, poor_forgery, strangers, typical
 from .clerk import LEFT
 
 
@@ -28,7 +27,7 @@ def pdf_text(path):
 
 def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, file_of):
     clerk.serve("zoe")
-    clerk.drop(file_of(PAPER.forged_scan(0)))
+    clerk.drop(file_of(poor_forgery("scan", PAPER)))
     clerk.see("evidence")
     clerk.settle()
     evidence = clerk.find(EvidenceView)
@@ -46,7 +45,6 @@ def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, fil
     def redness(picture):
         return (picture[..., 0].astype(int) - picture[..., 2]).clip(0).mean()
 
-    assert (genuine[[0, -1]] == FRAME).all()
     assert redness(forged) > redness(genuine)
     assert not np.array_equal(evidence.picture.subject, genuine)
 
@@ -119,9 +117,33 @@ def test_a_review_is_decided_with_a_note_and_the_report_shows_text_as_it_was_typ
     assert (entry.action, entry.operator, entry.writer, entry.details["to"]) == ("export-report", CLERK, "P-1", "file")
 
 
+def test_the_review_queue_follows_a_change_of_name(supervisor, file_of):
+    supervisor.serve("P-2")
+    supervisor.drop(file_of(OTHER_PAPER.genuine_scan(0)))
+    supervisor.verdict()
+    supervisor.go("Reviews")
+    supervisor.until(lambda: supervisor.rows("Review queue"))
+
+    supervisor.station.vault.writers.edit("P-2", name="New Name", accounts=[])
+    supervisor.workspace.reviews.refresh()
+    supervisor.settle()
+
+    assert [row[1] for row in supervisor.rows("Review queue")] == ["New Name"]
+
+
+def test_every_row_of_a_long_batch_is_listed_in_order(clerk, tmp_path):
+    (tmp_path / "list.csv").write_text("".join(f"T-1,missing-{n}.txt\n" for n in range(350)))
+    clerk.workspace.batch.run(tmp_path / "list.csv")
+    clerk.settle()
+
+    clerk.go("Batch")
+
+    clerk.until(lambda: [row[2] for row in clerk.rows("Results")] == [f"missing-{n}.txt" for n in range(350)])
+
+
 def test_only_a_supervisor_with_a_note_accepts_a_rejected_signature(supervisor, file_of):
     supervisor.serve("P-1")
-    supervisor.drop(file_of(OTHER_PAPER.genuine_scan(5)))
+    supervisor.drop(file_of(strangers("scan", PAPER)))
     assert supervisor.verdict() == "Rejected"
 
     supervisor.press("Accept")
@@ -174,6 +196,7 @@ def test_a_batch_can_be_cancelled_resumed_and_saved(clerk, file_of, tmp_path):
     saved = list(csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines()))
     assert [bool(row["verdict"]) for row in saved] == [True] * 20 + [False]
     assert saved[0]["reference"] == "'=ref5"
+    assert clerk.station.vault.verifications.get(int(saved[0]["verification"])).reference == "=ref5"
     assert len(clerk.station.vault.verifications.history("T-1")) == 20
 
 

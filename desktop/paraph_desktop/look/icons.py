@@ -64,10 +64,6 @@ def icon(name: str, colour: str = "") -> QIcon:
     return drawn
 
 
-def tone_icon(tone: Tone) -> QIcon:
-    return icon(tone, colours().of(tone))
-
-
 @cache
 def _drawn(name: str, colour: str, size: int, ratio: float) -> QPixmap:
     stroke = f'stroke="{colour}" stroke-width="{1.8 if size < 36 else 1.2}" stroke-linecap="round"'

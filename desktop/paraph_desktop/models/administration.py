@@ -22,12 +22,14 @@ class Setup:
 
 
 class Administration(Model):
+    """`recovery_key` is a new one, until the supervisor says that it is safe."""
+
     def __init__(self, shift: Shift) -> None:
         super().__init__()
         self._shift, self._vault = shift, shift.vault
         self.activity, self.seeking = Activity(shift.tasks), Activity(shift.tasks)
         self.renewing = Activity(shift.tasks)
-        self.renewed: Event[[str]] = Event()
+        self.recovery_key = ""
         self.engine_changed: Event[[]] = Event()
         self.setup: Setup | None = None
         self.scanners: dict[str, str] = {}
@@ -56,7 +58,7 @@ class Administration(Model):
             self.scanners = found
             self.changed.emit()
             if not found:
-                self._shift.tasks.failed(scanners.ScannerError(scanners.NO_SCANNER))
+                self._shift.refuse(scanners.NO_SCANNER)
 
         self.seeking.start("Looking for scanners", lambda progress: scanners.for_this_system().devices(progress), show)
 
@@ -68,7 +70,11 @@ class Administration(Model):
         )
 
     def renew_key(self) -> None:
-        self.renewing.start("Renewing the key", self._vault.rotate_key, self.renewed.emit)
+        self.renewing.start("Renewing the key", self._vault.rotate_key, self.show_key)
+
+    def show_key(self, recovery_key: str) -> None:
+        self.recovery_key = recovery_key
+        self.changed.emit()
 
     def _change(self, change: Callable[[], None], confirmation: str) -> None:
         self._shift.tasks.run(change, lambda _: self._shift.confirm(confirmation), lane=Lane.COUNTER)

@@ -40,10 +40,6 @@ DEEDS = {
 }
 
 
-def deed(action: Action) -> str:
-    return DEEDS.get(action, action.replace("-", " ").capitalize())
-
-
 class AuditTrail(Model):
     def __init__(self, shift: Shift) -> None:
         super().__init__()

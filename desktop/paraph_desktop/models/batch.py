@@ -1,9 +1,11 @@
 """Verifying a list of files."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from paraph.errors import ParaphError
 from paraph.progress import Progress
 from paraph.storage import write_whole
 from paraph.vault import BatchResult, Verification, encode_csv, read_batch
@@ -13,7 +15,7 @@ from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity
 from paraph_desktop.models.warming import import_engine
 
-HEADINGS = ("line", "writer", "file", "reference", "verdict", "score", "likelihood_ratio", "reasons", "error")
+HEADINGS = "line writer file reference purpose verdict score likelihood_ratio reasons verification error"
 
 
 class Batch(Model):
@@ -39,7 +41,7 @@ class Batch(Model):
         def verify(progress: Progress) -> None:
             import_engine()
             for result in self._shift.vault.batch(read_batch(path), progress=progress):
-                self._shift.tasks.post(partial(add, result))
+                self._shift.tasks.post(partial(add, _without_traceback(result)))
 
         def complete(_: None) -> None:
             self.is_complete = True
@@ -56,14 +58,20 @@ class Batch(Model):
     def save(self, path: Path) -> None:
         results = list(self.results)
         self._shift.tasks.run(
-            lambda: write_whole(path, encode_csv(HEADINGS, map(_cells, results)), 0o600),
+            lambda: write_whole(path, encode_csv(HEADINGS.split(), map(_cells, results)), 0o600),
             lambda _: self._shift.confirm(f"The results are saved as {path.name}."),
         )
 
 
+def _without_traceback(done: BatchResult) -> BatchResult:
+    """An error's traceback would keep the files that were being read, for as long as the list is on screen."""
+    return done if isinstance(done.result, Verification) else replace(done, result=ParaphError(str(done.result)))
+
+
 def _cells(done: BatchResult) -> list[str | float | None]:
-    listed: list[str | float | None] = [done.row.line, done.row.writer, done.row.file, done.row.reference]
-    if not isinstance(done.result, Verification):
-        return [*listed, None, None, None, None, str(done.result)]
-    verdict = done.result.verdict
-    return [*listed, verdict.outcome.value, verdict.score, verdict.likelihood_ratio, " ".join(verdict.reasons), None]
+    row, result = done.row, done.result
+    listed: list[str | float | None] = [row.line, row.writer, row.file, row.reference, row.purpose]
+    if not isinstance(result, Verification):
+        return [*listed, None, None, None, None, None, str(result)]
+    verdict, reasons = result.verdict, " ".join(result.verdict.reasons)
+    return [*listed, verdict.outcome.value, verdict.score, verdict.likelihood_ratio, reasons, result.id, None]

@@ -8,14 +8,15 @@ from pathlib import Path
 from paraph.errors import ParaphError
 from paraph.progress import Progress, track
 from paraph.reading.corpus import CorpusWriter, read_corpus
-from paraph.vault import WANTED_SPECIMENS, EnrolmentError, NotFoundError
+from paraph.vault import WANTED_SPECIMENS, EnrolmentError
 from paraph.vault.inspection import MOST_SPECIMENS
-from paraph_desktop.models.demo import from_corpus
 from paraph_desktop.models.events import Model
 from paraph_desktop.models.shift import Shift, Tone
+from paraph_desktop.models.signature_files import from_corpus
 from paraph_desktop.models.tasks import Activity, explain
 from paraph_desktop.models.warming import import_engine
 from paraph_desktop.models.wording import counted
+from paraph_desktop.models.writers import find_writer
 
 Listing = dict[str, tuple[str, ...]]  # each writer's file names
 
@@ -84,21 +85,16 @@ class CaptureFolder(Model):
     def _enrol_one(self, writer: CorpusWriter) -> Imported:
         vault = self._shift.vault
         try:
-            try:
-                vault.writers.get(writer.name)
-            except NotFoundError:
-                files = [from_corpus(file) for file in writer.genuine[-MOST_SPECIMENS:]]
-                warnings = vault.specimens.enrol(writer.name, files).check.warnings
-                remark = " ".join([f"{counted(len(files), 'specimen')}.", *warnings])
-                return Imported(writer.name, Tone.WARNING if warnings else Tone.GOOD, "Enrolled", remark)
-        except EnrolmentError as error:
-            problems = [
-                f"{Path(check.name).name}: {check.problem}." for check in error.check.specimens if check.problem
-            ]
-            return Imported(writer.name, Tone.BAD, "Not enrolled", " ".join(problems) or str(error))
+            if find_writer(vault, writer.name):
+                return Imported(writer.name, Tone.PLAIN, "Left alone", "This customer number is enrolled already.")
+            files = [from_corpus(file) for file in writer.genuine[-MOST_SPECIMENS:]]
+            warnings = vault.specimens.enrol(writer.name, files).check.warnings
         except ParaphError as error:
-            return Imported(writer.name, Tone.BAD, "Not enrolled", str(error))
-        return Imported(writer.name, Tone.PLAIN, "Left alone", "This customer number is enrolled already.")
+            checks = error.check.specimens if isinstance(error, EnrolmentError) else ()
+            problems = [f"{Path(check.name).name}: {check.problem}." for check in checks if check.problem]
+            return Imported(writer.name, Tone.BAD, "Not enrolled", " ".join(problems) or str(error))
+        remark = " ".join([f"{counted(len(files), 'specimen')}.", *warnings])
+        return Imported(writer.name, Tone.WARNING if warnings else Tone.GOOD, "Enrolled", remark)
 
     def _note(self, imported: Imported) -> None:
         self.imported[imported.writer] = imported

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
-from paraph.errors import ParaphError
 from paraph.signatures import Signature
-from paraph.vault import Evidence, Verification, Writer
+from paraph.vault import Evidence, NotFoundError, Verification, Writer
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.models.comparison import Comparison, compare
 from paraph_desktop.models.events import Event, Model
@@ -60,7 +59,7 @@ class Case(Model):
         assert self.verification
         id_, note = self.verification.id, self.note
         if self.is_override(outcome) and not note.strip():
-            self.shift.tasks.failed(ParaphError("That overrules the last word. Say why in the note, and press again."))
+            self.shift.refuse("That overrules the last word. Say why in the note, and press again.")
             return
         record = self._verifications.override if self.is_override(outcome) else self._verifications.decide
 
@@ -98,7 +97,7 @@ class Case(Model):
 
     def _load(self, verification: Verification) -> tuple[Evidence, Comparison]:
         evidence = self._verifications.evidence(verification.id)
-        return evidence, compare(evidence.query, evidence.references, evidence.explanation)
+        return evidence, compare(evidence)
 
     def _show(self, loaded: tuple[Evidence, Comparison]) -> None:
         self.evidence, self.comparison = loaded
@@ -109,7 +108,9 @@ class Case(Model):
         """It may have been decided on another screen, or erased with its writer."""
 
         def vanished(error: Exception) -> None:
-            if self.verification is shown:
+            if not isinstance(error, NotFoundError):
+                self.shift.tasks.failed(error)
+            elif self.verification is shown:
                 self.close()
 
         if shown := self.verification:

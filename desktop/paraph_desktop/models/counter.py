@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from paraph.errors import ModelError, ParaphError
+from paraph.errors import ModelError
 from paraph.vault import Verification, Verified, Writer
 from paraph_desktop.models.case import Case
 from paraph_desktop.models.events import Model
@@ -55,7 +55,7 @@ class Counter(Model):
 
     def take(self, arrival: Arrival) -> None:
         if not (writer := self.writer):
-            self._shift.tasks.failed(ParaphError("Choose the customer first, and then bring their signature."))
+            self._shift.refuse("Choose the customer first, and then bring their signature.")
             return
         reference, purpose, earlier = self.reference, self.purpose, self.case.verification
         again = earlier.id if earlier and arrival.is_recropped else None

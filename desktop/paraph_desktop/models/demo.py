@@ -3,35 +3,23 @@
 import secrets
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from paraph.errors import ParaphError
 from paraph.progress import Progress, track
 from paraph.reading.corpus import Corpus, CorpusFile, CorpusWriter
-from paraph.reading.images import encode_png
-from paraph.reading.trace_file import encode_trace_file
-from paraph.signatures import Kind, Scan, Signature
+from paraph.signatures import Kind
 from paraph.synthetic.names import personal_name
-from paraph.vault import FEWEST_SPECIMENS, WANTED_SPECIMENS, EnrolmentError, NotFoundError, SignatureFile, Vault
+from paraph.vault import FEWEST_SPECIMENS, WANTED_SPECIMENS, EnrolmentError, SignatureFile, Vault
+from paraph_desktop.models.signature_files import as_file, from_corpus
+from paraph_desktop.models.writers import find_writer
 
 OPERATOR = "Demo"
 SYNTHETIC_WRITERS, GENUINE, FORGED = 10, 14, 8
 MOST_ENROLLED = 60
 FIRST_NUMBER = 1001
-
-
-def as_file(signature: Signature, name: str) -> SignatureFile:
-    if isinstance(signature, Scan):
-        return SignatureFile(f"{name}.png", encode_png(signature))
-    return SignatureFile(f"{name}.txt", encode_trace_file(signature, datetime.now()))
-
-
-def from_corpus(file: CorpusFile) -> SignatureFile:
-    return SignatureFile(file.name, file.read_bytes())
 
 
 def synthetic_corpus(kind: Kind, writers: int = SYNTHETIC_WRITERS) -> Corpus:
@@ -47,11 +35,11 @@ def synthetic_corpus(kind: Kind, writers: int = SYNTHETIC_WRITERS) -> Corpus:
         suffix = "png" if kind is Kind.SCAN else "txt"
         return tuple(CorpusFile(f"{truth}-{n + 1}.{suffix}", partial(sign, seed, truth, n)) for n in range(count))
 
-    hands = (
+    signers = (
         CorpusWriter(personal_name(seed), files(seed, "genuine", GENUINE), files(seed, "forged", FORGED))
         for seed in range(writers)
     )
-    return Corpus(f"Synthetic {kind}s", kind, tuple(hands))
+    return Corpus(f"Synthetic {kind}s", kind, tuple(signers))
 
 
 class Demo:
@@ -73,15 +61,14 @@ class Demo:
     def stock(self, vault: Vault, progress: Progress, grown: Callable[[], object]) -> None:
         """Enrol the writers, and leave some work in the review queue."""
         for number, place in track([*self._places.items()], "Enrolling demo writers", progress):
-            hands = [corpus.writers[place] for corpus in self.corpora]
-            files = [from_corpus(file) for hand in hands for file in specimens_of(hand)]
-            with suppress(NotFoundError):  # the demo was locked midway
-                vault.writers.get(number)
+            writers = [corpus.writers[place] for corpus in self.corpora]
+            files = [from_corpus(file) for writer in writers for file in specimens_of(writer)]
+            if find_writer(vault, number):  # the demo was locked midway
                 continue
             try:
-                vault.specimens.enrol(number, files, name=hands[0].name, accounts=[f"40-{7310 + 37 * place}-01"])
+                vault.specimens.enrol(number, files, name=writers[0].name, accounts=[f"40-{7310 + 37 * place}-01"])
             except EnrolmentError as refusal:
-                self.left_out[hands[0].name] = str(refusal)
+                self.left_out[writers[0].name] = str(refusal)
             else:
                 if place in (2, 3):  # a specimen that is presented again, as a photocopy would be
                     copy = replace(files[2 - place], name=f"presented{Path(files[2 - place].name).suffix}")
@@ -99,14 +86,16 @@ class Demo:
 
     def sample(self, number: str, corpus: Corpus, genuine: bool) -> SignatureFile:
         """The next unused signature of this writer, or of the newcomer."""
-        hand = corpus.writers[self._places.get(number, -1)]
-        spare = hand.genuine[len(specimens_of(hand)) if number in self._places else 0 :] if genuine else hand.forged
+        writer = corpus.writers[self._places.get(number, -1)]
+        spare = (
+            writer.genuine[len(specimens_of(writer)) if number in self._places else 0 :] if genuine else writer.forged
+        )
         if not spare:
             raise ParaphError("The corpus has no such signature of this writer. Try the other sort.")
-        turn = (hand.name, corpus.kind, genuine)
+        turn = (writer.name, corpus.kind, genuine)
         self._used[turn] += 1
         return from_corpus(spare[(self._used[turn] - 1) % len(spare)])
 
 
-def specimens_of(hand: CorpusWriter) -> Sequence[CorpusFile]:
-    return hand.genuine[: min(WANTED_SPECIMENS, max(FEWEST_SPECIMENS, len(hand.genuine) - 1))]
+def specimens_of(writer: CorpusWriter) -> Sequence[CorpusFile]:
+    return writer.genuine[: min(WANTED_SPECIMENS, max(FEWEST_SPECIMENS, len(writer.genuine) - 1))]

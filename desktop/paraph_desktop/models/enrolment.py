@@ -11,7 +11,6 @@ from paraph.vault import (
     WANTED_SPECIMENS,
     Enrolment,
     EnrolmentCheck,
-    NotFoundError,
     SignatureFile,
     SpecimenCheck,
     Writer,
@@ -23,6 +22,7 @@ from paraph_desktop.models.intake import Arrival, Intake
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tablets import Delivery, Errand, Use
 from paraph_desktop.models.tasks import Activity, Lane
+from paraph_desktop.models.writers import find_writer
 
 DRAFT = "enrolment-1"  # starts the inbox keys, and is the version of what they hold
 UNFINISHED = "Another enrolment is unfinished. Finish or discard it first."
@@ -85,11 +85,7 @@ class Enrolling(Model):
         def keep() -> None:
             if not applicant.number:
                 raise ParaphError("Type the customer number first.")
-            try:
-                taken = self._vault.writers.get(applicant.number)
-            except NotFoundError:
-                taken = None
-            if taken and not applicant.is_enrolled:
+            if not applicant.is_enrolled and find_writer(self._vault, applicant.number):
                 raise ParaphError("That customer number is enrolled already. Look it up under Writers.")
             self._vault.inbox.put(self._prefix, msgspec.json.encode(applicant), writer=applicant.number)
             for offered in self.offered:  # a corrected number, so that erasing the writer finds them
@@ -104,7 +100,7 @@ class Enrolling(Model):
 
     def extend(self, writer: Writer) -> None:
         if self.offered and self.applicant.number != writer.number:
-            self._shift.tasks.failed(ParaphError(UNFINISHED))
+            self._shift.refuse(UNFINISHED)
         else:
             self.begin(Applicant(writer.number, writer.name, ", ".join(writer.accounts), is_enrolled=True))
 
@@ -115,7 +111,7 @@ class Enrolling(Model):
     def take(self, arrival: Arrival) -> None:
         offered, number = Offered(arrival.key, arrival.file, arrival.signature), self.applicant.number
         if self.saving.running and self.is_collecting:  # it came while Enrol was being pressed
-            self._shift.tasks.failed(ParaphError("That signature came too late for this enrolment, and was not used."))
+            self._shift.refuse("That signature came too late for this enrolment, and was not used.")
             return
         self.offered = [*(other for other in self.offered if other.key != offered.key), offered]
 
@@ -127,11 +123,10 @@ class Enrolling(Model):
         self._recheck()
 
     def take_delivery(self, delivery: Delivery) -> None:
-        if folded(delivery.errand.writer) == folded(self.applicant.number):
+        if folded(writer := delivery.errand.writer) == folded(self.applicant.number):
             self.take(delivery.arrival)
         else:
-            problem = f"That specimen is for {delivery.errand.writer}. Start their enrolment first, or discard it."
-            self._shift.tasks.failed(ParaphError(problem))
+            self._shift.refuse(f"That specimen is for {writer}. Start their enrolment first, or discard it.")
 
     def remove(self, key: str) -> None:
         self.offered = [offered for offered in self.offered if offered.key != key]

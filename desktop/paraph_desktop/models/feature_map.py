@@ -34,12 +34,12 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """`xy` is (points, 2). `hands` numbers each point's writer, in the order of `writers`."""
+    """`xy` is (points, 2). `owners` has the place of each point's writer among `writers`."""
 
     points: Sequence[Point]
     xy: Floats
     writers: Sequence[str]
-    hands: Sequence[int]
+    owners: Sequence[int]
 
 
 class FeatureMap(Model):
@@ -157,7 +157,7 @@ def lay_out(points: Sequence[Point], progress: Progress) -> Layout:
         while not placed.ready():
             progress("Arranging the map", 0, 0)
             placed.wait(0.1)
-    writers = {name: hand for hand, name in enumerate(dict.fromkeys(point.writer for point in points))}
+    writers = {name: place for place, name in enumerate(dict.fromkeys(point.writer for point in points))}
     return Layout(points, placed.get().astype(float), list(writers), [writers[point.writer] for point in points])
 
 

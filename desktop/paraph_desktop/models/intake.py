@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import PureWindowsPath
 from uuid import uuid4
 
-from paraph.errors import ParaphError
 from paraph.pages import NoSignatureFoundError, SeveralSignaturesError, find_signature
 from paraph.reading.files import StrPath, decode_pages, has_pages, list_files
 from paraph.signatures import Scan, Signature
@@ -50,7 +49,7 @@ class Intake(Model):
                 return
             if len(files) > self.most:
                 allowed = "one signature" if self.most == 1 else f"up to {self.most} signatures"
-                self._shift.tasks.failed(ParaphError(f"Those are {len(files)} files. Bring {allowed} at a time here."))
+                self._shift.refuse(f"Those are {len(files)} files. Bring {allowed} at a time here.")
                 return
             for file in files:
                 self.offer(partial(SignatureFile.read, file))

@@ -1,6 +1,6 @@
 """Choices that belong to this computer, not to the vault."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -43,8 +43,8 @@ class Preferences(Model):
         super().__init__()
         self._path = path
         try:
-            self.now = msgspec.json.decode(path.read_bytes(), type=Choices)
-        except (OSError, msgspec.DecodeError):
+            self.now = msgspec.json.decode(path.read_text("utf-8-sig"), type=Choices)
+        except (OSError, UnicodeDecodeError, msgspec.DecodeError):
             self.now = Choices()
 
     def set(self, **choices: Any) -> None:
@@ -52,4 +52,4 @@ class Preferences(Model):
         if self.now != before:
             self.changed.emit()
             self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            write_whole(self._path, msgspec.json.format(msgspec.json.encode(asdict(self.now))), 0o600)
+            write_whole(self._path, msgspec.json.format(msgspec.json.encode(self.now)), 0o600)

@@ -33,3 +33,6 @@ class Shift:
 
     def confirm(self, sentence: str) -> None:
         self.noticed.emit(sentence, Tone.GOOD)
+
+    def refuse(self, sentence: str) -> None:
+        self.noticed.emit(sentence, Tone.BAD)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from paraph_desktop.models.workspace import Workspace
 
 DESERTED_SECONDS = 20
+KEY_LOST = "The desk locked before the new recovery key was put somewhere safe. Sign in, and renew the key again."
 
 
 class Stage(Enum):
@@ -48,7 +49,7 @@ class Station(Model):
         self._operator: Operator | None = None
         self._leaving: Workspace | None = None
         self._last_list: tuple[Operator | None, Path | None] = (None, None)
-        self._touched = time.monotonic()
+        self._touched = time.time()  # the monotonic clock stops while a computer sleeps
 
     @property
     def place(self) -> str:
@@ -56,10 +57,14 @@ class Station(Model):
         return "A database server" if "://" in self.location else self.location
 
     @property
+    def idle_seconds(self) -> float:
+        return time.time() - self._touched
+
+    @property
     def is_deserted(self) -> bool:
         """Locked, with no work left and nobody at the keyboard."""
         is_over = not (self.workspace or self._leaving or self.tasks.pending)
-        return is_over and time.monotonic() - self._touched > DESERTED_SECONDS
+        return is_over and self.idle_seconds > DESERTED_SECONDS
 
     def start(self, location: str | None, prepare: Callable[[], object]) -> None:
         """`prepare` is slow work that must be done before a shift begins. The engine loads after it."""
@@ -112,7 +117,7 @@ class Station(Model):
         self.workspace = Workspace(Shift(self.vault, self._operator, tasks, self.preferences, self.noticed), self.demo)
         if self._last_list[0] == self._operator:
             self.workspace.batch.path = self._last_list[1]
-        self.touch()
+        self._touched = time.time()
         self.show(Stage.OPEN)
         if not self.demo and Path(self.vault.name).is_file():  # a server's address may hold a password
             self.preferences.set(vault=str(Path(self.vault.name).resolve()))
@@ -122,21 +127,24 @@ class Station(Model):
         if self.workspace:
             self._leaving, self.workspace = self.workspace, None
             self._leaving.tablets.suspend()
-            self.show(Stage.SIGN_IN, remark)
+            administration = self._leaving.administration
+            is_key_lost = administration.recovery_key or administration.renewing.running
+            self.show(Stage.SIGN_IN, KEY_LOST if is_key_lost else remark)
         if self._leaving and not self._leaving.is_working:
             self._end_shift()
 
     def touch(self) -> None:
-        """The operator, or the customer at the pad, did something."""
-        self._touched = time.monotonic()
+        """The operator, or the customer at the pad, did something. Waking a computer must not put off its lock."""
+        if not self._is_overdue(now := time.time()):
+            self._touched = now
 
     def tick(self, now: float) -> None:
-        """Call about once a second, with `time.monotonic()`."""
+        """Call about once a second, with `time.time()`."""
         if not self.workspace:
             self.lock()
-        elif self.demo or self.workspace.administration.renewing.running:  # its new key has to be seen
-            self.touch()
-        elif now - self._touched > 60 * self.preferences.now.idle_minutes:
+        elif self.workspace.administration.renewing.running:  # its new key has to be seen
+            self._touched = now
+        elif self._is_overdue(now):
             self.lock("Locked while you were away. An unfinished enrolment is kept.")
         if self.workspace:
             self.workspace.tick()
@@ -154,14 +162,17 @@ class Station(Model):
         self.tasks.join()
         self._adopt(None)
 
+    def _is_overdue(self, now: float) -> bool:
+        may_lock = self.workspace is not None and not self.demo
+        return may_lock and abs(now - self._touched) > 60 * self.preferences.now.idle_minutes
+
     def _end_shift(self) -> None:
         workspace, self._leaving = self._leaving, None
         if workspace:
             workspace.shift.tasks.close()
             self._last_list = (workspace.shift.operator, workspace.batch.path)
-            self.tasks.run(
-                workspace.shift.tasks.join
-            )  # a sign-in queues behind these, so no work outlives its operator
+            # A sign-in queues behind these, so no work outlives its operator.
+            self.tasks.run(workspace.shift.tasks.join)
             self.tasks.run(workspace.shift.vault.lock)
 
     def _unlock(self, unlock: Callable[[Vault], object]) -> None:

@@ -88,8 +88,7 @@ class Tablets(Model):
 
     def ask(self, errand: Errand) -> None:
         if not (tablet := self.chosen) or not self.addresses:
-            problem = "No tablet is ready. In Settings, under Tablets, turn on listening and pair one."
-            self._shift.tasks.failed(ParaphError(problem))
+            self._shift.refuse("No tablet is ready. In Settings, under Tablets, turn on listening and pair one.")
             return
 
         def send() -> SignatureRequest:
@@ -105,12 +104,8 @@ class Tablets(Model):
             self.request = request
             request.signature.add_done_callback(lambda _: self._shift.tasks.post(partial(self._answered, request)))
 
-        def failed(error: Exception) -> None:
-            self.cancel()
-            self._shift.tasks.failed(error)
-
         self.errand = errand
-        self._shift.tasks.run(send, sent, failed)
+        self._shift.tasks.run(send, sent, self._give_up)
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -126,6 +121,10 @@ class Tablets(Model):
         """An open request stays open: its signature waits on the tablet, and comes in as a late one."""
         self.request = self.errand = None
         self._shift.tasks.run(self._stop)
+
+    def _give_up(self, error: Exception) -> None:
+        self.cancel()
+        self._shift.tasks.failed(error)
 
     def _stop(self) -> None:
         if self._desk:
@@ -150,11 +149,7 @@ class Tablets(Model):
                 self.arrived.emit(delivery)
                 self.changed.emit()
 
-        def failed(error: Exception) -> None:
-            self.cancel()
-            self._shift.tasks.failed(error)
-
-        self._shift.tasks.run(lambda: self._delivery(request.id, _signed(future), errand), hand_over, failed)
+        self._shift.tasks.run(lambda: self._delivery(request.id, _signed(future), errand), hand_over, self._give_up)
 
     def _delivery(self, key: str, data: bytes, errand: Errand) -> Delivery:
         file, release = SignatureFile("tablet.txt", data), partial(self._release, key)

@@ -119,29 +119,29 @@ class Activity(Model):
         run = self._run = object()
         reported, last_stage = time.monotonic(), stage
 
+        def show(stage: str, steps: int, total: int) -> None:
+            if self._run is run:
+                self.stage, self.done, self.total = stage, steps, total
+                self.changed.emit()
+
         def progress(stage: str, steps: int, total: int) -> None:
             nonlocal reported, last_stage
             if self._run is not run or self._tasks.closed:
                 raise CancelledError
             if stage != last_stage or time.monotonic() - reported > REPORT_SECONDS:
                 reported, last_stage = time.monotonic(), stage
-                self._tasks.post(lambda: self._run is run and self._show(stage, steps, total))
+                self._tasks.post(lambda: show(stage, steps, total))
 
         def begin() -> T:
             progress(stage, 0, 0)
             return work(progress)
 
-        self._show(stage, 0, 0)
+        show(stage, 0, 0)
         self._tasks.run(begin, self._ending(run, done), self._ending(run, failed or self._tasks.failed), self._lane)
 
     def cancel(self) -> None:
         self._run = None
         self.changed.emit()
-
-    def _show(self, stage: str, done: int, total: int) -> bool:
-        self.stage, self.done, self.total = stage, done, total
-        self.changed.emit()
-        return True
 
     def _ending(self, run: object, callback: Callable[[T], object]) -> Callable[[T], None]:
         def end(value: T) -> None:

@@ -1,12 +1,19 @@
 """Finding writers, and looking at one."""
 
 from paraph.signatures import Signature
-from paraph.vault import Specimen, Verification, Writer
+from paraph.vault import NotFoundError, Specimen, Vault, Verification, Writer
 from paraph_desktop.models.events import Model
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
 
 MOST_FOUND = 50
+
+
+def find_writer(vault: Vault, number: str) -> Writer | None:
+    try:
+        return vault.writers.get(number)
+    except NotFoundError:
+        return None
 
 
 class WriterSearch(Model):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from paraph.vault import Action, AuditEntry, AuditFilter
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.look.theme import WIDE
-from paraph_desktop.models.audit import deed
+from paraph_desktop.models.audit import DEEDS
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.wording import OUTCOMES, TONES, moment
 from paraph_desktop.models.workspace import Workspace
@@ -25,9 +25,9 @@ TOLD_BY_OTHER_COLUMNS = (Action.VIEW, Action.VERIFY, Action.DECIDE, Action.OVERR
 class AuditScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._trail = workspace, workspace.audit
-        trail = workspace.audit
-        deeds = [("Anything", ()), *sorted((deed(action), (action,)) for action in Action)]
+        self._workspace = workspace
+        self._trail = trail = workspace.audit
+        deeds = [("Anything", ()), *sorted((DEEDS[action], (action,)) for action in Action)]
         self._action, self._period = Choice("What", deeds, self._filter), Choice("When", PERIODS, self._filter)
         self._operator, self._writer = entry("Operator", "Anyone"), entry("Customer number", "Any")
         for box in (self._operator, self._writer):
@@ -38,7 +38,7 @@ class AuditScreen(QWidget):
                 Column("No.", lambda each: str(each.number), 76),
                 Column("When", lambda each: moment(each.time), 156),
                 Column("Operator", lambda each: each.operator, 120),
-                Column("What", lambda each: deed(each.action), 170),
+                Column("What", lambda each: DEEDS[each.action], 170),
                 Column("Customer", lambda each: f"{each.writer}  {each.name}"),
                 Column("Outcome", lambda each: OUTCOMES[Outcome(each.outcome)] if each.outcome else "", 146, _tone),
                 Column("Details", _details),

@@ -1,12 +1,14 @@
 """Enrol: say who it is, collect the specimens, confirm."""
 
+import math
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from paraph.vault import FEWEST_SPECIMENS, WANTED_SPECIMENS
-from paraph_desktop.look.theme import GAP, MARGIN, WIDE, colours
+from paraph_desktop.look import icons
+from paraph_desktop.look.theme import GAP, MARGIN, TIGHT, WIDE, colours
 from paraph_desktop.models.enrolment import Applicant, Enrolling, Offered
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.wording import called, holdings, sentence
@@ -23,9 +25,11 @@ from paraph_desktop.widgets.parts import (
     entry,
     field,
     follow,
+    grid,
     label,
     panel,
     picture,
+    restyle,
     row,
     scrolling,
 )
@@ -41,29 +45,65 @@ TILE_HEIGHT = 190
 
 
 class SpecimenTile(QFrame):
-    def __init__(self, enrolling: Enrolling, number: int, offered: Offered) -> None:
+    def __init__(self, retake: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("look", "card")
         self.setMinimumHeight(TILE_HEIGHT)
+        self._paper, self._icon, self._quality = Paper(), picture(Tone.PLAIN, colours().quiet), label(wrap=True)
+        self._retake = button("Retake", retake, "again", "flat")
+        foot = row(self._icon, (self._quality, 1), self._retake)
+        foot.setContentsMargins(TIGHT, 0, 0, 0)
+        self.setLayout(column((self._paper, 1), foot, gap=TIGHT, margin=GAP))
+
+    def display(self, number: int, offered: Offered) -> None:
         tone, text = Tone.PLAIN, "Checking…"
         if check := offered.check:
             tone, text = (Tone.BAD, sentence(check.problem)) if check.problem else QUALITIES[check.quality]
-        quality = label(text, "strong" if tone is Tone.GOOD else "small", wrap=True)
-        quality.setProperty("tone", str(tone))
-        retake = button("Retake", partial(enrolling.remove, offered.key), "again", "flat")
-        retake.setAccessibleName(f"Retake specimen {number}")
-        foot = row(picture(tone, colours().of(tone)), (quality, 1), retake)
-        foot.setContentsMargins(4, 0, 0, 0)
-        self.setLayout(
-            column((Paper(f"{number}  ·  {offered.file.name}", offered.signature), 1), foot, gap=4, margin=GAP)
-        )
+        self._paper.display(offered.signature, f"{number}  ·  {offered.file.name}")
+        self._icon.setPixmap(icons.pixmap(tone, colours().of(tone)))
+        self._quality.setText(text)
+        restyle(self._quality, look="strong" if tone is Tone.GOOD else "small", tone=tone)
+        self._retake.setAccessibleName(f"Retake specimen {number}")
+
+
+class Shelf(QWidget):
+    """The specimens so far, and a slot for each that is still wanted. A tile is made once, however many follow."""
+
+    def __init__(self, enrolling: Enrolling) -> None:
+        super().__init__()
+        self._enrolling, self._grid = enrolling, grid(12)
+        self._shown: list[Offered] | None = None
+        self._tiles: dict[str, SpecimenTile] = {}
+        for index in range(ACROSS):
+            self._grid.setColumnStretch(index, 1)
+        self.setLayout(column(scrolling(self._grid)))
+        follow(self, self._show, enrolling)
+
+    def _show(self) -> None:
+        enrolling, offered = self._enrolling, self._enrolling.offered
+        if self._shown is offered:
+            return
+        self._shown = offered
+        self._tiles = {
+            each.key: self._tiles.get(each.key) or SpecimenTile(partial(enrolling.remove, each.key)) for each in offered
+        }
+        for number, each in enumerate(offered, 1):
+            self._tiles[each.key].display(number, each)
+        wanted = 1 if enrolling.applicant.is_enrolled else WANTED_SPECIMENS
+        slots = [_slot(number, number == len(offered) + 1) for number in range(len(offered) + 1, wanted + 1)]
+        tiles = [*self._tiles.values(), *slots]
+        empty(self._grid, keep=tiles)
+        for place, tile in enumerate(tiles):
+            self._grid.addWidget(tile, *divmod(place, ACROSS))
+        rows = max(2, math.ceil(len(tiles) / ACROSS))
+        for index in range(max(rows, self._grid.rowCount())):
+            self._grid.setRowStretch(index, int(index < rows))
 
 
 class EnrolScreen(Receiving):
     def __init__(self, workspace: Workspace) -> None:
         self._enrolling = enrolling = workspace.enrolling
         super().__init__(workspace, enrolling.intake, lambda: enrolling.errand if enrolling.is_collecting else None)
-        self._tiled: list[Offered] | None = None
         self._edit = button("Edit details", enrolling.edit_applicant, look="flat")
         self._discard = button("Discard", self._confirm_discard)
         self._header = Header("", "", self._edit, self._discard)
@@ -78,7 +118,7 @@ class EnrolScreen(Receiving):
             box.returnPressed.connect(go.click)
         advice = f"Next, they sign {WANTED_SPECIMENS} times, on paper or on a screen."
         form = card(
-            column(label("Who is enrolling?", "heading"), label(advice, "quiet", wrap=True), gap=4),
+            column(label("Who is enrolling?", "heading"), label(advice, "quiet", wrap=True), gap=TIGHT),
             *map(field, self._boxes),
             go,
             gap=WIDE,
@@ -88,12 +128,10 @@ class EnrolScreen(Receiving):
         self._naming = panel(centred(form))
         self._naming.setFocusProxy(self._boxes[0])
 
-        self._grid, self._note = QGridLayout(), Note()
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(12)
+        self._note = Note()
         self._finish = button("Finish enrolling", enrolling.finish, "tick", "primary", keys="Ctrl+Return")
         foot = row((self._note, 1), self._finish, gap=WIDE)
-        self._collecting = panel(column(Sources(self), (scrolling(self._grid), 1), foot, gap=WIDE))
+        self._collecting = panel(column(Sources(self), (Shelf(enrolling), 1), foot, gap=WIDE))
 
         another = button("Enrol another", enrolling.discard, "enrol")
         verify = button("Verify a signature", self._verify, "verify", "primary")
@@ -138,7 +176,8 @@ class EnrolScreen(Receiving):
             self._named = applicant
             for box, text in zip(self._boxes, (applicant.number, applicant.name, applicant.accounts), strict=True):
                 box.setText(text)
-        self._show_specimens()
+        self._finish.setEnabled(enrolling.is_ready)
+        self._note.say(*self._advice())
         if writer := enrolling.enrolled:
             self._header.say("Enrol a writer", "Done")
             self._done.say(f"{writer.number} is enrolled", f"Specimens of {called(writer)}: {holdings(writer)}.")
@@ -147,25 +186,6 @@ class EnrolScreen(Receiving):
             self._header.say(applicant.name or applicant.number, f"{applicant.number}  ·  {task}")
         else:
             self._header.say("Enrol a writer", "Step 1 of 2: the customer")
-
-    def _show_specimens(self) -> None:
-        enrolling, offered = self._enrolling, self._enrolling.offered
-        self._finish.setEnabled(enrolling.is_ready)
-        self._note.say(*self._advice())
-        if self._tiled is offered:
-            return
-        self._tiled = offered
-        empty(self._grid)
-        wanted = 0 if enrolling.applicant.is_enrolled else WANTED_SPECIMENS
-        slots = range(len(offered) + 1, max(wanted, len(offered), 1) + 1)
-        tiles = [SpecimenTile(enrolling, number, each) for number, each in enumerate(offered, 1)]
-        for place, tile in enumerate([*tiles, *(_slot(number, number == slots[0]) for number in slots)]):
-            self._grid.addWidget(tile, *divmod(place, ACROSS))
-        rows = max(2, -(-(len(tiles) + len(slots)) // ACROSS))
-        for index in range(max(rows, self._grid.rowCount())):
-            self._grid.setRowStretch(index, int(index < rows))
-        for index in range(ACROSS):
-            self._grid.setColumnStretch(index, 1)
 
     def _advice(self) -> tuple[str, Tone]:
         enrolling, check = self._enrolling, self._enrolling.check
@@ -187,8 +207,7 @@ class EnrolScreen(Receiving):
 def _slot(number: int, is_next: bool) -> QFrame:
     words = [label(f"Specimen {number}", "strong" if is_next else "quiet", centred=True)]
     if is_next:
-        words.append(label("Drop a file here, or choose a way above", "small", wrap=True))
-        words[-1].setAlignment(Qt.AlignmentFlag.AlignCenter)
-    slot = panel(column(None, *words, None, gap=4), "drop")
+        words.append(label("Drop a file here, or choose a way above", "small", wrap=True, centred=True))
+    slot = panel(column(None, *words, None, gap=TIGHT), "drop")
     slot.setMinimumHeight(TILE_HEIGHT)
     return slot

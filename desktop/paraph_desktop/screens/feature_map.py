@@ -46,17 +46,17 @@ class Scatter(Plot):
         self.box.clear()
         if layout is None:
             return
-        hands, roles = np.array(layout.hands), np.array([point.role for point in layout.points])
-        size = 10 if len(hands) < 500 else 7 if len(hands) < 2500 else 5
+        owners, roles = np.array(layout.owners), np.array([point.role for point in layout.points])
+        size = 10 if len(owners) < 500 else 7 if len(owners) < 2500 else 5
         for place, hue in enumerate(HUES):  # an item of one colour and shape is far quicker than a mixed one
             colour = QColor.fromHsl(hue, 165, 165 if colours() is DARK else 108)
             for role, symbol in ((GENUINE, "o"), (FORGED, "x")):
-                if (chosen := (hands % len(HUES) == place) & (roles == role)).any():
+                if (chosen := (owners % len(HUES) == place) & (roles == role)).any():
                     self.box.addItem(
                         pg.ScatterPlotItem(pos=layout.xy[chosen], symbol=symbol, size=size, pen=None, brush=colour)
                     )
-        for hand, name in enumerate(layout.writers if len(layout.writers) <= MOST_NAMED else ()):
-            if (own := (hands == hand) & (roles == GENUINE)).any():
+        for owner, name in enumerate(layout.writers if len(layout.writers) <= MOST_NAMED else ()):
+            if (own := (owners == owner) & (roles == GENUINE)).any():
                 text = pg.TextItem(name, colours().text, anchor=(0.5, 1.3))
                 text.setFont(font(12))
                 text.setPos(np.median(layout.xy[own, 0]), np.percentile(layout.xy[own, 1], 95))

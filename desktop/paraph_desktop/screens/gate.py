@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from paraph.vault import SHORTEST_PASSWORD
-from paraph_desktop.look.theme import WIDE, font
+from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.station import Stage, Station
+from paraph_desktop.widgets.codes import RecoveryKey
 from paraph_desktop.widgets.dialogs import Sheet, choose_file
 from paraph_desktop.widgets.parts import (
     Item,
@@ -26,32 +26,6 @@ from paraph_desktop.widgets.parts import (
     row,
 )
 from paraph_desktop.widgets.status import Note, Working
-
-KEY_ADVICE = (
-    "If every supervisor’s password is lost, only this key opens the vault. "
-    "Write it down and lock it away. It is not shown again."
-)
-
-
-def code(text: str, name: str) -> QLabel:
-    """Something to copy out by hand."""
-    shown = label(text, "code", wrap=True, centred=True)
-    shown.setAccessibleDescription(name)
-    face = font()
-    face.setFeature(QFont.Tag("ss02"), 1)  # Inter's forms that tell I, l and 1 apart, and O from 0
-    shown.setFont(face)
-    shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return shown
-
-
-class RecoveryKey(QFrame):
-    def __init__(self, key: str, proceed: Callable[[], object]) -> None:
-        super().__init__()
-        kept, go = QCheckBox("I have put it somewhere safe"), button("Continue", proceed, look="primary")
-        go.setEnabled(False)
-        kept.toggled.connect(go.setEnabled)
-        self.setFocusProxy(kept)
-        self.setLayout(column(label(KEY_ADVICE, "quiet", wrap=True), code(key, "Recovery key"), kept, go, gap=WIDE))
 
 
 class Gate(QWidget):

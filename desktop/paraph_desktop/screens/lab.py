@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QBrush, QColor, QShowEvent
 from PySide6.QtWidgets import QSlider, QStackedWidget, QWidget
 
@@ -31,7 +31,7 @@ DET_RANGE = (0.0005, 0.7)  # a rate of zero is drawn on the edge
 
 
 def probit(shares: ArrayLike) -> Floats:
-    return np.array([NormalDist().inv_cdf(share) for share in np.clip(shares, *DET_RANGE)])
+    return np.array([*map(NormalDist().inv_cdf, np.clip(shares, *DET_RANGE).tolist())])
 
 
 class LabScreen(QWidget):
@@ -94,9 +94,7 @@ class ScoresPage(QWidget):
         )
         self._mistakes.clicked.connect(self._open)
         self._mistakes.opened.connect(self._open)
-        genuine, forged = label("■  Genuine", "small"), label("▨  Forged", "small")
-        genuine.setStyleSheet(f"color: {colours().accent}")
-        forged.setProperty("tone", "bad")
+        genuine, forged = label("■  Genuine", "small", tone="accent"), label("▨  Forged", "small", tone=Tone.BAD)
         rates = row(
             (column(self.accepted, self._counts[0], gap=0), 1), (column(self.rejected, self._counts[1], gap=0), 1)
         )
@@ -113,7 +111,9 @@ class ScoresPage(QWidget):
         self._results = panel(row((left, 6), (right, 5), gap=WIDE))
         self._run = button("Run", lambda: lab.run(lab.corpus), "play", "primary")
         progress = row(None, (Working(lab.activity), 2), self._run, None)
-        advice = "Each writer is enrolled from five signatures, and all the others are checked against those."
+        advice = (
+            "Each writer is enrolled from five specimens, and all their other signatures are checked against those."
+        )
         self._blank, self._pages = Blank("lab", "Score a corpus", advice, progress, look="card"), QStackedWidget()
         self._pages.addWidget(self._blank)
         self._pages.addWidget(self._results)
@@ -147,9 +147,8 @@ class ScoresPage(QWidget):
         if findings is not self._drawn:
             self._draw(findings)
         (accepted, rejected), forged, genuine = findings.errors(threshold), len(findings.forged), len(findings.genuine)
-        self._slider.blockSignals(True)
-        self._slider.setValue(round(np.interp(threshold, findings.span, (0, SLIDER_STEPS))))
-        self._slider.blockSignals(False)
+        with QSignalBlocker(self._slider):
+            self._slider.setValue(round(np.interp(threshold, findings.span, (0, SLIDER_STEPS))))
         self._threshold.setText(f"Accept from a score of {threshold:.2f}")
         self._line.setValue(threshold)
         self._dot.setData(probit([accepted / forged]), probit([rejected / genuine]))

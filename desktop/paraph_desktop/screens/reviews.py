@@ -1,8 +1,10 @@
 """Reviews: the queue, and the verification that is open."""
 
+from functools import cached_property
+
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from paraph.vault import Verification
+from paraph_desktop.models.reviews import Queued
 from paraph_desktop.models.wording import called, counted, moment, particulars
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
@@ -16,15 +18,15 @@ class ReviewsScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._reviews = reviews = workspace.reviews
-        self._table: Table[Verification] = Table(
+        self._table: Table[Queued] = Table(
             "Review queue",
             [
-                Column("Waiting since", lambda record: moment(record.time), 160),
-                Column("Name", lambda record: reviews.names.get(record.writer, ""), 180),
-                Column("Customer", lambda record: record.writer, 110),
-                Column("Reference", lambda record: record.reference, 110),
-                Column("Checked by", lambda record: record.operator, 110),
-                Column("Why", lambda record: record.verdict.reasons[0]),
+                Column("Waiting since", lambda queued: moment(queued.verification.time), 160),
+                Column("Name", lambda queued: queued.name, 180),
+                Column("Customer", lambda queued: queued.verification.writer, 110),
+                Column("Reference", lambda queued: queued.verification.reference, 110),
+                Column("Checked by", lambda queued: queued.verification.operator, 110),
+                Column("Why", lambda queued: queued.verification.verdict.reasons[0]),
             ],
             Blank(
                 "reviews",
@@ -32,26 +34,28 @@ class ReviewsScreen(QWidget):
                 "When Paraph is unsure of a signature, it waits here for a person.",
             ),
         )
-        self._table.clicked.connect(reviews.case.open)
-        self._table.opened.connect(reviews.case.open)
+        self._table.clicked.connect(reviews.open)
+        self._table.opened.connect(reviews.open)
         self._back = button("Back to the queue", reviews.case.close, keys="Escape")
-        self._start = button("Start with the oldest", lambda: reviews.case.open(reviews.queue[0]), "next", "primary")
-        self._header, self._queue, self.case = (
-            Header("", "", self._back, self._start),
-            card(self._table),
-            CaseView(reviews.case, is_queued=True),
-        )
+        self._start = button("Start with the oldest", lambda: reviews.open(reviews.queue[0]), "next", "primary")
+        self._header, self._queue = Header("", "", self._back, self._start), card(self._table)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._queue)
-        self._pages.addWidget(self.case)
         self.setFocusProxy(self._table.view)
         lay_out(self, self._header, (self._pages, 1))
         follow(self, self._show, reviews, reviews.case)
 
+    @cached_property
+    def _case(self) -> CaseView:
+        """Built when first wanted, so that the queue comes up at once."""
+        self._pages.addWidget(view := CaseView(self._reviews.case, is_queued=True))
+        return view
+
     def _show(self) -> None:
         reviews, record, writer = self._reviews, self._reviews.case.verification, self._reviews.case.writer
-        self._table.fill(reviews.queue)
-        self._pages.setCurrentWidget(self.case if record else self._queue)
+        if not record:
+            self._table.fill(reviews.queue)
+        self._pages.setCurrentWidget(self._case if record else self._queue)
         self._back.setVisible(record is not None)
         self._start.setVisible(not record and bool(reviews.queue))
         if not record:

@@ -20,6 +20,7 @@ from paraph_desktop.screens.reviews import ReviewsScreen
 from paraph_desktop.screens.settings import SettingsScreen
 from paraph_desktop.screens.verify import VerifyScreen
 from paraph_desktop.screens.writers import WritersScreen
+from paraph_desktop.widgets.codes import NewKey
 from paraph_desktop.widgets.parts import Line, button, column, follow, label, listen, picture, row
 from paraph_desktop.widgets.status import Note
 
@@ -94,6 +95,8 @@ class Shell(QWidget):
         listen(self, workspace.changed, self._go)
         QTimer.singleShot(FIRST_SCREEN_MILLISECONDS, self, self._go)
         follow(self, self._show_late, tablets, workspace.counter.verifying, workspace.enrolling.checking)
+        listen(self, workspace.administration.changed, self._show_new_key)
+        QTimer.singleShot(FIRST_SCREEN_MILLISECONDS, self, self._show_new_key)
 
     def _go(self) -> None:
         place = self._workspace.place
@@ -103,6 +106,12 @@ class Shell(QWidget):
         self._stack.setCurrentWidget(self.screens[place])
         self.setFocusProxy(self.screens[place])
         self.setFocus()
+
+    def _show_new_key(self) -> None:
+        """Here, because the supervisor may have left the settings while the key was being renewed."""
+        administration = self._workspace.administration
+        if administration.recovery_key and not self.findChild(NewKey):
+            NewKey(self, administration.recovery_key, partial(administration.show_key, ""))
 
     def _settle_late(self, settle: Callable[[Delivery], object]) -> None:
         if late := self._workspace.late:

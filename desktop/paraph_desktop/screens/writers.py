@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from paraph.errors import ParaphError
 from paraph.signatures import Signature
@@ -23,6 +23,7 @@ from paraph_desktop.widgets.parts import (
     empty,
     entry,
     follow,
+    grid,
     label,
     menu_button,
     row,
@@ -47,11 +48,8 @@ class WritersScreen(QWidget):
         self.setFocusProxy(self._list)
         shortcut(self, "Ctrl+F", self._list.setFocus)
 
-        self._name, self._particulars, self._state = (
-            Line(look="heading"),
-            Line(look="quiet"),
-            label(look="small", wrap=True),
-        )
+        self._name, self._particulars = Line(look="heading"), Line(look="quiet")
+        self._state = label(look="small", wrap=True)
         changes = {
             "Add specimens": lambda: workspace.add_specimens(self._writer),
             "Edit name and accounts…": self._edit,
@@ -60,9 +58,7 @@ class WritersScreen(QWidget):
         }
         manage = [menu_button("Manage", "more", changes)] if self._shift.is_supervisor else []
         verify = button("Verify", lambda: workspace.verify(self._writer), "verify", "primary")
-        self._grid = QGridLayout()
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(GAP)
+        self._grid = grid(GAP)
         self._shelf = scrolling(self._grid)
         self._tiled: object = None
         self._history: Table[Verification] = Table(

@@ -58,9 +58,8 @@ class CaseView(QWidget):
         if not (record := case.verification):
             return
         advice = ADVICE[record.outcome]
-        if record.verdict.outcome is Outcome.REVIEW or record.decisions:
-            was = OUTCOMES[record.verdict.outcome].lower()
-            advice = f"By {record.decisions[-1].operator}. Paraph said: {was}." if record.decisions else advice
+        if record.decisions:
+            advice = f"By {record.decisions[-1].operator}. Paraph said: {OUTCOMES[record.verdict.outcome].lower()}."
         self.verdict.display(record.verdict, record.outcome, advice)
         lines = [f"Checked by {record.operator}, {moment(record.time)}", record.file]
         lines += [" · ".join(filter(None, (record.reference, record.purpose)))]

@@ -85,11 +85,9 @@ class PageView(QWidget):
         if not cropping.views:
             return
         if self._image[0] != (wanted := (cropping.page, place.size())):
-            size, smooth = (
-                (place.size() * self.devicePixelRatioF()).toSize(),
-                Qt.TransformationMode.SmoothTransformation,
-            )
-            self._image = (wanted, to_image(cropping.views[cropping.page].grey).scaled(size, mode=smooth))
+            page = to_image(cropping.views[cropping.page].grey)
+            size = (place.size() * self.devicePixelRatioF()).toSize()
+            self._image = (wanted, page.scaled(size, mode=Qt.TransformationMode.SmoothTransformation))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.drawImage(place, self._image[1])
@@ -206,9 +204,8 @@ class CropEditor(Sheet):
         self._use.setEnabled(cropping.is_ready)
         self._pages.select(cropping.page)
         found = [(f"Signature {n}", frame) for n, frame in enumerate(cropping.proposals, 1)]
-        self._proposals.offer(
-            [("Your own frame", cropping.frame), *found][cropping.frame in cropping.proposals :], cropping.frame
-        )
+        own = [] if cropping.frame in cropping.proposals else [("Your own frame", cropping.frame)]
+        self._proposals.offer([*own, *found], cropping.frame)
         self._finds.setVisible(len(found) > 1)
         if cropping.problem:
             self._note.say(f"{cropping.problem} Move the frame, or draw another.", Tone.BAD)

@@ -11,6 +11,7 @@ from paraph_desktop.models.comparison import TraceComparison
 from paraph_desktop.widgets.plots import Plot, pen
 
 LANE_HEIGHT = 0.8
+MOST_POINTS = 700  # of a curve: about one for each pixel
 STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageUp: -20, Qt.Key.Key_PageDown: 20}
 
 
@@ -32,14 +33,15 @@ class Curves(Plot):
 
     def display(self, comparison: TraceComparison) -> None:
         self._seconds = seconds = comparison.query.seconds
+        drawn = slice(None, None, len(seconds) // MOST_POINTS + 1)
         names, lanes = comparison.shared[::-1], []  # from the bottom
         self.left.setTicks([[(lane + LANE_HEIGHT / 2, name) for lane, name in enumerate(names)]])
         for lane, name in enumerate(names):
             both = np.stack([comparison.query.curves[name], comparison.reference.curves[name][comparison.partner]])
             scaled = lane + LANE_HEIGHT * (both - both.min()) / max(float(np.ptp(both)), 1e-9)
-            lanes.append(np.c_[scaled, [np.nan] * 2])  # a gap between lanes
+            lanes.append(np.c_[scaled[:, drawn], [np.nan] * 2])  # a gap between lanes
         ours, theirs = np.hstack(lanes)
-        times = np.tile(np.r_[seconds, 0], len(names))
+        times = np.tile(np.r_[seconds[drawn], 0], len(names))
         self._ours.setData(times, ours, connect="finite")
         self._theirs.setData(times, theirs, connect="finite")
         self.box.setRange(xRange=(0, seconds[-1]), yRange=(-0.1, len(names) - 0.1), padding=0)

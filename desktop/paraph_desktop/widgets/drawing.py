@@ -1,5 +1,6 @@
 """Painting signatures with Qt, for the screen and for reports alike."""
 
+from functools import cache
 from itertools import pairwise
 
 import cv2
@@ -12,14 +13,15 @@ from paraph.signatures import Floats, Scan, Signature, Trace
 from paraph_desktop.look.theme import INK
 
 LEVELS = 12
-MOST_SEGMENTS = 1500
+MOST_SEGMENTS, SEGMENTS_PER_PIXEL = 1500, 2.5  # of the width
 RAMP = ("#84A0CB", "#4C63B6", "#8E2C8F", "#D92B1F")  # from little to much; the line widens too
 GRAIN, LEAST_STRETCHED, DARKEST = 4, 80, 30  # grey levels
 
 Pixels = NDArray[np.uint8]
 
 
-def ramp(share: float) -> QColor:
+@cache
+def _ramp(share: float) -> QColor:
     stops = np.array([QColor(stop).getRgb() for stop in RAMP])
     return QColor(*(round(np.interp(share, np.linspace(0, 1, len(RAMP)), channel)) for channel in stops.T))
 
@@ -38,7 +40,7 @@ def fitted(size: QSizeF, room: QRectF) -> QRectF:
     return rectangle
 
 
-def paint_pixels(painter: QPainter, pixels: Pixels, room: QRectF) -> QRectF:
+def _paint_pixels(painter: QPainter, pixels: Pixels, room: QRectF) -> None:
     """The picture's own paper is brightened to white and multiplied in, so it leaves no grey block behind."""
     height, width = pixels.shape[:2]
     place = fitted(QSizeF(width, height), room)
@@ -51,14 +53,11 @@ def paint_pixels(painter: QPainter, pixels: Pixels, room: QRectF) -> QRectF:
     if pixels.ndim == 2:
         paper = max(float(np.median(shown[::4, ::4])) - GRAIN, 128)
         pen = min(float(shown.min()), paper - LEAST_STRETCHED)  # shrinking pales a thin line
-        shown = np.interp(np.arange(256), (pen, paper), (min(pen, DARKEST), 255)).astype(np.uint8)[
-            shown.astype(np.uint8)
-        ]
+        shown = cv2.LUT(shown, np.interp(np.arange(256), (pen, paper), (min(pen, DARKEST), 255)).astype(np.uint8))
     painter.save()
     painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
     painter.drawImage(place, to_image(np.asarray(shown, np.uint8)))
     painter.restore()
-    return place
 
 
 def placed(trace: Trace, room: QRectF) -> Floats:
@@ -69,14 +68,12 @@ def placed(trace: Trace, room: QRectF) -> Floats:
     return (trace.xy - low - span / 2) * scale + [room.center().x(), room.center().y()]
 
 
-def paint_trace(
-    painter: QPainter, trace: Trace, room: QRectF, shades: Floats | None = None, until: float = np.inf
-) -> None:
-    """In ink that follows the pressure, or else coloured by `shades` from 0 to 1. `until` is in seconds."""
+def _paint_trace(painter: QPainter, trace: Trace, room: QRectF, shades: Floats | None, until: float) -> None:
     xy, weight = placed(trace, room), np.clip(np.sqrt(room.width() * room.height()) / 170, 1.0, 3.2)
     usual = np.median(trace.pressure[trace.pressure > 0]) if trace.strokes else 1
     shares = (trace.pressure / usual / 2).clip(0, 1) if shades is None else shades
-    levels, step = np.rint(shares * LEVELS).astype(int).tolist(), len(xy) // MOST_SEGMENTS + 1
+    levels = np.rint(shares * LEVELS).astype(int).tolist()
+    step = int(len(xy) // np.clip(SEGMENTS_PER_PIXEL * room.width(), 1, MOST_SEGMENTS)) + 1
     shown, points = int(np.searchsorted(trace.time - trace.time[0], until, "right")), xy.tolist()
     lines: dict[int, list[QLineF]] = {}
     for stroke in trace.strokes:
@@ -86,10 +83,20 @@ def paint_trace(
             lines.setdefault(levels[start], []).append(QLineF(x, y, to_x + 0.01, to_y))  # so that a dot is drawn
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for level in sorted(lines):
-        colour = QColor(INK) if shades is None else ramp(level / LEVELS)
+        colour = QColor(INK) if shades is None else _ramp(level / LEVELS)
         width = weight * (0.6 + (0.8 if shades is None else 1.5) * level / LEVELS)
         painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
         painter.drawLines(lines[level])
+
+
+def paint(
+    painter: QPainter, subject: Signature | Pixels, room: QRectF, shades: Floats | None = None, until: float = np.inf
+) -> None:
+    """A trace is in ink that follows the pressure, or else coloured by `shades` from 0 to 1. `until` is in seconds."""
+    if isinstance(subject, Trace):
+        _paint_trace(painter, subject, room, shades, until)
+    else:
+        _paint_pixels(painter, subject.grey if isinstance(subject, Scan) else subject, room)
 
 
 def render(subject: Signature | Pixels, size: QSize, shades: Floats | None = None) -> QImage:
@@ -98,8 +105,5 @@ def render(subject: Signature | Pixels, size: QSize, shades: Floats | None = Non
     image.fill(Qt.GlobalColor.white)
     room = QRectF(image.rect()).adjusted(12, 12, -12, -12)
     with QPainter(image) as painter:
-        if isinstance(subject, Trace):
-            paint_trace(painter, subject, room, shades)
-        else:
-            paint_pixels(painter, subject.grey if isinstance(subject, Scan) else subject, room)
+        paint(painter, subject, room, shades)
     return image

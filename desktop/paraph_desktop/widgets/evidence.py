@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget, QWidget
 
 from paraph.signatures import Scan, Trace
-from paraph_desktop.look.theme import GAP, WIDE, colours
+from paraph_desktop.look.theme import GAP, WIDE
 from paraph_desktop.models.case import Case
 from paraph_desktop.models.comparison import Comparison, ScanComparison, TraceComparison
+from paraph_desktop.models.shift import Tone
 from paraph_desktop.widgets.curves import Curves
 from paraph_desktop.widgets.drawing import RAMP
 from paraph_desktop.widgets.paper import Paper
@@ -27,7 +28,7 @@ PRESSURE_TAB = TRACE_VIEWS.index("Pressure")
 MOST_THUMBNAILS = 8
 LONG = 2.3  # times its height, from which a scan is larger above the specimen than beside it
 QUERY = "This signature"
-FRAMED = "The frame holds the part that was compared"
+FRAMED = "Paraph compared the part within the frame"
 
 
 class Ramp(QWidget):
@@ -52,7 +53,7 @@ class EvidenceView(QFrame):
         self._shown: Comparison | None = None
         self._chosen = 0
         self._thumbnails: dict[int, Paper] = {}
-        self.query, self.reference, self.picture = Paper(QUERY), Paper(), Paper()
+        self.query, self.reference, self.picture = Paper(QUERY), Paper(), Paper(FRAMED)
         self._scan_views = tabs("View", list(SCAN_HINTS), lambda _: self._draw())
         self._trace_views = tabs("Colour by", TRACE_VIEWS, lambda _: self._draw())
         self._replay = button("Replay", self._play, "play", "flat", keys="Ctrl+R")
@@ -65,9 +66,8 @@ class EvidenceView(QFrame):
         self.curves, self.hint, self._strip = Curves(), Line(look="small"), row()
         self.curves.pointed.connect(self._point)
         self.query.played.connect(self._follow_replay)
-        ours, theirs = label("━  This signature", "small"), label("╍  Closest specimen", "small")
-        ours.setStyleSheet(f"color: {colours().accent}")
-        theirs.setProperty("tone", "warning")
+        ours = label(f"━  {QUERY}", "small", tone="accent")
+        theirs = label("╍  Closest specimen", "small", tone=Tone.WARNING)
         self._legend = panel(row(ours, theirs, gap=WIDE))
         self._views = panel(row(self._scan_views, self._trace_views, None, self._scale, self._replay))
         self._views.setFixedHeight(38)
@@ -121,43 +121,38 @@ class EvidenceView(QFrame):
         self._draw()
 
     def _draw(self) -> None:
-        comparison, evidence = self._shown, self._case.evidence
-        is_motion, is_closest = (
-            isinstance(comparison, TraceComparison),
-            comparison and comparison.nearest == self._chosen,
-        )
+        comparison, evidence, query = self._shown, self._case.evidence, self._case.query
+        is_motion = isinstance(comparison, TraceComparison)
         by, view = (bar.tabText(bar.currentIndex()) for bar in (self._trace_views, self._scan_views))
         self._scan_views.setVisible(isinstance(comparison, ScanComparison))
         for widget in (self._trace_views, self.curves, self._legend):
             widget.setVisible(is_motion)
         self._scale.setVisible(is_motion and by in TRACE_SCALES)
-        self._replay.setVisible(isinstance(self._case.query, Trace))
+        self._replay.setVisible(isinstance(query, Trace))
         for index, paper in self._thumbnails.items():
             paper.mark(index == self._chosen)
+        is_long = isinstance(query, Scan) and query.grey.shape[1] > LONG * query.grey.shape[0]
+        self._abreast.setDirection(QBoxLayout.Direction.TopToBottom if is_long else QBoxLayout.Direction.LeftToRight)
+
+        is_closest = comparison and comparison.nearest == self._chosen
         caption = f"Specimen {self._chosen + 1}{', the closest' if is_closest else ''}" if evidence else ""
         reference = evidence.references[self._chosen] if evidence else None
-        self._stage.setCurrentWidget(self._pair)
-        query, directions = self._case.query, QBoxLayout.Direction
-        is_long = isinstance(query, Scan) and query.grey.shape[1] > LONG * query.grey.shape[0]
-        self._abreast.setDirection(directions.TopToBottom if is_long else directions.LeftToRight)
+        ours = theirs = picture = None
+        hint = SCAN_HINTS[SIDE_BY_SIDE] if evidence else ""
         if isinstance(comparison, TraceComparison):
-            ours, theirs = comparison.shades(by) if by in TRACE_SCALES else (None, None)
-            self.query.display(comparison.query.frames, shades=ours)
-            self.reference.display(
-                *((comparison.reference.frames, caption, theirs) if is_closest else (reference, caption))
-            )
-            for end, word in zip((self._low, self._high), TRACE_SCALES.get(by, ("", "")), strict=True):
-                end.setText(word)
-            self.hint.setText("Point at the curves to follow the pen.")
-            return
-        self.query.display(self._case.query)
-        self.reference.display(reference, caption)
-        self.hint.setText(SCAN_HINTS[SIDE_BY_SIDE] if evidence else "")
-        self.picture.display(None)
-        if isinstance(comparison, ScanComparison) and view != SIDE_BY_SIDE:
-            self.picture.display(comparison.overlay if view == OVERLAY else comparison.heat_map, FRAMED)
-            self._stage.setCurrentWidget(self.picture)
-            self.hint.setText(SCAN_HINTS[view])
+            query, hint = comparison.query.frames, "Point at the curves to follow the pen."
+            reference = comparison.reference.frames if is_closest else reference
+            if by in TRACE_SCALES:
+                ours, theirs = comparison.shades(by)
+                self._low.setText(TRACE_SCALES[by][0])
+                self._high.setText(TRACE_SCALES[by][1])
+        elif isinstance(comparison, ScanComparison):
+            picture, hint = {OVERLAY: comparison.overlay, HEAT_MAP: comparison.heat_map}.get(view), SCAN_HINTS[view]
+        self.query.display(query, shades=ours)
+        self.reference.display(reference, caption, theirs if is_closest else None)
+        self.picture.display(picture)
+        self._stage.setCurrentWidget(self._pair if picture is None else self.picture)
+        self.hint.setText(hint)
 
     def _play(self) -> None:
         self._scan_views.setCurrentIndex(0)

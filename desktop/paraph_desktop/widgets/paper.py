@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from paraph.signatures import Floats, Scan, Signature, Trace
-from paraph_desktop.look.theme import PAPER_QUIET, RADIUS, colours, font
+from paraph.signatures import Floats, Signature, Trace
+from paraph_desktop.look.theme import LIGHT, PAPER_QUIET, RADIUS, colours, font
 from paraph_desktop.widgets.dialogs import Sheet
-from paraph_desktop.widgets.drawing import Pixels, paint_pixels, paint_trace, placed
+from paraph_desktop.widgets.drawing import Pixels, paint, placed
 from paraph_desktop.widgets.parts import button, label, row
 
 CAPTION_HEIGHT = 26
@@ -65,8 +65,9 @@ class Paper(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def mark(self, is_marked: bool) -> None:
-        self.is_marked, self._painted = is_marked, None
-        self.update()
+        if is_marked != self.is_marked:
+            self.is_marked, self._painted = is_marked, None
+            self.update()
 
     def point_at(self, sample: int) -> None:
         self.cursor_at = sample
@@ -94,7 +95,7 @@ class Paper(QWidget):
             painter.drawPixmap(0, 0, self._painted)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if isinstance(self.subject, Trace) and self.cursor_at >= 0:
-                painter.setPen(QPen(QColor("#1C2330"), 2))
+                painter.setPen(QPen(QColor(LIGHT.text), 2))
                 painter.drawEllipse(QPointF(*placed(self.subject, self._room())[self.cursor_at]), 7, 7)
             if self.hasFocus():
                 painter.setPen(QPen(QColor(colours().strong), 2, Qt.PenStyle.DotLine))
@@ -111,12 +112,8 @@ class Paper(QWidget):
         painted.fill(Qt.GlobalColor.transparent)
         with QPainter(painted) as painter:
             paint_slip(painter, self, self.is_marked)
-            if isinstance(self.subject, Trace):
-                paint_trace(painter, self.subject, self._room(), self.shades, self.until)
-            elif self.subject is not None:
-                paint_pixels(
-                    painter, self.subject.grey if isinstance(self.subject, Scan) else self.subject, self._room()
-                )
+            if self.subject is not None:
+                paint(painter, self.subject, self._room(), self.shades, self.until)
             painter.setFont(font(12, bold=True))
             painter.setPen(QColor(PAPER_QUIET))
             caption = painter.fontMetrics().elidedText(self.caption, Qt.TextElideMode.ElideRight, self.width() - 20)

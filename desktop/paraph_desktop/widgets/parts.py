@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -53,9 +54,10 @@ def restyle(widget: QWidget, **properties: str) -> None:
         widget.style().polish(widget)
 
 
-def label(text: str = "", look: str = "", *, wrap: bool = False, centred: bool = False) -> QLabel:
+def label(text: str = "", look: str = "", *, tone: str = "", wrap: bool = False, centred: bool = False) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("look", look)
+    made.setProperty("tone", str(tone))
     if wrap:
         made.setMinimumWidth(1)  # or one long word would widen the window
     if centred:
@@ -169,10 +171,16 @@ def tabs(name: str, titles: Sequence[str], chosen: Callable[[int], object]) -> Q
     return made
 
 
-def field(control: QWidget, hint: str = "") -> QVBoxLayout:
+def field(control: QWidget) -> QVBoxLayout:
     """A control under its accessible name."""
-    hints = [label(hint, "small", wrap=True)] if hint else []
-    return column(label(control.accessibleName(), "caption"), control, *hints, gap=TIGHT)
+    return column(label(control.accessibleName(), "caption"), control, gap=TIGHT)
+
+
+def grid(gap: int) -> QGridLayout:
+    layout = QGridLayout()
+    layout.setSpacing(gap)
+    layout.setContentsMargins(0, 0, 0, 0)
+    return layout
 
 
 def row(*items: Item, gap: int = GAP, margin: int = 0) -> QHBoxLayout:
@@ -215,9 +223,10 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-def empty(layout: QLayout) -> None:
+def empty(layout: QLayout, keep: Sequence[QWidget] = ()) -> None:
+    """Take everything out, and delete all but `keep`."""
     while item := layout.takeAt(0):
-        if widget := item.widget():
+        if (widget := item.widget()) and widget not in keep:
             widget.hide()
             widget.deleteLater()
 

@@ -12,8 +12,9 @@ from paraph.errors import ParaphError
 from paraph.reading.page import Raster, make_page, require_pixels
 from paraph.signatures import Kind
 from paraph.vault import SignatureFile
-from paraph_desktop.models.demo import Demo, as_file
+from paraph_desktop.models.demo import Demo
 from paraph_desktop.models.intake import Intake
+from paraph_desktop.models.signature_files import as_file
 from paraph_desktop.models.tablets import Errand
 from paraph_desktop.models.wording import KINDS
 from paraph_desktop.models.workspace import Workspace
@@ -54,7 +55,7 @@ class Receiving(QWidget):
     def receive(self, data: QMimeData | None) -> None:
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
         if not self.errand():
-            self._refuse("Say who the customer is first, and then bring their signature.")
+            self.workspace.shift.refuse("Say who the customer is first, and then bring their signature.")
         elif files:
             self.intake.open(files)
         elif data and data.hasImage():
@@ -62,10 +63,7 @@ class Receiving(QWidget):
         elif data and "\n" in (text := data.text()):
             self.intake.offer(lambda: SignatureFile("The pasted text", text.encode(errors="replace")))
         else:
-            self._refuse("There is no signature in that. Copy a picture or a file first.")
-
-    def _refuse(self, problem: str) -> None:
-        self.workspace.shift.tasks.failed(ParaphError(problem))
+            self.workspace.shift.refuse("There is no signature in that. Copy a picture or a file first.")
 
     def _edit_crops(self) -> None:
         waiting = self.intake.croppings
@@ -123,11 +121,8 @@ class AwaitingTablet(Sheet):
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Sign on tablet")
-        self._tablets, self._blank, self._purpose = (
-            workspace.tablets,
-            Blank("tablet", "", ""),
-            label(wrap=True, centred=True),
-        )
+        self._tablets = workspace.tablets
+        self._blank, self._purpose = Blank("tablet", "", ""), label(wrap=True, centred=True)
         self.lay_out((self._blank, 1), self._purpose, buttons=[None, button("Cancel the request", self.reject)])
         self.rejected.connect(self._tablets.cancel)
         self.resize(480, 340)

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from html import escape
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
-from paraph_desktop.look.icons import tone_icon
+from paraph_desktop.look.icons import icon
+from paraph_desktop.look.theme import colours
 from paraph_desktop.models.events import Event
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.widgets.status import Blank
 
 T = TypeVar("T")
+ROWS_AT_ONCE = 100
 LONG_TEXT = 24  # characters, beyond which a cell may be cut short and so has a tool tip
 
 
@@ -57,6 +59,9 @@ class Table(QStackedWidget, Generic[T]):
         view.itemSelectionChanged.connect(lambda: self._tell(self.selected))
         view.itemClicked.connect(lambda: self._tell(self.clicked))
         view.itemActivated.connect(lambda: self._tell(self.opened))
+        self._icons = {tone: icon(tone, colours().of(tone)) for tone in Tone}
+        self._next_turn = QTimer(self, singleShot=True)
+        self._next_turn.timeout.connect(self._grow)
         self.addWidget(blank)
         self.addWidget(view)
 
@@ -67,28 +72,32 @@ class Table(QStackedWidget, Generic[T]):
 
     def fill(self, records: Sequence[T]) -> None:
         """Rows that are there already stay, so a list that grows keeps its place."""
-        kept = len(self.records) if self.records == records[: len(self.records)] else 0
-        if not kept:
-            self.view.blockSignals(True)
-            self.view.clear()
-            self.view.blockSignals(False)
+        if self.records != records[: len(self.records)]:
+            with QSignalBlocker(self.view):
+                self.view.clear()
         self.records = list(records)
-        self.view.addTopLevelItems([self._item(record) for record in records[kept:]])
+        self._grow()
         self.setCurrentWidget(self.view if records else self.blank)
 
     def mark(self, is_it: Callable[[T], bool]) -> None:
         """Move the cursor without a word to anyone."""
         index = next((index for index, record in enumerate(self.records) if is_it(record)), -1)
-        self.view.blockSignals(True)
-        self.view.setCurrentIndex(self.view.model().index(index, 0))
-        self.view.blockSignals(False)
+        with QSignalBlocker(self.view):
+            self.view.setCurrentIndex(self.view.model().index(index, 0))
+
+    def _grow(self) -> None:
+        """A long list arrives over several turns of the event loop."""
+        shown = self.view.topLevelItemCount()
+        self.view.addTopLevelItems([self._item(record) for record in self.records[shown : shown + ROWS_AT_ONCE]])
+        if shown + ROWS_AT_ONCE < len(self.records):
+            self._next_turn.start()
 
     def _item(self, record: T) -> QTreeWidgetItem:
         texts = [" ".join(column.text(record).splitlines()) for column in self._columns]
         item = QTreeWidgetItem(texts)
         for index, (column, text) in enumerate(zip(self._columns, texts, strict=True)):
             if tone := column.tone(record):
-                item.setIcon(index, tone_icon(tone))
+                item.setIcon(index, self._icons[tone])
             if len(text) > LONG_TEXT:
                 item.setToolTip(index, f"<p>{escape(text)}</p>")  # a tool tip is markup, like it or not
         return item

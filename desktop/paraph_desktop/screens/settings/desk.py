@@ -6,12 +6,7 @@ from paraph_desktop.models.wording import counted
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.settings.page import Page, new_password, setting
 from paraph_desktop.widgets.dialogs import Form
-from paraph_desktop.widgets.parts import (
-    Choice,
-    button,
-    entry,
-    follow,
-)
+from paraph_desktop.widgets.parts import Choice, button, entry, follow
 
 APPEARANCES = (("As the system", "system"), ("Light", "light"), ("Dark", "dark"))
 

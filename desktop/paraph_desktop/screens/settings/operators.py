@@ -1,6 +1,7 @@
 """Who may use the vault."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
@@ -10,14 +11,7 @@ from paraph_desktop.models.station import agreed
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.settings.page import Page, new_password, setting
 from paraph_desktop.widgets.dialogs import Form
-from paraph_desktop.widgets.parts import (
-    Choice,
-    button,
-    column,
-    entry,
-    follow,
-    row,
-)
+from paraph_desktop.widgets.parts import Choice, button, column, entry, follow, row
 from paraph_desktop.widgets.status import Blank
 from paraph_desktop.widgets.table import Column, Table
 
@@ -60,7 +54,6 @@ class OperatorsPage(Page):
     def _ask(
         self, title: str, message: str, fields: list[QLineEdit | Choice], verb: str, work: Callable[..., None]
     ) -> None:
-        done = self._administration.refresh
         Form(
             self,
             self._shift,
@@ -69,7 +62,7 @@ class OperatorsPage(Page):
             fields=fields,
             verb=verb,
             work=work,
-            done=lambda _: done(),
+            done=lambda _: self._administration.refresh(),
             is_grave=not fields,
         )
 
@@ -84,11 +77,7 @@ class OperatorsPage(Page):
             role = Choice("Role", ROLES)
             role.select(operator.role)
             self._ask(
-                f"The role of {operator.name}",
-                "",
-                [role],
-                "Save",
-                lambda new: self._operators.set_role(operator.name, new),
+                f"The role of {operator.name}", "", [role], "Save", partial(self._operators.set_role, operator.name)
             )
 
     def _reset(self) -> None:

@@ -4,18 +4,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from paraph.vault import SHORTEST_PASSWORD
 from paraph_desktop.look.theme import MARGIN
-from paraph_desktop.widgets.parts import (
-    Choice,
-    Item,
-    card,
-    column,
-    entry,
-    label,
-    panel,
-    row,
-    rule,
-    scrolling,
-)
+from paraph_desktop.widgets.parts import Choice, Item, card, column, entry, label, panel, row, rule, scrolling
 
 PAGE_WIDTH, CONTROL_WIDTH = 920, 340
 

@@ -7,17 +7,10 @@ from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.wording import moment
 from paraph_desktop.models.workspace import Workspace
-from paraph_desktop.screens.gate import code
 from paraph_desktop.screens.settings.page import Page, setting
+from paraph_desktop.widgets.codes import code
 from paraph_desktop.widgets.dialogs import confirm
-from paraph_desktop.widgets.parts import (
-    button,
-    column,
-    follow,
-    label,
-    panel,
-    row,
-)
+from paraph_desktop.widgets.parts import button, column, follow, label, panel, row
 from paraph_desktop.widgets.status import Blank
 from paraph_desktop.widgets.table import Column, Table
 
@@ -25,28 +18,19 @@ from paraph_desktop.widgets.table import Column, Table
 class TabletsPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._shift, self._tablets = workspace.shift, workspace.tablets
-        tablets = workspace.tablets
+        self._shift = workspace.shift
+        self._tablets = tablets = workspace.tablets
+        self._chosen: Tablet | None = None
         self._listen = QCheckBox("Listen for tablets")
         self._listen.setAccessibleName(self._listen.text())
         self._listen.clicked.connect(lambda on: tablets.listen(on))
         self._pair = button("Pair a tablet", tablets.pair, "plus", "primary")
         self._address, self._code = code("", "Desk’s address"), code("", "Pairing code")
-        self._invitation = panel(
-            column(
-                label(
-                    "On the tablet open Operator, then Desk link, and type these. The code lasts five minutes.",
-                    wrap=True,
-                ),
-                row(
-                    *(
-                        (column(label(c.accessibleDescription(), "caption"), (c, 1), gap=4), 1)
-                        for c in (self._address, self._code)
-                    )
-                ),
-                row(None, button("Cancel pairing", tablets.cancel_pairing)),
-            )
-        )
+        steps = "On the tablet open Operator, then Desk link, and type these. The code lasts five minutes."
+        codes = (self._address, self._code)
+        titled = [(column(label(each.accessibleDescription(), "caption"), (each, 1), gap=4), 1) for each in codes]
+        cancel = row(None, button("Cancel pairing", tablets.cancel_pairing))
+        self._invitation = panel(column(label(steps, wrap=True), row(*titled), cancel))
         self._table: Table[Tablet] = Table(
             "Paired tablets",
             [
@@ -80,6 +64,9 @@ class TabletsPage(Page):
         self._code.setText(tablets.invitation.code if tablets.invitation else "")
         first = "Pair" if tablets.addresses else "Turn on listening, then pair"
         self._table.blank.say("No tablet is paired", f"{first} the tablet at this counter.")
+        if tablets.chosen != self._chosen:  # the rows say which it is, even those of tablets that have not changed
+            self._chosen = tablets.chosen
+            self._table.fill([])
         self._table.fill(tablets.paired)
         self._enable()
 
@@ -90,7 +77,6 @@ class TabletsPage(Page):
     def _choose(self) -> None:
         if tablet := self._table.current:
             self._shift.preferences.set(tablet=tablet.id)
-            self._table.fill([])
             self._show()
 
     def _confirm_revoke(self) -> None:

@@ -2,29 +2,18 @@
 
 from datetime import date
 
-from PySide6.QtWidgets import QWidget
-
 from paraph.verdicts.verdict import Policy
 from paraph_desktop.models.workspace import Workspace
-from paraph_desktop.screens.gate import RecoveryKey
 from paraph_desktop.screens.settings.page import Page, setting
-from paraph_desktop.widgets.dialogs import Sheet, choose_folder, choose_target, confirm
-from paraph_desktop.widgets.parts import (
-    Choice,
-    button,
-    column,
-    follow,
-    label,
-    listen,
-)
+from paraph_desktop.widgets.dialogs import choose_folder, choose_target, confirm
+from paraph_desktop.widgets.parts import Choice, button, column, follow, label
 from paraph_desktop.widgets.status import Working
 
 
 class VaultPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._shift, self._administration = workspace.shift, workspace.administration
-        administration = workspace.administration
+        self._administration = administration = workspace.administration
         policies = [(f"{p.capitalize()}: {100 * p.forgeries_accepted:g} in 100 may pass", p) for p in Policy]
         self._policy = Choice("Policy", policies, administration.set_policy)
         self._engine = Choice("Engine", chosen=administration.set_engine)
@@ -50,7 +39,6 @@ class VaultPage(Page):
             ),
             label(f"This vault: {workspace.shift.vault.name}", "small", wrap=True),
         )
-        listen(self, administration.renewed, lambda key: NewKey(self, key))
         follow(self, self._show, administration)
 
     def _show(self) -> None:
@@ -63,14 +51,3 @@ class VaultPage(Page):
             "Everything is encrypted afresh, which takes minutes in a large vault. A new recovery key replaces the old."
         )
         confirm(self, "Renew the key?", message, "Renew", self._administration.renew_key)
-
-
-class NewKey(Sheet):
-    def __init__(self, parent: QWidget, recovery_key: str) -> None:
-        super().__init__(parent, "Your new recovery key")
-        self.lay_out(RecoveryKey(recovery_key, self.accept), buttons=[])
-        self.fit()
-        self.open()
-
-    def reject(self) -> None:
-        """Escape must not lose the only copy."""
