@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from paraph import Scan
 from paraph.errors import ParaphError, UnreadableFileError
-from paraph.vault import BatchRow, SignatureFile, TamperedError, Vault, Verification, encode_csv, read_batch, settling
+from paraph.vault import BatchRow, SignatureFile, TamperedError, Vault, Verification, read_batch, settling
+from paraph.vault.spreadsheets import encode_csv
 
 
 @pytest.fixture

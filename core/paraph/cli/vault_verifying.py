@@ -22,7 +22,6 @@ commands = typer.Typer()
 Stricter = Annotated[
     Policy | None, typer.Option("--policy", help="Stricter than the vault's, never looser.", show_default="the vault's")
 ]
-REPORT_HEADINGS = "line writer file reference purpose verdict score likelihood_ratio reasons verification error"
 
 
 @commands.command()
@@ -72,8 +71,7 @@ def batch(
     as_json: options.Json = False,
 ) -> None:
     """Verify every row of a CSV file. Run it again to resume."""
-    from paraph.storage import write_whole
-    from paraph.vault import encode_csv, read_batch
+    from paraph.vault import read_batch, write_batch
 
     rows = read_batch(path)
     options.require_folder_for(out)
@@ -89,7 +87,7 @@ def batch(
         if resumed := sum(item.resumed for item in done):
             complain(f"{resumed} of these verdicts were given by an earlier run of this list.")
         if out:
-            write_whole(out, encode_csv(REPORT_HEADINGS.split(), map(_report_row, done)), 0o600)
+            write_batch(out, done)
 
     with signed_in(location, engine, device) as vault:
         report(results(), as_json)
@@ -166,20 +164,3 @@ def _result(item: "BatchResult", label: str) -> Result:
     if isinstance(result, ParaphError):
         return label, ParaphError(f"Line {row.line}: {result}"), {"line": row.line, "writer": row.writer}
     return label, result.verdict, _keys(result) | {"line": row.line, "resumed": item.resumed}
-
-
-def _report_row(item: "BatchResult") -> list[str | float | None]:
-    row, result = item.row, item.result
-    given: list[str | float | None] = [row.line, row.writer, row.file, row.reference, row.purpose]
-    if isinstance(result, ParaphError):
-        return [*given, *[None] * 5, str(result)]
-    verdict = result.verdict
-    return [
-        *given,
-        verdict.outcome,
-        verdict.score,
-        verdict.likelihood_ratio,
-        " ".join(verdict.reasons),
-        result.id,
-        None,
-    ]

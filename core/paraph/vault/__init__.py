@@ -8,7 +8,7 @@ Importing this, signing in and finding writers do not import torch.
 """
 
 from paraph.vault.audit import AuditEntry, AuditFilter
-from paraph.vault.batch import BatchResult
+from paraph.vault.batch import BatchResult, write_batch
 from paraph.vault.database import default_location
 from paraph.vault.enrolment import Enrolment, EnrolmentCheck, EnrolmentError
 from paraph.vault.errors import (
@@ -27,7 +27,7 @@ from paraph.vault.integrity import AuditReport
 from paraph.vault.operators import SHORTEST_PASSWORD
 from paraph.vault.records import Action, Decision, Operator, Role, SignatureFile, Specimen, Verification, Writer
 from paraph.vault.specimens import SpecimenFeature
-from paraph.vault.spreadsheets import BatchRow, encode_csv, read_batch
+from paraph.vault.spreadsheets import BatchRow, read_batch
 from paraph.vault.vault import Vault
 from paraph.vault.verifications import Evidence, Verified
 
@@ -66,6 +66,6 @@ __all__ = [
     "Verified",
     "Writer",
     "default_location",
-    "encode_csv",
     "read_batch",
+    "write_batch",
 ]

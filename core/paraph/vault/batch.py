@@ -4,9 +4,10 @@ Rows are read here and decoded by workers, a little ahead. Each group of them is
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
@@ -15,6 +16,8 @@ from paraph.engines.preparation import Preparer
 from paraph.errors import FileError, ParaphError
 from paraph.parallel import Workers, batched
 from paraph.progress import Progress
+from paraph.reading.files import StrPath
+from paraph.storage import write_whole
 from paraph.vault.copies import occasion_of
 from paraph.vault.dossiers import find_batch_rows
 from paraph.vault.errors import VaultError
@@ -24,12 +27,13 @@ from paraph.vault.session import Session
 from paraph.vault.settings import Settings, policy_in
 from paraph.vault.settling import Query, settle
 from paraph.vault.signings import Decoded, Signing, decode, describe_signings
-from paraph.vault.spreadsheets import BatchRow
+from paraph.vault.spreadsheets import BatchRow, encode_csv
 from paraph.verdicts.verdict import Policy
 
 Content = TypeVar("Content", SignatureFile, Decoded)
 
 READ_AT_ONCE = 8  # files, whose earlier verdicts are then looked up together
+HEADINGS = "line writer file reference purpose verdict score likelihood_ratio reasons verification error"
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,20 @@ def run_batch(
         for done, result in enumerate(results, 1):
             yield result
             progress("Verifying", done, len(rows))
+
+
+def write_batch(path: StrPath, results: Iterable[BatchResult]) -> None:
+    """The results as CSV, which only the file's owner may read."""
+    write_whole(Path(path), encode_csv(HEADINGS.split(), map(_cells, results)), 0o600)
+
+
+def _cells(done: BatchResult) -> list[str | float | None]:
+    row, result = done.row, done.result
+    listed: list[str | float | None] = [row.line, row.writer, row.file, row.reference, row.purpose]
+    if isinstance(result, ParaphError):
+        return [*listed, None, None, None, None, None, str(result)]
+    verdict, reasons = result.verdict, " ".join(result.verdict.reasons)
+    return [*listed, verdict.outcome.value, verdict.score, verdict.likelihood_ratio, reasons, result.id, None]
 
 
 def _read_all(

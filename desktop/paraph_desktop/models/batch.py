@@ -7,15 +7,12 @@ from pathlib import Path
 
 from paraph.errors import ParaphError
 from paraph.progress import Progress
-from paraph.storage import write_whole
-from paraph.vault import BatchResult, Verification, encode_csv, read_batch
+from paraph.vault import BatchResult, Verification, read_batch, write_batch
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.models.events import Model
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity
 from paraph_desktop.models.warming import import_engine
-
-HEADINGS = "line writer file reference purpose verdict score likelihood_ratio reasons verification error"
 
 
 class Batch(Model):
@@ -58,7 +55,7 @@ class Batch(Model):
     def save(self, path: Path) -> None:
         results = list(self.results)
         self._shift.tasks.run(
-            lambda: write_whole(path, encode_csv(HEADINGS.split(), map(_cells, results)), 0o600),
+            lambda: write_batch(path, results),
             lambda _: self._shift.confirm(f"The results are saved as {path.name}."),
         )
 
@@ -66,12 +63,3 @@ class Batch(Model):
 def _without_traceback(done: BatchResult) -> BatchResult:
     """An error's traceback would keep the files that were being read, for as long as the list is on screen."""
     return done if isinstance(done.result, Verification) else replace(done, result=ParaphError(str(done.result)))
-
-
-def _cells(done: BatchResult) -> list[str | float | None]:
-    row, result = done.row, done.result
-    listed: list[str | float | None] = [row.line, row.writer, row.file, row.reference, row.purpose]
-    if not isinstance(result, Verification):
-        return [*listed, None, None, None, None, None, str(result)]
-    verdict, reasons = result.verdict, " ".join(result.verdict.reasons)
-    return [*listed, verdict.outcome.value, verdict.score, verdict.likelihood_ratio, reasons, result.id, None]
