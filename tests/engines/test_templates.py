@@ -49,12 +49,13 @@ def test_the_spread_is_bounded_both_ways_and_typical_for_one(count, distance):
     assert spreads == pytest.approx([2.0] + [min(max(distance, 1), 4)] * (count - 1))
 
 
-@given(st.integers(0, 99), st.integers(1, 6))
-def test_the_stored_svm_decides_as_scikit_learns_does(seed, count):
-    references, negatives, queries = np.split(np.random.default_rng(seed).normal(size=(60, 8)), [count, 50])
-    machine = SVC(C=C, gamma=GAMMA, class_weight="balanced").fit(np.r_[references, negatives], np.arange(50) < count)
+@given(st.integers(0, 99), st.integers(1, 20), st.sampled_from([0.2, 1, 5]))
+def test_the_svm_decides_as_scikit_learns_does(seed, count, scatter):
+    references, negatives, queries = np.split(np.random.default_rng(seed).normal(0, scatter, (60, 8)), [count, 50])
+    machine = SVC(C=C, gamma=GAMMA, class_weight="balanced", tol=1e-6)
+    machine.fit(np.r_[references, negatives], np.arange(50) < count)
     decisions = fit_svm(references, negatives).decide(references, negatives, queries)
-    assert np.allclose(decisions, machine.decision_function(queries))
+    assert np.allclose(decisions, machine.decision_function(queries), atol=0.01)
 
 
 def test_a_stranger_who_got_past_the_guard_is_still_not_accepted(verifier, signer):

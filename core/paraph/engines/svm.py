@@ -1,14 +1,17 @@
 """The per-writer SVM: a writer's references against other writers' forgeries."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
 from paraph.signatures import Floats
 
 C, GAMMA = 32, 0.125
+TOLERANCE = 1e-3
 SAME = 1e-4  # a squared distance that only the rounding of stored negatives leaves
 
 
@@ -36,15 +39,35 @@ class WriterSvm:
 
 def fit_svm(references: Floats, negatives: Floats) -> WriterSvm:
     """A model that was trained without forgeries may have these very references among its negatives; they sit out."""
-    from sklearn.svm import SVC  # a second to import, which a stored template never needs
-
     labels = np.arange(len(references) + len(negatives)) < len(references)
     features = np.concatenate([references, negatives])
-    used = np.flatnonzero(labels | (_squared_distances(features, references).min(1) > SAME))
-    machine = SVC(C=C, gamma=GAMMA, class_weight="balanced").fit(features[used], labels[used])
+    used = labels | (_squared_distances(features, references).min(1) > SAME)
     coefficients = np.zeros(len(labels))
-    coefficients[used[machine.support_]] = machine.dual_coef_[0]
-    return WriterSvm(coefficients, float(machine.intercept_[0]))
+    coefficients[used], intercept = _solve(features[used].astype(np.float64), labels[used])
+    return WriterSvm(coefficients, intercept)
+
+
+def _solve(features: Floats, labels: NDArray[np.bool_]) -> tuple[Floats, float]:
+    """Sequential minimal optimisation (Fan, Chen and Lin 2005), with both classes weighing the same.
+
+    scikit-learn gives the same machine, but takes a third of a cold `paraph compare` to import.
+    """
+    signs = np.where(labels, 1.0, -1.0)
+    bounds = signs * C * len(labels) / 2 / np.bincount(labels, minlength=2)[labels.astype(int)]
+    least, most = np.minimum(bounds, 0), np.maximum(bounds, 0)
+    norms = (features**2).sum(1)
+    kernel = cache(lambda row: np.exp(-GAMMA * (norms + norms[row] - 2 * (features @ features[row]))))
+    coefficients, slopes = np.zeros(len(labels)), signs
+    while True:
+        up = np.where(coefficients < most, slopes, -np.inf).argmax()
+        gains = np.where(coefficients > least, slopes[up] - slopes, 0).clip(0)
+        if not gains.max() > TOLERANCE:
+            return coefficients, float(slopes[up] - gains.max() / 2)
+        curvatures = np.maximum(2 - 2 * kernel(up), 1e-12)
+        down = (gains**2 / curvatures).argmax()
+        step = min(gains[down] / curvatures[down], most[up] - coefficients[up], coefficients[down] - least[down])
+        coefficients[[up, down]] += step, -step
+        slopes = slopes - step * (kernel(up) - kernel(down))
 
 
 def _squared_distances(rows: Floats, columns: Floats) -> Floats:
