@@ -3,10 +3,13 @@
 from collections import OrderedDict
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 STRIDE, CHANNELS = 16, 256
+MAPS = 13  # the stem's, and two in each block
+USUAL_PEAK = 0.9  # the share of images in which a map stays below its peak
 
 
 class Block(nn.Module):
@@ -35,6 +38,22 @@ def backbone() -> nn.Sequential:
         "layer3": nn.Sequential(Block(128, CHANNELS), Block(CHANNELS, CHANNELS)),
     }
     return nn.Sequential(OrderedDict(layers))
+
+
+def blocks(backbone: nn.Module) -> list[Block]:
+    return [module for module in backbone.modules() if isinstance(module, Block)]
+
+
+@torch.no_grad()
+def peaks(backbone: nn.Sequential, images: Tensor) -> Tensor:
+    """How high each of `MAPS` gets on (n, 1, height, width): after the stem, then within and after each block."""
+    highest = []
+    for image in images.split(1):
+        maps = [backbone[:4](image)]
+        for block in blocks(backbone):
+            maps += block.bn1(block.conv1(maps[-1])), block(maps[-1])
+        highest.append(torch.stack([one.max() for one in maps]))
+    return torch.stack(highest).quantile(USUAL_PEAK, dim=0).clamp(min=1e-3)
 
 
 def fold_batch_norms(network: nn.Module) -> None:

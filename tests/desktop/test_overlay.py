@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from paraph.scans.canvas import to_canvas
+from paraph.scans.canvas import placements, to_canvas
 from paraph.scans.ink import find_ink
 from paraph.signatures import Scan
-from paraph_desktop.models.overlay import FRAME, HEAT, QUERY_INK, overlay_and_heat_map, placement
+from paraph_desktop.models.overlay import FRAME, HEAT, QUERY_INK, overlay_and_heat_map
 
 from .branch import PAPER
 
@@ -27,7 +27,7 @@ def box_of(picture, colour, within):
 def test_ink_is_placed_as_the_engine_places_it(scan, degrees):
     canvas, ink = to_canvas(scan, degrees), find_ink(scan)
 
-    placed = cv2.warpAffine(ink, placement(ink, degrees)[:2], canvas.shape[::-1])
+    placed = cv2.warpAffine(ink, placements(ink, [degrees])[0, :2], canvas.shape[::-1])
 
     assert np.corrcoef(placed.ravel(), canvas.ravel())[0, 1] > 0.97
 

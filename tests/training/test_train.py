@@ -1,8 +1,11 @@
 from dataclasses import replace
 
+import huggingface_hub
 import pytest
+import safetensors.torch
 
 import paraph
+from paraph import resnet
 from paraph.training import loop
 from paraph.training.train import Settings, train
 
@@ -36,6 +39,20 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(traces, tmp_path, mo
     assert weights[0] == weights[1] != weights[2]
     assert [done for stage, done, _ in steps if stage == "Training"] == [2, 3, 4]
     assert not (resumed / "checkpoints").exists()
+
+
+def test_scans_from_scratch_give_a_narrow_pupil_of_wide_teachers(make_corpus, tmp_path, monkeypatch):
+    imagenet = resnet.backbone(resnet.WIDTHS).state_dict()
+    imagenet["conv1.weight"] = imagenet["conv1.weight"].repeat(1, 3, 1, 1)
+    safetensors.torch.save_file(imagenet, tmp_path / "imagenet")
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_: tmp_path / "imagenet")
+    corpora, stages = [paraph.read_corpus(make_corpus(tmp_path / "bank", "scan", range(10, 12), 5, 0))], []
+    settings = Settings(from_scratch=True, steps=1, episodes=1)
+
+    train(corpora, tmp_path / "model", settings, corpora, lambda stage, *_: stages.append(stage))
+
+    assert stages.index("Training, teacher 1 of 3") < stages.index("Training")
+    assert len(paraph.Verifier(tmp_path / "model").model("scan").engine.matcher.backbone.layer1[0].conv1.weight) == 32
 
 
 def test_a_corpus_without_forgeries_fine_tunes_a_shipped_model(run_paraph, make_corpus, signer, tmp_path, verifier):

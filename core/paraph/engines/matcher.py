@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from paraph.engines.description import Description, Encoding
 from paraph.signatures import Floats, Kind, Signature
 
-Input = Mapping[str, Floats]
+Input = Mapping[str, NDArray[Any]]
 """A signature as a matcher has prepared it for its network."""
 
 
@@ -86,11 +86,11 @@ class Matcher(nn.Module, ABC):
 
 
 def running_mean(values: Tensor) -> Tensor:
-    """Row n is the mean of the first n + 1 rows of a matrix."""
-    return values.cumsum(0) / torch.arange(1, len(values) + 1, device=values.device)[:, None]
+    """Row n is the mean of the first n + 1 rows of a matrix, or of each in a batch."""
+    return values.cumsum(-2) / torch.arange(1, values.shape[-2] + 1, device=values.device)[:, None]
 
 
 def running_spreads(distances: Tensor) -> Tensor:
     """(n, measures): the mean distance among the first one, two, ... references. One alone has 0."""
-    counts = torch.arange(1, distances.shape[1] + 1, device=distances.device)
-    return (distances.tril(-1).sum(2).cumsum(1) / (counts * (counts - 1) / 2).clamp(min=1)).T
+    counts = torch.arange(1, distances.shape[-1] + 1, device=distances.device)
+    return (distances.tril(-1).sum(-1).cumsum(-1) / (counts * (counts - 1) / 2).clamp(min=1)).mT

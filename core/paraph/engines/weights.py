@@ -13,7 +13,7 @@ from paraph.errors import ModelError
 
 # Imported on demand: a scan need not wait for the compiler that traces use.
 ARCHITECTURES = {
-    "paraph-scan-1": ("scan_matcher", "ScanMatcher"),
+    "paraph-scan-2": ("scan_matcher", "ScanMatcher"),
     "paraph-trace-1": ("trace_matcher", "TraceMatcher"),
     "vanilla-scan-1": ("vanilla_matcher", "VanillaScanMatcher"),
     "vanilla-trace-1": ("vanilla_matcher", "VanillaTraceMatcher"),
@@ -35,16 +35,21 @@ def load_matcher(path: Path) -> Matcher:
 
 def encode_weights(matcher: Matcher) -> bytes:
     tensors = {key: tensor.contiguous() for key, tensor in matcher.state_dict().items()}
-    stored = _to_int8(tensors) if matcher.stored_in_int8 else tensors
+    stored = _all_to_int8(tensors) if matcher.stored_in_int8 else tensors
     return safetensors.torch.save(stored, {"architecture": matcher.architecture})
 
 
-def _to_int8(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+def to_int8(kernel: Tensor) -> tuple[Tensor, Tensor]:
+    """Whole numbers, and what to multiply each output channel's by."""
+    scale = kernel.abs().amax(tuple(range(1, kernel.ndim)), keepdim=True).clamp(min=1e-12) / 127
+    return (kernel / scale).round().to(torch.int8), scale
+
+
+def _all_to_int8(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
     stored = dict(tensors)
     for key, kernel in tensors.items():
         if kernel.ndim > 1:
-            scale = kernel.abs().amax(tuple(range(1, kernel.ndim)), keepdim=True).clamp(min=1e-12) / 127
-            stored |= {key: (kernel / scale).round().to(torch.int8), key + SCALE: scale}
+            stored[key], stored[key + SCALE] = to_int8(kernel)
     return stored
 
 

@@ -1,41 +1,50 @@
 """Placing ink on the fixed canvas that the network sees."""
 
-from collections.abc import Iterable, Iterator
-
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from paraph.scans.ink import Ink, find_ink
-from paraph.signatures import Scan
+from paraph.signatures import Floats, Scan
+
+Canvas = NDArray[np.uint8]  # (HEIGHT, WIDTH), from 0 on bare paper to 255 on ink
 
 HEIGHT, WIDTH = 240, 384
 DEVIATIONS = np.array([4.6, 5.2])  # the canvas's width and height, in standard deviations of the ink
 MOST_STRETCH = 1.5  # of one axis beyond the mean of both, so that a flat signature stays flat
 
 
-def to_canvas(scan: Scan, degrees: float = 0) -> Ink:
-    """The scan's ink as (HEIGHT, WIDTH), turned anticlockwise by `degrees`."""
-    return next(place(find_ink(scan), [degrees]))
+def to_canvas(scan: Scan, degrees: float = 0) -> Canvas:
+    """The scan's ink, turned anticlockwise by `degrees`."""
+    return place(trim(find_ink(scan)), degrees)
 
 
-def place(ink: Ink, angles: Iterable[float], size: tuple[int, int] = (WIDTH, HEIGHT)) -> Iterator[Ink]:
-    """A canvas for each angle, centred on the ink's centroid and scaled by its spread on each axis."""
+def trim(ink: Ink) -> Ink:
+    """With just enough paper around it to be blurred."""
     left, top, width, height = cv2.boundingRect((ink > 0).view(np.uint8))
-    ink = np.pad(ink[top : top + height, left : left + width], 4)
+    return np.pad(ink[top : top + height, left : left + width], 4)
+
+
+def place(ink: Ink, degrees: float = 0) -> Canvas:
+    (placement,) = placements(ink, [degrees])
+    scale = np.hypot(*placement[:2, :2])
+    sigma_x, sigma_y = np.where(scale < 1, 0.45 / scale, 0.01)  # blur before shrinking, or thin strokes break up
+    smooth = cv2.GaussianBlur(ink, (0, 0), sigmaX=sigma_x, sigmaY=sigma_y) if scale.min() < 1 else ink
+    return np.asarray(cv2.convertScaleAbs(cv2.warpAffine(smooth, placement[:2], (WIDTH, HEIGHT)), alpha=255), np.uint8)
+
+
+def placements(ink: Ink, degrees: ArrayLike, size: tuple[int, int] = (WIDTH, HEIGHT)) -> Floats:
+    """(angles, 3, 3): from a pixel's x, y and 1 to its place on the canvas, or beyond it.
+
+    The ink is turned, centred on its centroid, and scaled by its spread on each axis.
+    """
     moments = cv2.moments(ink)
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     covariance = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / moments["m00"]
-    for angle in np.radians(list(angles)):
-        turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-        scale = size / DEVIATIONS / np.sqrt(np.diag(turn @ covariance @ turn.T))
-        linear = np.minimum(scale, MOST_STRETCH * np.sqrt(scale.prod()))[:, None] * turn
-        placement = np.column_stack([linear, np.divide(size, 2) - linear @ centre])
-        yield np.asarray(cv2.warpAffine(_smoothed(ink, np.hypot(*linear)), placement, size), np.float32)
-
-
-def _smoothed(ink: Ink, scale: np.ndarray) -> cv2.typing.MatLike:
-    """Blur before shrinking, or thin strokes break up."""
-    if scale.min() >= 1:
-        return ink
-    sigma = np.where(scale < 1, 0.45 / scale, 0.01)
-    return cv2.GaussianBlur(ink, (0, 0), sigmaX=sigma[0], sigmaY=sigma[1])
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    turns = np.stack([cos, sin, -sin, cos], 1).reshape(-1, 2, 2)
+    scales = size / DEVIATIONS / np.sqrt((turns @ covariance * turns).sum(2))
+    linear = np.minimum(scales, MOST_STRETCH * np.sqrt(scales.prod(1, keepdims=True)))[..., None] * turns
+    matrices = np.tile(np.eye(3), (len(turns), 1, 1))
+    matrices[:, :2, :2], matrices[:, :2, 2] = linear, np.divide(size, 2) - linear @ centre
+    return matrices

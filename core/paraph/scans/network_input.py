@@ -1,16 +1,18 @@
 """What the default engine's network takes. It stands apart from the matcher so that workers need no torch."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from paraph.scans.canvas import place
+from paraph.scans.canvas import place, trim
 from paraph.scans.ink import find_ink
 from paraph.scans.skew import sketches
-from paraph.signatures import Floats, Scan, Signature
+from paraph.signatures import Scan, Signature
 
 
-def scan_input(signature: Signature) -> Mapping[str, Floats]:
+def scan_input(signature: Signature) -> Mapping[str, NDArray[Any]]:
     assert isinstance(signature, Scan)
-    ink = find_ink(signature)
-    return {"canvas": next(place(ink, [0])), "sketches": sketches(ink), "degrees": np.zeros(1)}
+    ink = trim(find_ink(signature))
+    return {"canvas": place(ink), "sketches": sketches(ink), "degrees": np.zeros(1)}

@@ -6,7 +6,7 @@ A writer's own slope is evidence, so signatures are not levelled: only a query t
 import cv2
 import numpy as np
 
-from paraph.scans.canvas import place
+from paraph.scans.canvas import placements
 from paraph.scans.ink import Ink
 from paraph.signatures import Floats
 
@@ -16,16 +16,17 @@ SKETCH = (48, 30)
 SKETCH_AREA = 50**2  # pixels that the ink is shrunk to before it is turned
 LEAST_SKEW = 6  # degrees; a hand varies by as much
 LEAST_GAIN = 1.15  # the factor by which turning must lessen the mismatch
+# Blurring and halving each side of a sketch, as matrices.
+BLUR_ACROSS, BLUR_DOWN = (cv2.GaussianBlur(np.eye(side, dtype=np.float32), (1, 13), 1.5)[::2] for side in SKETCH)
 
 
 def sketches(ink: Ink) -> Floats:
-    """(angles, pixels), each centred and of unit length, so that a dot product is a correlation."""
-    left, top, width, height = cv2.boundingRect((ink > 0).view(np.uint8))
-    shrink = min(1, np.sqrt(SKETCH_AREA / (width * height)))
-    size = max(2, round(width * shrink)), max(2, round(height * shrink))
-    small = cv2.resize(ink[top : top + height, left : left + width], size, interpolation=cv2.INTER_AREA)
-    canvases = place(np.asarray(small, np.float32), ANGLES, SKETCH)
-    rows = np.sqrt([cv2.GaussianBlur(canvas, (0, 0), 1.5)[::2, ::2].ravel() for canvas in canvases])
+    """(angles, pixels) of trimmed ink, each centred and of unit length, so that a dot product is a correlation."""
+    shrink = min(1, np.sqrt(SKETCH_AREA / ink.size))
+    size = [max(2, round(side * shrink)) for side in ink.shape[::-1]]
+    small = np.asarray(cv2.resize(ink, size, interpolation=cv2.INTER_AREA), np.float32)
+    turned = np.stack([cv2.warpAffine(small, matrix[:2], SKETCH) for matrix in placements(small, ANGLES, SKETCH)])
+    rows = np.sqrt(BLUR_DOWN @ turned @ BLUR_ACROSS.T).reshape(len(ANGLES), -1)
     rows -= rows.mean(1, keepdims=True)
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 

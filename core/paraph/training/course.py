@@ -1,7 +1,7 @@
 """What differs in training from one engine to the next. `train` does the rest for all of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -11,7 +11,7 @@ import torch
 from paraph.engines.matcher import Input, Matcher
 from paraph.progress import Progress, silent
 from paraph.reading.corpus import CorpusWriter
-from paraph.training.episodes import Hand
+from paraph.training.hands import Hand
 from paraph.training.loop import Run
 from paraph.training.team import Team
 
@@ -31,6 +31,11 @@ class Lesson:
 
     def run(self, steps: int) -> Run:
         return Run(self.name, steps, self.seed, self.checkpoint, self.team)
+
+    def part(self, name: str) -> "Lesson":
+        """For another network that this lesson needs."""
+        name = f"{self.name}, {name}"
+        return replace(self, name=name, checkpoint=self.checkpoint and self.checkpoint.with_name(name))
 
 
 class Course(Protocol[Sample]):

@@ -13,7 +13,7 @@ from paraph.signatures import Floats, Kind, Trace, require_kind
 from paraph.traces.frames import to_frames
 from paraph.training.classifier import Classifier
 from paraph.training.course import Lesson
-from paraph.training.episodes import Hand, draw
+from paraph.training.hands import Hand, draw
 from paraph.training.loop import constant, fit
 from paraph.training.settings import Settings
 

@@ -14,11 +14,10 @@ from paraph.signatures import Kind
 from paraph.training.course import Lesson
 from paraph.training.episodes import EpisodeLoss, Hand, Recipe, Schedule
 from paraph.training.loop import fit
-from paraph.training.scan_recipe import ScanRecipe
 from paraph.training.settings import Settings
 from paraph.training.trace_recipe import TraceRecipe
 
-RECIPES: dict[Kind, Recipe[Any]] = {Kind.SCAN: ScanRecipe(), Kind.TRACE: TraceRecipe()}
+RECIPES: dict[Kind, Recipe[Any]] = {Kind.TRACE: TraceRecipe()}
 WEIGHT_DECAY = 0.05
 
 

@@ -23,7 +23,7 @@ from paraph.signatures import Floats, Kind
 from paraph.training.calibrate import corpus_kind
 from paraph.training.course import Lesson
 from paraph.training.dacfrn_course import DacfrnCourse, augmented
-from paraph.training.episodes import Hand
+from paraph.training.hands import Hand
 from paraph.training.settings import Settings
 
 SIGNATURES, REPEATS = 5, 10

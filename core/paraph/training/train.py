@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +14,25 @@ import torch
 from paraph.engines.dacfrn_matcher import DacfrnMatcher
 from paraph.engines.devices import choose_device
 from paraph.engines.matcher import Matcher
+from paraph.engines.scan_matcher import ScanMatcher
 from paraph.engines.vanilla_matcher import VanillaMatcher
 from paraph.engines.weights import encode_weights, load_matcher
 from paraph.errors import ParaphError
 from paraph.evaluation.provenance import TRAINED_ON, encode_provenance, read_provenance
+from paraph.parallel import parallel_map
 from paraph.progress import Progress, silent, track
-from paraph.reading.corpus import Corpus
+from paraph.reading.corpus import Corpus, CorpusWriter
 from paraph.signatures import Floats, Kind
 from paraph.training.calibrate import corpus_kind, vacant_folder, write_model
 from paraph.training.card import calibration_section, training_card, with_section
 from paraph.training.course import Course, Lesson
 from paraph.training.dacfrn_course import DacfrnCourse
 from paraph.training.episode_course import EpisodeCourse
-from paraph.training.episodes import LEAST_GENUINE, Hand
 from paraph.training.guard_fitting import fit_guard
+from paraph.training.hands import LEAST_GENUINE, Hand
 from paraph.training.held_out import HeldOut, hold_out
 from paraph.training.scale_fitting import borrow_scales, fit_scales, has_enough, score_rounds
+from paraph.training.scan_course import ScanCourse
 from paraph.training.settings import Settings as Settings
 from paraph.training.team import Team
 from paraph.training.vanilla_course import VanillaCourse
@@ -58,8 +62,8 @@ def train(
     checkpoints = folder / "checkpoints" / hashlib.sha256(identity).hexdigest()[:16]
     checkpoints.mkdir(parents=True, exist_ok=True)
 
-    rng = np.random.default_rng(settings.seed)
-    hands = [course.load(writer, rng) for writer in track(writers, "Reading writers", progress)]
+    loaded = parallel_map(partial(_load, course, settings.seed), list(enumerate(writers)))
+    hands = [hand for _, hand in zip(track(writers, "Reading writers", progress), loaded, strict=True)]
     # Writers are dealt out in turn, so every fold has its share of every corpus.
     classes = {"Training": hands} | {
         f"Fold {fold + 1} of {folds}": [hand for index, hand in enumerate(hands) if index % folds != fold]
@@ -112,6 +116,11 @@ def gather_negatives(
     return np.stack([matcher.encode([one])[0]["feature"].numpy(force=True) for one in inputs])
 
 
+def _load(course: Course[Any], seed: int, numbered: tuple[int, CorpusWriter]) -> Hand[Any]:
+    number, writer = numbered
+    return course.load(writer, np.random.default_rng([seed, number]))
+
+
 def _choose_course(settings: Settings, kind: Kind, device: torch.device, dev: Sequence[Corpus]) -> Course[Any]:
     """The engine's weights state its architecture, even where training does not start from them."""
     weights = files.find_model(settings.engine, kind) / files.WEIGHTS
@@ -121,6 +130,8 @@ def _choose_course(settings: Settings, kind: Kind, device: torch.device, dev: Se
             return DacfrnCourse(settings)
         case VanillaMatcher() as matcher:
             return VanillaCourse(type(matcher), settings, start, [w for corpus in dev for w in corpus.writers])
+        case ScanMatcher():
+            return ScanCourse(settings, start, device)
     return EpisodeCourse(kind, settings, start, device)
 
 

@@ -24,7 +24,7 @@ from paraph.signatures import Floats, Scan, require_kind
 from paraph.traces.raw_signals import raw_signals
 from paraph.training.classifier import Classifier
 from paraph.training.course import Lesson
-from paraph.training.episodes import Hand, draw
+from paraph.training.hands import Hand, draw
 from paraph.training.loop import constant, fit
 from paraph.training.mirroring import mirror
 from paraph.training.settings import Labels, Settings

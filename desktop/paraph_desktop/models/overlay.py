@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.scans.canvas import DEVIATIONS, HEIGHT, MOST_STRETCH, WIDTH
+from paraph.scans.canvas import HEIGHT, WIDTH, placements
 from paraph.scans.ink import Ink, find_ink
 from paraph.signatures import Floats, Scan
 
@@ -19,7 +19,7 @@ BAND = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))  # widens the specim
 def overlay_and_heat_map(query: Scan, reference: Scan, degrees: float, heat: Floats) -> tuple[Picture, Picture]:
     """`heat`, from 0 to 1, is a grid over the query's canvas. A frame marks that canvas; ink may lie beyond it."""
     ours, theirs = find_ink(query), find_ink(reference)
-    our_place, their_place = placement(ours, degrees), placement(theirs)
+    our_place, their_place = placements(ours, [degrees])[0], placements(theirs, [0])[0]
     corners = np.array([[0, 0, 1], [WIDTH, HEIGHT, 1]])
     on_canvas = np.vstack([corners, _inked(ours) @ our_place.T, _inked(theirs) @ their_place.T])[:, :2]
     low, span = on_canvas.min(0), np.ptp(on_canvas, axis=0)
@@ -38,17 +38,6 @@ def overlay_and_heat_map(query: Scan, reference: Scan, degrees: float, heat: Flo
         _printed((frame, FRAME), (band, REFERENCE_INK), (ink, QUERY_INK)),
         _printed((frame, FRAME), (0.8 * shade, HEAT), (ink, QUERY_INK)),
     )
-
-
-def placement(ink: Ink, degrees: float = 0) -> Floats:
-    """(3, 3): from a pixel's x, y and 1 to where `to_canvas` puts it, on the canvas or beyond."""
-    moments, turn = cv2.moments(ink), np.asarray(cv2.getRotationMatrix2D((0, 0), degrees, 1), float)[:, :2]
-    centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    covariance = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / moments["m00"]
-    size = np.array([WIDTH, HEIGHT])
-    scale = size / DEVIATIONS / np.sqrt(np.diag(turn @ covariance @ turn.T))
-    linear = np.minimum(scale, MOST_STRETCH * np.sqrt(scale.prod()))[:, None] * turn
-    return np.vstack([np.c_[linear, size / 2 - linear @ centre], [0, 0, 1]])
 
 
 def _inked(ink: Ink) -> Floats:

@@ -1,0 +1,45 @@
+"""Writers as training holds them, and drawing from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from paraph.signatures import Floats
+
+Sample = TypeVar("Sample")
+
+LEAST_GENUINE = 3
+FORGED_SINGLES = 0.3
+
+
+@dataclass(frozen=True)
+class Hand(Generic[Sample]):
+    """One writer's signatures, in the form that a course keeps them in."""
+
+    genuine: Sequence[Sample]
+    forged: Sequence[Sample]
+
+
+def chances(hands: Sequence[Hand[Sample]]) -> Floats:
+    """Of each writer to be an episode's. One with more to teach is drawn more often."""
+    pairs = np.sqrt([len(hand.genuine) * (len(hand.forged) + 1) for hand in hands])
+    pairs *= [len(hand.genuine) >= LEAST_GENUINE for hand in hands]
+    return pairs / pairs.sum()
+
+
+def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> list[Sample]:
+    """Without repeats, for as long as there are enough."""
+    return [samples[index] for index in np.resize(rng.permutation(len(samples)), count).tolist()]
+
+
+def draw_singles(hands: Sequence[Hand[Sample]], count: int, rng: np.random.Generator) -> tuple[list[Sample], list[int]]:
+    """Samples and their K+1 classes: the writer of a genuine signature, and one more class for all forgeries."""
+    samples, labels = [], []
+    for writer in rng.integers(len(hands), size=count).tolist():
+        hand = hands[writer]
+        forged = bool(hand.forged) and rng.random() < FORGED_SINGLES
+        samples += draw(hand.forged if forged else hand.genuine, 1, rng)
+        labels.append(len(hands) if forged else writer)
+    return samples, labels

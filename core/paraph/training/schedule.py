@@ -1,0 +1,41 @@
+"""How long and how fast a default engine learns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import nn
+
+from paraph.training.course import Lesson
+from paraph.training.loop import fit
+from paraph.training.settings import Settings
+
+WEIGHT_DECAY = 0.05
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    episodes: int
+    learning_rate: float
+
+    def __str__(self) -> str:
+        return f"{self.steps} steps of {self.episodes} episodes"
+
+    def adjusted(self, settings: Settings) -> "Schedule":
+        settings.refuse("epochs", "labels")
+        episodes = settings.episodes or self.episodes
+        # A smaller step is a noisier one; at the full rate it undoes more than it teaches.
+        rate = self.learning_rate * min(1, episodes / self.episodes) ** 0.75
+        return Schedule(settings.steps or self.steps, episodes, rate)
+
+    def follow(self, objective: nn.Module, matcher: nn.Module, lesson: Lesson, fresh_rate: float) -> None:
+        """What the objective holds beside the matcher is new even in fine-tuning, and learns at `fresh_rate`."""
+        own = set(matcher.parameters())
+        groups: list[dict[str, Any]] = [
+            {"params": [p for p in matcher.parameters() if p.ndim > 1], "weight_decay": WEIGHT_DECAY},
+            {"params": [p for p in matcher.parameters() if p.ndim <= 1]},
+            {"params": [p for p in objective.parameters() if p not in own], "lr": fresh_rate},
+        ]
+        optimiser = torch.optim.AdamW(groups, self.learning_rate, weight_decay=0)
+        fit(objective, optimiser, lesson.run(self.steps), lesson.progress)
