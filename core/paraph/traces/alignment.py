@@ -1,19 +1,27 @@
 """Dynamic time warping: which frame of one trace goes with which of another."""
 
+import math
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.traces.time_functions import VECTOR_COLUMNS
+from paraph.traces.time_functions import POSITION, VECTOR_COLUMNS, VELOCITY
 
-BAND = 0.3  # how far the path may stray from the diagonal, as a share of the second trace
+BAND = 0.25  # how far the path may stray from the diagonal, as a share of the second trace
 LEAST_BAND = 16  # frames
+DETOUR = np.float32(1.5)  # the cost of a step that holds one trace still
 COARSE = 3  # frames to one
-ANGLE_VOTES = np.array([1, 0, 2])  # velocity, direction, position
+ANGLE_VOTES = ((VELOCITY, 1), (POSITION, 2))
+
+Frames = NDArray[np.float32]
+Pairs = NDArray[np.int64]
+
+kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
-def align(first: NDArray[np.float32], second: NDArray[np.float32]) -> NDArray[np.int64]:
+@kernel
+def align(first: Frames, second: Frames) -> Pairs:
     """The cheapest path between two (frames, channels) arrays under the L1 cost, as rows of index pairs."""
     rows, columns = len(first), len(second)
     reach = max(int(BAND * columns), LEAST_BAND) + columns // rows
@@ -32,9 +40,10 @@ def align(first: NDArray[np.float32], second: NDArray[np.float32]) -> NDArray[np
         above, here, move = total[i % 2, start:], total[1 - i % 2, start:], moves[i, start:]
         here[0] = left = np.float32(np.inf)
         for j in range(len(cost)):
-            best = min(above[j], above[j + 1])
-            move[j] = 2 if left < best else above[j + 1] < above[j]
-            here[j + 1] = left = min(best, left) + cost[j]
+            best = min(above[j], above[j + 1] + DETOUR)
+            move[j] = 2 if left < best else best < above[j]
+            here[j + 1] = min(best, left) + cost[j]
+            left = min(best, left) + (cost[j] + DETOUR)
 
     path = np.empty((rows + columns, 2), np.int64)
     i, j, step = rows - 1, columns - 1, len(path)
@@ -45,12 +54,44 @@ def align(first: NDArray[np.float32], second: NDArray[np.float32]) -> NDArray[np
     return path[step:]
 
 
-def angle_between(first: NDArray[np.float32], second: NDArray[np.float32]) -> float:
-    """How far to turn `second` to lie along `first`, in radians. Both start with x and y of each of `VECTORS`.
+@kernel
+def angle_between(first: Frames, second: Frames) -> float:
+    """How far to turn the time functions of `second` to lie along those of `first`, in radians.
 
     People hold a tablet differently each time. A coarse alignment is enough to tell by how much.
     """
     first, second = np.ascontiguousarray(first[::COARSE]), np.ascontiguousarray(second[::COARSE])
-    rows, columns = align(first, second).T
-    ours, theirs = (frames[:, :VECTOR_COLUMNS].view(np.complex64) for frames in (first[rows], second[columns]))
-    return float(np.angle((ours * theirs.conj()).sum(0) @ ANGLE_VOTES))
+    agreement = 0j
+    for i, j in align(first, second):
+        for x, votes in ANGLE_VOTES:
+            agreement += votes * complex(first[i, x], first[i, x + 1]) * complex(second[j, x], -second[j, x + 1])
+    return math.atan2(agreement.imag, agreement.real)
+
+
+@kernel
+def lay(query: Frames, reference: Frames) -> tuple[Frames, Frames, Frames, float, Pairs]:
+    """Turn and warp a reference onto a query.
+
+    For each frame of the query, this gives the mean of the reference's frames that it met, of their costs and of
+    their indices. Then come the distance, which is the path's cost over both lengths, and the path.
+    """
+    angle, turned = angle_between(query, reference), reference.copy()
+    turn = complex(math.cos(angle), math.sin(angle))
+    for j in range(len(turned)):
+        for x in range(0, VECTOR_COLUMNS, 2):
+            vector = turn * complex(turned[j, x], turned[j, x + 1])
+            turned[j, x], turned[j, x + 1] = vector.real, vector.imag
+
+    path, met, total = align(query, turned), np.zeros_like(query), 0.0
+    visits, costs, places = np.zeros((3, len(query)), np.float32)
+    for i, _ in path:
+        visits[i] += 1
+    for i, j in path:
+        cost, share = np.float32(0), np.float32(1) / visits[i]
+        for channel in range(query.shape[1]):
+            cost += abs(query[i, channel] - turned[j, channel])
+            met[i, channel] += share * turned[j, channel]
+        costs[i] += share * cost
+        places[i] += share * j
+        total += cost
+    return met, costs, places, total / (len(query) + len(turned)), path

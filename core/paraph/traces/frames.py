@@ -1,6 +1,7 @@
 """Resampling a trace to frames, so that every tablet looks alike."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paraph.errors import NotASignatureError
 from paraph.signatures import LEAST_BREADTH, Floats, Trace
@@ -14,38 +15,60 @@ LEAST_MILLIMETRES = 2.0
 
 
 def to_frames(trace: Trace) -> Trace:
-    """The strokes at `RATE`, with each lift bridged by a short straight line at zero pressure.
-
-    What the pen did in the air is dropped, because most tablets do not see it. Frames keep their true times.
-    """
-    _require_signature(trace)
-    pieces: list[Floats] = []
-    for stroke in trace.strokes:
-        time = _spread_repeats(trace.time[stroke])
-        ticks = time[0] + np.arange(round((time[-1] - time[0]) * RATE) + 1) / RATE
-        columns = (*trace.xy[stroke].T, trace.pressure[stroke])
-        frames = np.column_stack([*(np.interp(ticks, time, column) for column in columns), ticks])
-        if pieces:
-            lift = min(max(round((ticks[0] - pieces[-1][-1, 3]) * RATE) - 1, 1), MOST_LIFT_FRAMES)
-            pieces.append(np.linspace(pieces[-1][-1], frames[0], lift + 2)[1:-1] * [1, 1, 0, 1])
-        pieces.append(frames)
-    frames = np.concatenate(pieces)
-    if len(frames) < LEAST_FRAMES:
-        raise NotASignatureError(trace.name, "the trace is over too quickly to be a signature")
-    return Trace(frames[:, :2], frames[:, 3], frames[:, 2], trace.name, trace.metadata)
+    """The trace's path (see `resample`), as a trace."""
+    path = to_path(trace)
+    return Trace(path[:, :2], path[:, 3], path[:, 2], trace.name, trace.metadata)
 
 
 def to_path(trace: Trace) -> Floats:
-    """(frames, 4): x, y, pressure and pause, which is the logarithm of how much longer a bridged lift really took."""
-    frames = to_frames(trace)
-    pause = np.log((np.gradient(frames.time) * RATE).clip(1)) * (frames.pressure == 0)
-    return np.column_stack([frames.xy, frames.pressure, pause])
+    """The trace's samples as `resample` gives them. A mark that is no signature is refused."""
+    _require_signature(trace)
+    path = resample(np.column_stack([trace.xy, trace.pressure, trace.time]))
+    if len(path) < LEAST_FRAMES:
+        raise NotASignatureError(trace.name, "the trace is over too quickly to be a signature")
+    return path
+
+
+def resample(samples: Floats) -> Floats:
+    """From rows of x, y, pressure and seconds to a path, which is such rows at `RATE`.
+
+    What the pen did in the air is dropped, because most tablets do not see it. Each lift is bridged by a short
+    straight line at zero pressure, and frames keep their true times.
+    """
+    first, last = stroke_ends(samples[:, 2])
+    began, sizes, ink = samples[first, 3], last - first + 1, samples[samples[:, 2] > 0]
+    elapsed = (ink[:, 3] - began.repeat(sizes)) * RATE
+    spans = np.maximum.reduceat(elapsed, sizes.cumsum() - sizes)
+    counts = spans.round().astype(int) + 1
+    lifts = (((began[1:] - began[:-1]) * RATE).round().astype(int) - counts[:-1]).clip(1, MOST_LIFT_FRAMES)
+    starts = np.append(0, (counts[:-1] + lifts).cumsum())
+
+    # Where each sample falls among the frames, and which frames belong to strokes.
+    places = _spread_repeats(starts.repeat(sizes) + elapsed.clip(0)).clip(max=(starts + spans).repeat(sizes))
+    ticks = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+    down = starts.repeat(counts) + ticks
+    within = np.minimum(down, (starts + spans).repeat(counts))
+    x, y, pressure = (np.interp(within, places, column) for column in ink.T[:3])
+
+    path = np.zeros((down[-1] + 1, 4))
+    for index, column in ((0, x), (1, y), (3, began.repeat(counts) + ticks / RATE)):
+        path[:, index] = np.interp(np.arange(len(path)), down, column)
+    path[down, 2] = pressure
+    return path
+
+
+def stroke_ends(pressure: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first and the last row of each stroke."""
+    down = np.concatenate([[False], pressure > 0, [False]])
+    (edges,) = (down[1:] != down[:-1]).nonzero()
+    return edges[::2], edges[1::2] - 1
 
 
 def _spread_repeats(time: Floats) -> Floats:
     """Some drivers stamp a batch of samples with one time; share out the interval among them."""
-    stamps, first = np.unique(np.maximum.accumulate(time), return_index=True)
-    return np.interp(np.arange(len(time)), first, stamps)
+    time = np.maximum.accumulate(time)
+    (new,) = np.append(True, time[1:] > time[:-1]).nonzero()
+    return np.interp(np.arange(len(time)), new, time[new])
 
 
 def _require_signature(trace: Trace) -> None:

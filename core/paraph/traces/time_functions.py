@@ -1,4 +1,6 @@
-"""The functions of time that the trace engine compares: direction, speed, curvature, pauses and pressure."""
+"""The functions of time that the trace engine compares: direction, speed, curvature, lifts and pressure."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,26 +10,22 @@ from paraph.traces.frames import RATE
 
 CUTOFF_HZ = 15  # the hand moves no faster; what is above is the tablet's noise
 REACH = 16  # frames each way, beyond which the filter's response is negligible
+TREND_FRAMES = 11  # the standard deviation of the blur that leaves a function's trend; the rest is its detail
 LIMIT = 5
+TINY = 1e-9
 
-# Each function's name, and how much it counts in the distance between frames before any training.
-VECTORS = {"velocity": 1.0, "direction": 1.0, "position": 0.7}  # x and y each; they turn with the tablet
-SCALARS = {
-    "speed": 1.0,
-    "log radius": 0.7,
-    "acceleration": 1.0,
-    "centripetal acceleration": 1.0,
-    "turn": 0.2,
-    "log speed": 0.1,
-    "outward speed": 0.1,
-    "orbital speed": 0.1,
-    "lifted": 1.0,
-    "pause": 0.2,
-    "pressure": 1.0,
-    "d pressure": 0.2,
-}
+# Each function's name, and how much it counts in the distance between frames.
+VECTORS = {"velocity": 1.13, "direction": 1.0, "position": 0.68, "acceleration": 0.7, "detail of position": 0.7}
+SCALARS = {"speed": 0.89, "log radius": 0.4, "change of speed": 0.89, "centripetal acceleration": 0.76, "lifted": 0.9}
+PRESSURES = {"pressure": 0.8, "detail of pressure": 0.5}
+
+# Columns. A vector has two, x and y, and turns with the tablet.
+VELOCITY, POSITION = (2 * list(VECTORS).index(name) for name in ("velocity", "position"))
 VECTOR_COLUMNS = 2 * len(VECTORS)
-PAUSE, PRESSURE = (VECTOR_COLUMNS + list(SCALARS).index(name) for name in ("pause", "pressure"))
+PRESSURE = VECTOR_COLUMNS + len(SCALARS)
+WEIGHTS = np.concatenate([np.repeat([*VECTORS.values()], 2), [*SCALARS.values()], [*PRESSURES.values()]])
+
+Signal = NDArray[Any]  # real, or x + iy
 
 
 def _low_pass_kernel() -> Floats:
@@ -38,39 +36,51 @@ def _low_pass_kernel() -> Floats:
 
 
 LOW_PASS = _low_pass_kernel()
+BLUR = np.exp(-(np.linspace(-3, 3, 6 * TREND_FRAMES + 1) ** 2) / 2)
+BLUR /= BLUR.sum()
 
 
 def time_functions(path: Floats) -> NDArray[np.float32]:
-    """From a path (see `to_path`) to (frames, 18): `VECTORS`, then `SCALARS`. Unit and offset do not matter.
+    """From a path (see `resample`) to weighted (frames, channels). Unit and offset do not matter.
 
-    The pressure functions are zero where the tool senses none.
+    The channels are `VECTORS`, `SCALARS` and, if the tool senses pressure, `PRESSURES`.
     """
-    points, pressure, pause = path[:, 0] + 1j * path[:, 1], path[:, 2], path[:, 3]
-    padded = np.pad(points - points.mean(), REACH, "reflect", reflect_type="odd")
-    position = _standardise(np.convolve(padded, LOW_PASS, "valid"))
-    velocity = np.gradient(position)
-    speed, heading = np.abs(velocity), np.angle(velocity)
-    turn = np.gradient(np.unwrap(heading))
-    log_radius = np.log((speed / speed.mean() + 0.02) / (np.abs(turn) + 0.05))
-    velocity *= np.sqrt(2 / np.mean(speed**2))
-    around = velocity * position.conj()
-    down = pressure > 0
-    force = _standardise(pressure[down]) * (np.ptp(pressure[down]) > 1e-9)
-    force = np.interp(np.arange(len(down)), np.flatnonzero(down), force)
-    vectors = np.column_stack([velocity, 1.4 * np.exp(1j * heading), position]).view(np.float64)
-    scalars = [
-        *map(_standardise, (speed, log_radius, np.gradient(speed), speed * turn)),
-        np.tanh(3 * turn),
-        np.log(speed + 0.002) + 3,
-        around.real,
-        around.imag,
-        1.5 * ~down,
-        pause,
-        force,
-        3 * np.gradient(force),
-    ]
-    return np.column_stack([vectors, *scalars]).clip(-LIMIT, LIMIT).astype(np.float32)
+    position = _standardise(_low_pass(path[:, 0] + 1j * path[:, 1]))
+    velocity = _scale(_gradient(position))
+    speed, down = np.abs(velocity), path[:, 2] > 0
+    turns = np.angle(velocity[1:] * velocity[:-1].conj())
+    turn = _gradient(np.append(0, turns.cumsum()))
+    log_radius = np.log((speed / (speed.mean() + TINY) + 0.02) / (np.abs(turn) + 0.05))
+    vectors = [velocity, velocity / (speed + TINY), position, _scale(_gradient(velocity)), _detail(position)]
+    scalars = [*map(_standardise, (speed, log_radius, _gradient(speed), speed * turn)), ~down]
+    if np.ptp(felt := path[down, 2]) > TINY:
+        pressure = np.interp(np.arange(len(path)), down.nonzero()[0], _standardise(felt))
+        scalars += [pressure, _detail(pressure)]
+    functions = np.concatenate([np.array(vectors).T.copy().view(np.float64), np.array(scalars).T], 1)
+    return (functions.clip(-LIMIT, LIMIT) * WEIGHTS[: functions.shape[1]]).astype(np.float32, "C")
 
 
-def _standardise(values: NDArray[np.inexact]) -> NDArray[np.inexact]:
-    return (values - values.mean()) / (values.std() or 1)
+def _low_pass(points: Signal) -> Signal:
+    """The ends are continued by reflection through them, which keeps their speed."""
+    points, steps = points - points[0], np.arange(1, REACH + 1)
+    before, after = -points.take(steps[::-1], mode="clip"), 2 * points[-1] - points[::-1].take(steps, mode="clip")
+    return np.convolve(np.concatenate([before, points, after]), LOW_PASS, "valid")
+
+
+def _detail(values: Signal) -> Signal:
+    padded = values.take(np.arange(len(values) + len(BLUR) - 1) - len(BLUR) // 2, mode="clip")
+    return _scale(values - np.convolve(padded, BLUR, "valid"))
+
+
+def _gradient(values: Signal) -> Signal:
+    """As `np.gradient`, whose options cost more than this sum."""
+    return np.concatenate([values[1:2] - values[:1], (values[2:] - values[:-2]) / 2, values[-1:] - values[-2:-1]])
+
+
+def _standardise(values: Signal) -> Signal:
+    return _scale(values - values.sum() / len(values))
+
+
+def _scale(values: Signal) -> Signal:
+    """To a root mean square of 1."""
+    return values / (float(np.vdot(values, values).real / len(values)) ** 0.5 or 1)

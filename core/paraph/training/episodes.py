@@ -141,7 +141,7 @@ class EpisodeLoss(nn.Module, Generic[Sample]):
         own = [hand.genuine[index] for index in order.tolist()]
         real = min(rng.binomial(recipe.forgeries, 1 - recipe.imitated), len(hand.forged))
         others = draw(hand.forged, real, rng) + draw(stranger.genuine, int(rng.random() < recipe.with_stranger), rng)
-        genuine, imitated = draw(own[count:], GENUINE_QUERIES, rng), draw(own, recipe.forgeries - real, rng)
+        genuine, imitated = draw(own[count:], GENUINE_QUERIES, rng), draw(own[count:], recipe.forgeries - real, rng)
         return Cast(own[:count], genuine, imitated, others)
 
     def _classify(self, rng: np.random.Generator) -> Tensor:

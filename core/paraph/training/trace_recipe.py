@@ -10,26 +10,38 @@ from paraph.engines.matcher import Input, Matcher
 from paraph.engines.trace_matcher import TraceMatcher
 from paraph.reading.corpus import CorpusFile, CorpusWriter
 from paraph.signatures import Floats, Kind, Trace, require_kind
-from paraph.traces.frames import to_path
-from paraph.traces.time_functions import PRESSURE, time_functions
+from paraph.traces.frames import resample, to_path
+from paraph.traces.network_input import path_input
 from paraph.training.episodes import Cast, Hand, Recipe, Schedule, draw
-from paraph.training.trace_variation import excerpt, hurry, imitate, invent_writer, sign_again
+from paraph.training.trace_variation import (
+    add_or_omit,
+    another_sitting,
+    change_tablet,
+    duration,
+    excerpt,
+    hurry,
+    imitate,
+    invent_writer,
+    sign_again,
+    without_pressure,
+)
 
 SLOWEST_FORGERY = 2.5  # times the genuine length; duration alone gives a slower one away
-WITHOUT_PRESSURE, PRACTISED = 0.3, 0.5  # shares of the episodes
-EXCERPT_FRAMES = (80, 400)
+WITHOUT_PRESSURE, PRACTISED, OTHER_SITTING, OTHER_TABLET = 0.3, 0.5, 0.4, 0.25  # shares of the episodes
+ALTERED = 0.05  # the share of queries, genuine or not, that add or omit a part
+EXCERPT_FRAMES = (100, 500)
 
 
 class TraceRecipe(Recipe[Floats]):
     count_weights = (3, 2, 3, 4, 8)
-    forgeries, imitated, with_stranger = 5, 0.3, 0.25
+    forgeries, imitated, with_stranger = 4, 0.0, 0.25
     classifier_weight = 0.2
 
     def new_matcher(self) -> Matcher:
         return TraceMatcher()
 
     def schedule(self, fine_tuning: bool, device: torch.device) -> Schedule:
-        return Schedule(200, 2, 1e-3) if fine_tuning else Schedule(1000, 2, 4e-3)
+        return Schedule(100, 8, 1e-3) if fine_tuning else Schedule(1000, 8, 1e-2)
 
     def load(self, writer: CorpusWriter, rng: np.random.Generator) -> Hand[Floats]:
         genuine = [_read_path(file) for file in writer.genuine]
@@ -39,26 +51,37 @@ class TraceRecipe(Recipe[Floats]):
     def encode_episodes(
         self, matcher: Matcher, casts: Sequence[Cast[Floats]], rng: np.random.Generator
     ) -> Sequence[Encoding]:
-        inputs = []
-        for cast in casts:
-            paths, with_pressure = cast.samples, rng.random() > WITHOUT_PRESSURE
-            paths[cast.imitations] = [imitate(path, rng) for path in cast.imitated]
-            if rng.random() < PRACTISED:
-                usual, forged = np.mean([len(path) for path in cast.references]), slice(cast.imitations.start, None)
-                paths[forged] = [hurry(path, usual * rng.lognormal(0.1, 0.12)) for path in paths[forged]]
-            if (frames := int(rng.integers(*EXCERPT_FRAMES))) < len(paths[0]):
-                paths = excerpt(paths, frames, rng)
-            inputs += [_input(sign_again(path, rng), with_pressure) for path in invent_writer(paths, rng)]
-        return matcher(inputs)
+        return matcher([_input(path) for cast in casts for path in _vary(cast, rng)])
 
     def encode_singles(
         self, matcher: Matcher, samples: Sequence[Floats], rng: np.random.Generator
     ) -> Sequence[Encoding]:
-        return matcher([_input(sign_again(path, rng), with_pressure=False) for path in samples])
+        return matcher([_input(sign_again(path, rng)) for path in samples])
 
     def negative(self, hand: Hand[Floats], rng: np.random.Generator) -> Input:
         path = draw(hand.forged, 1, rng)[0] if hand.forged else imitate(draw(hand.genuine, 1, rng)[0], rng)
-        return _input(sign_again(path, rng), with_pressure=False)
+        return _input(sign_again(path, rng))
+
+
+def _vary(cast: Cast[Floats], rng: np.random.Generator) -> list[Floats]:
+    """The samples of a cast, as a new writer's."""
+    paths = cast.samples
+    references, queries = slice(len(cast.references)), slice(len(cast.references), None)
+    forged = slice(cast.imitations.start, None)
+    paths[cast.imitations] = [imitate(path, rng) for path in cast.imitated]
+    if rng.random() < PRACTISED:
+        usual = np.mean([duration(path) for path in cast.references])
+        paths[forged] = [hurry(path, usual * rng.lognormal(0.05, 0.2)) for path in paths[forged]]
+    if (frames := int(rng.integers(*EXCERPT_FRAMES))) < len(paths[0]):
+        paths = excerpt(paths, frames, rng)
+    paths = [sign_again(path, rng) for path in invent_writer(paths, rng)]
+    if rng.random() < OTHER_SITTING:
+        paths[references] = another_sitting(paths[references], rng)
+    paths[queries] = [add_or_omit(path, rng) if rng.random() < ALTERED else path for path in paths[queries]]
+    if rng.random() < OTHER_TABLET:
+        side = queries if rng.random() < 0.5 else references
+        paths[side] = change_tablet(paths[side], rng)
+    return [without_pressure(path) for path in paths] if rng.random() < WITHOUT_PRESSURE else paths
 
 
 def _read_path(file: CorpusFile) -> Floats:
@@ -68,7 +91,5 @@ def _read_path(file: CorpusFile) -> Floats:
     return to_path(trace)
 
 
-def _input(path: Floats, with_pressure: bool) -> Input:
-    functions = time_functions(path)
-    functions[:, PRESSURE:] *= with_pressure
-    return {"views": functions[None]}
+def _input(samples: Floats) -> Input:
+    return path_input(resample(samples))

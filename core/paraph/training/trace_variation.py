@@ -1,17 +1,26 @@
-"""Inventing traces: new writers, new signings and imitations. Each function takes and gives paths (see `to_path`)."""
+"""Inventing traces: new writers, signings, tablets and imitations.
+
+Each function takes and gives rows of x, y, pressure and seconds. They are resampled once, after all changes.
+"""
 
 import numpy as np
 
 from paraph.signatures import Floats
 from paraph.traces.alignment import COARSE, align
-from paraph.traces.frames import LEAST_FRAMES
-from paraph.traces.time_functions import time_functions
+from paraph.traces.frames import LEAST_FRAMES, RATE, stroke_ends
+from paraph.traces.time_functions import PRESSURE, time_functions
+
+X_AND_Y, FORCE, TIME = slice(2), 2, 3
+
+
+def duration(path: Floats) -> float:
+    return float(path[-1, TIME] - path[0, TIME])
 
 
 def excerpt(paths: list[Floats], frames: int, rng: np.random.Generator) -> list[Floats]:
     """The same part of every path, `frames` long in the first: the signature of someone who writes less."""
     start = rng.integers(len(paths[0]) - frames + 1)
-    coarse = [np.ascontiguousarray(time_functions(path)[::COARSE]) for path in paths]
+    coarse = [np.ascontiguousarray(time_functions(path)[::COARSE, :PRESSURE]) for path in paths]
     parts = []
     for path, functions in zip(paths, coarse, strict=True):
         ours, theirs = COARSE * align(coarse[0], functions).T
@@ -20,36 +29,75 @@ def excerpt(paths: list[Floats], frames: int, rng: np.random.Generator) -> list[
     return parts
 
 
-def hurry(path: Floats, frames: float) -> Floats:
+def hurry(path: Floats, seconds: float) -> Floats:
     """A forgery by someone who has practised until it takes no more than this."""
-    return _retime(path, np.ones(len(path) - 1), min(1, frames / len(path)))
+    return path * [1, 1, 1, min(1, seconds / duration(path))]
 
 
 def invent_writer(paths: list[Floats], rng: np.random.Generator) -> list[Floats]:
-    """The same change of shape, tempo and direction for every path makes them another person's."""
+    """The same change of shape and tempo for every path makes them another person's."""
     shape = (np.eye(2) + rng.normal(0, 0.15, (2, 2))) * np.where(rng.random(2) < 0.25, -1, 1)
-    stretch, direction = rng.lognormal(0, 0.15), -1 if rng.random() < 0.3 else 1
-    return [_reshape(_retime(path[::direction], np.ones(len(path) - 1), stretch), shape) for path in paths]
+    stretch = rng.lognormal(0, 0.15)
+    return [_reshape(_retime(path, stretch), shape) for path in paths]
+
+
+def another_sitting(paths: list[Floats], rng: np.random.Generator) -> list[Floats]:
+    """As they would all be on another day: at another slant, and with some parts larger or slower than now."""
+    shape, stretch = np.eye(2) + rng.normal(0, 0.07, (2, 2)), rng.lognormal(-0.03, 0.08)
+    habits, changed = rng.lognormal(0, 0.1, (2, 8)), []
+    for path in paths:
+        slowness, size = (np.interp(np.linspace(0, 7, len(path) - 1), np.arange(8), habit) for habit in habits)
+        rows = _retime(path, stretch * slowness)
+        rows[1:, X_AND_Y] = rows[0, X_AND_Y] + (np.diff(rows[:, X_AND_Y], axis=0) * size[:, None]).cumsum(0)
+        changed.append(_reshape(rows, shape))
+    return changed
 
 
 def sign_again(path: Floats, rng: np.random.Generator) -> Floats:
     """The small differences between one signing and the next."""
-    durations = np.exp(_wander(len(path) - 1, 20, 0.05, rng))
-    return _reshape(_retime(path, durations, rng.lognormal(0, 0.04)), np.eye(2) + rng.normal(0, 0.04, (2, 2)))
+    slowness = np.exp(_wander(len(path) - 1, 20, 0.05, rng) + rng.normal(0, 0.04))
+    return _reshape(_retime(path, slowness), np.eye(2) + rng.normal(0, 0.04, (2, 2)))
+
+
+def add_or_omit(path: Floats, rng: np.random.Generator) -> Floats:
+    """With its end left off, or with a part of it written again after a lift."""
+    frames = int(len(path) * rng.uniform(0.05, 0.25)) + 1
+    if rng.random() < 0.5:
+        return path[: max(len(path) - frames, LEAST_FRAMES)]
+    extra = path[rng.integers(len(path) - frames) :][:frames]
+    extra = extra + [*(path[-1, X_AND_Y] - extra[0, X_AND_Y]), 0, path[-1, TIME] - extra[0, TIME] + 0.1]
+    return np.concatenate([path, path[-1:] * [1, 1, 0, 1], extra])
+
+
+def change_tablet(paths: list[Floats], rng: np.random.Generator) -> list[Floats]:
+    """As another tablet would record them: more slowly or with uneven stamps, and with its own response to pressure."""
+    share, jitter, response = rng.uniform(0.5, 1), rng.uniform(0, 0.3) / RATE, rng.lognormal(0, 0.2)
+    recorded = []
+    for path in paths:
+        kept = (np.diff(np.arange(len(path) + 1) * share // 1) > 0) | (path[:, FORCE] == 0)
+        kept[np.concatenate(stroke_ends(path[:, FORCE]))] = True
+        rows = path[kept]
+        rows[:, FORCE] **= response
+        rows[:, TIME] += rng.uniform(-jitter, jitter, len(rows))
+        recorded.append(rows)
+    return recorded
+
+
+def without_pressure(path: Floats) -> Floats:
+    return np.column_stack([path[:, X_AND_Y], path[:, FORCE] > 0, path[:, TIME]])
 
 
 def imitate(path: Floats, rng: np.random.Generator) -> Floats:
     """As a forger would write it: slower, more even in speed, and a little off in shape and pressure."""
     steps = np.diff(path[:, 0] + 1j * path[:, 1])
-    evenness = rng.uniform(0, 0.5)
-    durations = (np.abs(steps) / np.abs(steps).mean() + 0.1) ** evenness
-    durations *= np.exp(_wander(len(steps), 8, rng.uniform(0.15, 0.45), rng))
+    slowness = (np.abs(steps) / np.abs(steps).mean() + 0.1) ** rng.uniform(0, 0.5)
+    slowness *= np.exp(_wander(len(steps), 8, rng.uniform(0.15, 0.45), rng))
     steps = steps * np.exp(_wander(len(steps), 12, 0.2, rng) + 1j * _wander(len(steps), 12, 0.12, rng))
-    points = np.append(0, steps.cumsum())
-    pressure, pause = path[:, 2], path[:, 3] * np.exp(_wander(len(path), 25, 0.3, rng))
+    points, pressure = np.append(0, steps.cumsum()), path[:, FORCE]
     if np.ptp(pressure[pressure > 0]) > 0:
         pressure = pressure * np.exp(_wander(len(path), 12, 0.25, rng))
-    return _retime(np.column_stack([points.real, points.imag, pressure, pause]), durations, rng.uniform(0.9, 1.65))
+    imitation = np.column_stack([points.real, points.imag, pressure, path[:, TIME]])
+    return _retime(imitation, slowness / slowness.mean() * rng.uniform(0.9, 1.65))
 
 
 def _wander(length: int, spacing: int, sigma: float, rng: np.random.Generator) -> Floats:
@@ -59,14 +107,11 @@ def _wander(length: int, spacing: int, sigma: float, rng: np.random.Generator) -
 
 
 def _reshape(path: Floats, matrix: Floats) -> Floats:
-    return np.column_stack([path[:, :2] @ matrix, path[:, 2:]])
+    return np.concatenate([path[:, X_AND_Y] @ matrix, path[:, FORCE:]], 1)
 
 
-def _retime(path: Floats, durations: Floats, stretch: float) -> Floats:
-    """Resample, with each step lasting its relative duration and the whole `stretch` times as long."""
-    time = np.append(0, durations.cumsum())
-    ticks = np.linspace(0, time[-1], max(round(len(path) * stretch), LEAST_FRAMES))
-    down = path[:, 2] > 0
-    x, y, touching, pause = (np.interp(ticks, time, column) for column in (path[:, 0], path[:, 1], down, path[:, 3]))
-    pressure = np.interp(ticks, time[down], path[down, 2]) * (touching >= 0.5)
-    return np.column_stack([x, y, pressure, pause * (touching < 0.5)])
+def _retime(path: Floats, slowness: Floats | float) -> Floats:
+    """Each step takes so many times as long."""
+    retimed = path.copy()
+    retimed[1:, TIME] = path[0, TIME] + ((path[1:, TIME] - path[:-1, TIME]) * slowness).cumsum()
+    return retimed
