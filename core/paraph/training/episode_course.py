@@ -19,7 +19,6 @@ from paraph.training.settings import Settings
 from paraph.training.trace_recipe import TraceRecipe
 
 RECIPES: dict[Kind, Recipe[Any]] = {Kind.SCAN: ScanRecipe(), Kind.TRACE: TraceRecipe()}
-WEIGHT_DECAY = 0.05
 
 
 class EpisodeCourse:
@@ -49,7 +48,7 @@ class EpisodeCourse:
                 first_scores = [side[-1] for pair in loss.scores(np.random.default_rng(lesson.seed)) for side in pair]
                 matcher.get_parameter("offset").sub_(torch.cat(first_scores).mean())
         groups: list[dict[str, Any]] = [
-            {"params": [p for p in matcher.parameters() if p.ndim > 1], "weight_decay": WEIGHT_DECAY},
+            {"params": [p for p in matcher.parameters() if p.ndim > 1], "weight_decay": self.recipe.weight_decay},
             {"params": [p for p in matcher.parameters() if p.ndim <= 1]},
             {"params": list(loss.head.parameters()), "lr": self.recipe.schedule(False, lesson.device).learning_rate},
         ]

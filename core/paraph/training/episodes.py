@@ -63,6 +63,7 @@ class Recipe(ABC, Generic[Sample]):
     imitated: ClassVar[float]  # the share of those that are imitations, where a writer has real ones
     with_stranger: ClassVar[float]  # the share of episodes in which another writer's signature is a query too
     classifier_weight: ClassVar[float]
+    weight_decay: ClassVar[float] = 0.05
 
     @abstractmethod
     def new_matcher(self) -> Matcher: ...

@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from statistics import median
+from dataclasses import dataclass
 
 import numpy as np
 
 from paraph.engines.description import Description
 from paraph.engines.engine import describe
 from paraph.engines.matcher import Matcher
-from paraph.engines.trace_matcher import TraceMatcher
 from paraph.progress import Progress, track
 from paraph.reading.corpus import Corpus
-from paraph.signatures import Floats, Signature, Trace
+from paraph.signatures import Floats
+from paraph.training.trace_recipe import with_practice
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +34,10 @@ def hold_out(matcher: Matcher, negatives: Floats, corpora: Sequence[Corpus], pro
     writers = [(corpus.name, writer) for corpus in corpora for writer in corpus.writers]
     held_out = []
     for corpus, writer in track(writers, "Describing held-out writers", progress):
-        genuine, forged = describe(matcher, (file.read() for file in writer.genuine)), [f.read() for f in writer.forged]
-        if isinstance(matcher, TraceMatcher):
-            usual = median(description.manner.seconds for description in genuine if description.manner)
-            forged[::2] = [_practised(forgery, usual) for forgery in forged[::2]]
-        held_out.append(HeldOut(corpus, matcher, negatives, genuine, describe(matcher, forged)))
+        genuine = describe(matcher, (file.read() for file in writer.genuine))
+        forged = describe(matcher, with_practice([file.read() for file in writer.forged], genuine))
+        held_out.append(HeldOut(corpus, matcher, negatives, genuine, forged))
     return held_out
-
-
-def _practised(forgery: Signature, seconds: float) -> Signature:
-    """Sped up to the writer's pace. Volunteers forge slowly, and thresholds fitted to them let quick forgers in."""
-    if isinstance(forgery, Trace) and forgery.duration > seconds:
-        return replace(forgery, time=forgery.time * seconds / forgery.duration)
-    return forgery
 
 
 def equal_weights(groups: Sequence[str]) -> Floats:

@@ -1,15 +1,17 @@
 """How the default engine for traces is trained."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import median
 
 import numpy as np
 import torch
 
-from paraph.engines.description import Encoding
+from paraph.engines.description import Description, Encoding
 from paraph.engines.matcher import Input, Matcher
 from paraph.engines.trace_matcher import TraceMatcher
 from paraph.reading.corpus import CorpusFile, CorpusWriter
-from paraph.signatures import Floats, Kind, Trace, require_kind
+from paraph.signatures import Floats, Kind, Signature, Trace, require_kind
 from paraph.traces.frames import resample, to_path
 from paraph.traces.network_input import path_input
 from paraph.training.episodes import Cast, Hand, Recipe, Schedule, draw
@@ -36,6 +38,7 @@ class TraceRecipe(Recipe[Floats]):
     count_weights = (3, 2, 3, 4, 8)
     forgeries, imitated, with_stranger = 4, 0.0, 0.25
     classifier_weight = 0.2
+    weight_decay = 0.4  # with less, the score learns the few writers that there are
 
     def new_matcher(self) -> Matcher:
         return TraceMatcher()
@@ -61,6 +64,20 @@ class TraceRecipe(Recipe[Floats]):
     def negative(self, hand: Hand[Floats], rng: np.random.Generator) -> Input:
         path = draw(hand.forged, 1, rng)[0] if hand.forged else imitate(draw(hand.genuine, 1, rng)[0], rng)
         return _input(sign_again(path, rng))
+
+
+def with_practice(forgeries: Sequence[Signature], genuine: Sequence[Description]) -> list[Signature]:
+    """A writer's forgeries for calibration: of traces, every other one is hurried to the writer's pace.
+
+    Volunteers forge slowly, and thresholds fitted to them would let quick forgers in.
+    """
+    seconds = [description.manner.seconds for description in genuine if description.manner]
+    return [
+        replace(forgery, time=forgery.time * min(1, median(seconds) / forgery.duration))
+        if isinstance(forgery, Trace) and forgery.duration and seconds and index % 2 == 0
+        else forgery
+        for index, forgery in enumerate(forgeries)
+    ]
 
 
 def _vary(cast: Cast[Floats], rng: np.random.Generator) -> list[Floats]:
