@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph.synthetic import SyntheticWriter
-from paraph.traces.alignment import LEAST_BAND, align, angle_between
+from paraph.traces.alignment import DETOUR, LEAST_BAND, align, angle_between
 from paraph.traces.frames import to_path
 from paraph.traces.time_functions import time_functions
 
@@ -23,8 +23,10 @@ def test_the_path_is_as_cheap_as_the_textbook_recurrence_finds(seed, rows, colum
     total = np.full((rows + 1, columns + 1), np.inf)
     total[0, 0] = 0
     for i, j in np.ndindex(rows, columns):
-        total[i + 1, j + 1] = costs[i, j] + min(total[i, j], total[i, j + 1], total[i + 1, j])
-    assert costs[*align(first, second).T].sum() == pytest.approx(total[-1, -1], rel=1e-4)
+        total[i + 1, j + 1] = costs[i, j] + min(total[i, j], total[i, j + 1] + DETOUR, total[i + 1, j] + DETOUR)
+    path = align(first, second)
+    detours = np.count_nonzero(np.diff(path, axis=0) == 0)
+    assert costs[*path.T].sum() + DETOUR * detours == pytest.approx(total[-1, -1], rel=1e-4)
 
 
 @given(st.integers(0, 99), st.integers(1, 900), st.integers(1, 900))

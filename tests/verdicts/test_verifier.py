@@ -101,3 +101,10 @@ def test_a_trace_without_timing_is_judged_only_as_ink(verifier, traces):
         verifier.verify(traces, query)
     drawn = verifier.build_template([WRITER.genuine_trace(number) for number in range(5)], kind="scan")
     assert verifier.verify(drawn, query).outcome == "review"
+
+
+@pytest.mark.parametrize("share", [0.4, 0.7, 1.0])
+def test_a_forger_is_not_let_in_for_hurrying(verifier, traces, share):
+    for forgery in map(WRITER.forged_trace, range(3)):
+        hurried = replace(forgery, time=forgery.time * share * WRITER.genuine_trace(0).duration / forgery.duration)
+        assert verifier.verify(traces, hurried).outcome != "accept"

@@ -18,9 +18,11 @@ from paraph.engines.svm import to_svm_length
 from paraph.engines.trace_network import FEATURE, Pooler, Scorer
 from paraph.signatures import Kind, Trace
 from paraph.traces.alignment import Frames
-from paraph.traces.closeness import FLOOR, lay_along
+from paraph.traces.closeness import FLOOR, Laid, lay_along
 from paraph.traces.network_input import trace_input
 from paraph.traces.terms import FIRST_WEIGHTS, TERMS, terms
+
+BLIND_SHARE = 0.7  # of a usual distance is left without pressure
 
 
 class TraceMatcher(Matcher):
@@ -46,14 +48,10 @@ class TraceMatcher(Matcher):
         return self.prepare(replace(query.signature, xy=query.signature.xy * [1, -1]))
 
     def encode(self, inputs: Sequence[Input]) -> list[Encoding]:
-        return [encoding | {"feature": to_svm_length(encoding["feature"]).cpu()} for encoding in self(inputs)]
+        return _encodings(inputs, to_svm_length(self.pooler([trace["frames"] for trace in inputs])).cpu())
 
     def forward(self, inputs: Sequence[Input]) -> list[Encoding]:
-        features = self.pooler([trace["frames"] for trace in inputs])
-        return [
-            {"feature": feature} | {key: torch.from_numpy(array) for key, array in trace.items()}
-            for trace, feature in zip(inputs, features, strict=True)
-        ]
+        return _encodings(inputs, self.pooler([trace["frames"] for trace in inputs]))
 
     def distances(self, references: Sequence[Encoding]) -> Tensor:
         """By time warping, and between pooled features."""
@@ -70,16 +68,29 @@ class TraceMatcher(Matcher):
         spread, evidence, distances = spreads.numpy(force=True)[:, 0], [], []
         for query, traits in zip(_arrays(queries, "frames"), _arrays(queries, "traits"), strict=True):
             laid = lay_along(query, frames)
-            evidence.append(terms(laid, spread, usual, traits))
+            evidence.append(terms(laid, spread * _share(laid, frames), usual, traits))
             distances.append(laid.distances)
-        scores = self.scorer(torch.from_numpy(np.stack(evidence, 1)).to(self.offset.device)) + self.offset
-        return Match(scores.cpu(), torch.from_numpy(np.stack(distances, 1)))
+        scores = self.scorer(torch.from_numpy(np.stack(evidence, 1)).to(self.device)) + self.offset
+        return Match(scores, torch.from_numpy(np.stack(distances, 1)))
 
     def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation:
-        laid = lay_along(query["frames"].numpy(force=True), _arrays(references, "frames"))
+        frames = _arrays(references, "frames")
+        laid = lay_along(query["frames"].numpy(force=True), frames)
         nearest = int(laid.distances.argmin())
         differences = laid.costs.min(0) * laid.distances[nearest] / laid.costs[nearest].mean()
-        return Explanation(differences / float(spread[0]), nearest, laid.paths[nearest])
+        return Explanation(differences / (float(spread[0]) * _share(laid, frames)), nearest, laid.paths[nearest])
+
+
+def _share(laid: Laid, references: Sequence[Frames]) -> float:
+    """How much of the references' spread lies in the channels that were compared."""
+    return BLIND_SHARE if laid.frames.shape[2] < min(frames.shape[1] for frames in references) else 1
+
+
+def _encodings(inputs: Sequence[Input], features: Tensor) -> list[Encoding]:
+    return [
+        {"feature": feature} | {key: torch.from_numpy(array) for key, array in trace.items()}
+        for trace, feature in zip(inputs, features, strict=True)
+    ]
 
 
 def _arrays(encodings: Sequence[Encoding], key: str) -> list[Frames]:

@@ -7,13 +7,15 @@ import numpy as np
 
 from paraph.signatures import Floats
 from paraph.traces.alignment import Frames, Pairs, lay
+from paraph.traces.time_functions import PRESSURE
 
-FLOOR = 1e-2  # keeps the logarithm of a cost finite
+FLOOR, LEAST_SCATTER, LEAST_PACE, LEAST_UNEVENNESS = 0.01, 0.1, 0.06, 0.03  # keep logarithms finite
 NEAR, FAR = 3, 8  # frames each way, over which the pace of a reference is measured
 STALLED = 0.3  # a pace below which the query writes something that the reference lacks
+SKIPPING = 2  # a pace above which the query leaves something out
 SCATTER_BOUNDS = (0.8, 2.5)  # times the spread, so that bounding the spread bounds the scatter too
 
-# Each measure's name, its usual value and its usual deviation.
+# Each measure's name, its usual value and its usual deviation. The first four are logarithms.
 CLOSENESS = {
     "cost at the best reference": (0.8, 0.45),
     "scatter of the references": (0.8, 0.25),
@@ -37,6 +39,11 @@ class Laid:
     distances: Floats
     paths: Sequence[Pairs]
 
+    @property
+    def blind(self) -> bool:
+        """Whether they were compared without pressure."""
+        return bool(self.frames.shape[2] == PRESSURE)
+
 
 def lay_along(query: Frames, references: Sequence[Frames]) -> Laid:
     """Only the channels that all of them have are compared."""
@@ -51,32 +58,32 @@ def closeness(laid: Laid, spreads: Floats) -> Floats:
 
     A frame weighs less where the references stand still, so a part that the query adds does not spoil the rest.
     """
-    count = len(spreads)
-    running = running_means(count)
-    pace = _pace(laid.places, NEAR)
+    running, pace = running_means(len(spreads)), _pace(laid.places, NEAR)
     weights = running @ pace.clip(FLOOR, 1)
     weights /= weights.sum(1, keepdims=True)
     best = (np.log(np.minimum.accumulate(laid.costs)) * weights).sum(1)
 
-    flat = laid.frames.reshape(count, -1)
-    deviations = np.sqrt(np.abs(running @ flat**2 - (running @ flat) ** 2)).reshape(laid.frames.shape)
-    scatter = (np.log(np.einsum("rfc->rf", deviations) + 10 * FLOOR) * weights).sum(1)
-    scatter[1:] += np.log1p(1 / np.arange(1, count)) / 2  # few references understate it
-    scatter = scatter.clip(*np.log(np.outer(SCATTER_BOUNDS, spreads)))
-    scatter[0] = CLOSENESS["scatter of the references"][0]
-
-    log_pace = np.log(_pace(laid.places, FAR) + 0.06)
+    log_pace = np.log(_pace(laid.places, FAR) + LEAST_PACE)
     tempo = _median(log_pace)
-    unevenness = np.log(_median(np.abs(log_pace - tempo[:, None])) + 0.03)
-    covered = pace.clip(max=2).sum(1) / (laid.places[:, -1] + 1)
-    return np.column_stack(
-        [best, scatter, running @ np.array([unevenness, tempo, (pace < STALLED).mean(1), covered]).T]
-    )
+    unevenness = np.log(_median(np.abs(log_pace - tempo[:, None])) + LEAST_UNEVENNESS)
+    added, covered = (pace < STALLED).mean(1), pace.clip(max=SKIPPING).sum(1) / (laid.places[:, -1] + 1)
+    of_the_warp = running @ np.array([unevenness, tempo, added, covered]).T
+    return np.column_stack([best, _scatter(laid.frames, weights, spreads), of_the_warp])
 
 
 def running_means(count: int) -> Frames:
     """The matrix whose row n averages the first n + 1 rows of another."""
     return np.tri(count, dtype=np.float32) / np.arange(1, count + 1, dtype=np.float32)[:, None]
+
+
+def _scatter(frames: Frames, weights: Floats, spreads: Floats) -> Floats:
+    """The mean logarithm of the laid references' deviation at each frame. One alone gets the usual value."""
+    running, flat = running_means(len(frames)), frames.reshape(len(frames), -1)
+    deviations = np.sqrt(np.abs(running @ flat**2 - (running @ flat) ** 2)).reshape(frames.shape)
+    scatter = (np.log(np.einsum("rfc->rf", deviations) + LEAST_SCATTER) * weights).sum(1)[1:]
+    scatter += np.log1p(1 / np.arange(1, len(frames))) / 2  # few references understate it
+    bounded = scatter.clip(*np.log(np.outer(SCATTER_BOUNDS, spreads[1:])))
+    return np.append(CLOSENESS["scatter of the references"][0], bounded)
 
 
 def _pace(places: Frames, reach: int) -> Frames:

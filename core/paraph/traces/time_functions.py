@@ -15,9 +15,9 @@ LIMIT = 5
 TINY = 1e-9
 
 # Each function's name, and how much it counts in the distance between frames.
-VECTORS = {"velocity": 1.13, "direction": 1.0, "position": 0.68, "acceleration": 0.7, "detail of position": 0.7}
-SCALARS = {"speed": 0.89, "log radius": 0.4, "change of speed": 0.89, "centripetal acceleration": 0.76, "lifted": 0.9}
-PRESSURES = {"pressure": 0.8, "detail of pressure": 0.5}
+VECTORS = {"velocity": 0.6, "direction": 1.0, "position": 0.7, "acceleration": 0.8, "detail of position": 0.7}
+SCALARS = {"speed": 0.9, "log radius": 0.3, "change of speed": 0.9, "centripetal acceleration": 0.75, "lifted": 0.5}
+PRESSURES = {"pressure": 1.3, "detail of pressure": 0.8}
 
 # Columns. A vector has two, x and y, and turns with the tablet.
 VELOCITY, POSITION = (2 * list(VECTORS).index(name) for name in ("velocity", "position"))

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.signatures import Floats
-from paraph.traces.frames import stroke_ends
+from paraph.traces.frames import RATE, stroke_ends
 from paraph.traces.time_functions import POSITION, PRESSURE, TINY, VELOCITY, WEIGHTS
 
 # Each trait's name, and how much it usually differs between a query and the references.
@@ -33,7 +33,7 @@ def traits(path: Floats, functions: NDArray[np.float32]) -> NDArray[np.float32]:
     of_pressure = [0.0, 0.0]
     if functions.shape[1] > PRESSURE:
         felt, pressure = path[path[:, 2] > 0, 2], functions[:, PRESSURE]
-        of_pressure = np.log([felt.std() / felt.mean() + 0.03, np.abs(pressure[1:] - pressure[:-1]).mean() + 0.007])
+        of_pressure = np.log([felt.std() / felt.mean() + 0.03, np.abs(pressure[1:] - pressure[:-1]).mean() + 0.01])
     frequency = np.sqrt(sharpness @ sharpness / len(sharpness))
-    sizes = np.log([path[-1, 3] - path[0, 3], len(first) + 1, frequency, jerk.sum() / sharpness.sum()])
+    sizes = np.log([max(np.ptp(path[:, 3]), 1 / RATE), len(first) + 1, frequency, jerk.sum() / sharpness.sum()])
     return np.array([*sizes, abs(position @ position) / len(position), landing, lifting, *of_pressure], np.float32)

@@ -74,6 +74,10 @@ class Recipe(ABC, Generic[Sample]):
     @abstractmethod
     def load(self, writer: CorpusWriter, rng: np.random.Generator) -> Hand[Sample]: ...
 
+    def worth(self, hand: Hand[Sample]) -> float:
+        """A writer with more to teach is drawn more often."""
+        return float(np.sqrt(len(hand.genuine) * (len(hand.forged) + 1)))
+
     @abstractmethod
     def encode_episodes(
         self, matcher: Matcher, casts: Sequence[Cast[Sample]], rng: np.random.Generator
@@ -103,10 +107,8 @@ class EpisodeLoss(nn.Module, Generic[Sample]):
         super().__init__()
         self.matcher, self.recipe, self.hands, self.episodes = matcher, recipe, hands, episodes
         self.head = nn.Linear(matcher.feature_size, len(hands) + 1, device=matcher.device)
-        # A writer with more to teach is drawn more often.
-        pairs = np.sqrt([len(hand.genuine) * (len(hand.forged) + 1) for hand in hands])
-        pairs *= [len(hand.genuine) >= LEAST_GENUINE for hand in hands]
-        self.chances = pairs / pairs.sum()
+        worth = np.array([recipe.worth(hand) * (len(hand.genuine) >= LEAST_GENUINE) for hand in hands])
+        self.chances = worth / worth.sum()
 
     def forward(self, rng: np.random.Generator) -> Tensor:
         losses = []

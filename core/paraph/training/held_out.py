@@ -35,7 +35,7 @@ def hold_out(matcher: Matcher, negatives: Floats, corpora: Sequence[Corpus], pro
     held_out = []
     for corpus, writer in track(writers, "Describing held-out writers", progress):
         genuine = describe(matcher, (file.read() for file in writer.genuine))
-        forged = describe(matcher, with_practice([file.read() for file in writer.forged], genuine))
+        forged = describe(matcher, (with_practice(file.read(), genuine) for file in writer.forged))
         held_out.append(HeldOut(corpus, matcher, negatives, genuine, forged))
     return held_out
 

@@ -1,5 +1,6 @@
 """How the default engine for traces is trained."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
@@ -28,28 +29,33 @@ from paraph.training.trace_variation import (
     without_pressure,
 )
 
-SLOWEST_FORGERY = 2.5  # times the genuine length; duration alone gives a slower one away
+SLOWEST_FORGERY = 1.8  # times the genuine length; duration alone gives a slower one away
 WITHOUT_PRESSURE, PRACTISED, OTHER_SITTING, OTHER_TABLET = 0.3, 0.5, 0.4, 0.25  # shares of the episodes
 ALTERED = 0.05  # the share of queries, genuine or not, that add or omit a part
-EXCERPT_FRAMES = (100, 500)
+AMPLE = 20  # signatures of a writer; more make that writer no more likely to be drawn
+EXCERPT_FRAMES = (120, 600)
 
 
 class TraceRecipe(Recipe[Floats]):
     count_weights = (3, 2, 3, 4, 8)
     forgeries, imitated, with_stranger = 4, 0.0, 0.25
     classifier_weight = 0.2
-    weight_decay = 0.4  # with less, the score learns the few writers that there are
+    weight_decay = 0.25  # with less, the score learns the few writers that there are
 
     def new_matcher(self) -> Matcher:
         return TraceMatcher()
 
     def schedule(self, fine_tuning: bool, device: torch.device) -> Schedule:
-        return Schedule(100, 8, 1e-3) if fine_tuning else Schedule(1000, 8, 1e-2)
+        return Schedule(100, 12, 1e-3) if fine_tuning else Schedule(1000, 12, 1e-2)
 
     def load(self, writer: CorpusWriter, rng: np.random.Generator) -> Hand[Floats]:
         genuine = [_read_path(file) for file in writer.genuine]
         longest = SLOWEST_FORGERY * np.mean([len(path) for path in genuine])
         return Hand(genuine, [path for path in map(_read_path, writer.forged) if len(path) <= longest])
+
+    def worth(self, hand: Hand[Floats]) -> float:
+        """Real forgeries teach far more than imitations do."""
+        return min(len(hand.genuine), AMPLE) * (min(len(hand.forged), AMPLE) + 0.5)
 
     def encode_episodes(
         self, matcher: Matcher, casts: Sequence[Cast[Floats]], rng: np.random.Generator
@@ -66,18 +72,15 @@ class TraceRecipe(Recipe[Floats]):
         return _input(sign_again(path, rng))
 
 
-def with_practice(forgeries: Sequence[Signature], genuine: Sequence[Description]) -> list[Signature]:
-    """A writer's forgeries for calibration: of traces, every other one is hurried to the writer's pace.
+def with_practice(forgery: Signature, genuine: Sequence[Description]) -> Signature:
+    """A forgery as calibration should see it: a trace is hurried to the pace of the genuine ones.
 
     Volunteers forge slowly, and thresholds fitted to them would let quick forgers in.
     """
-    seconds = [description.manner.seconds for description in genuine if description.manner]
-    return [
-        replace(forgery, time=forgery.time * min(1, median(seconds) / forgery.duration))
-        if isinstance(forgery, Trace) and forgery.duration and seconds and index % 2 == 0
-        else forgery
-        for index, forgery in enumerate(forgeries)
-    ]
+    usual = median([one.manner.seconds for one in genuine if one.manner] or [math.inf])
+    if isinstance(forgery, Trace) and forgery.duration > usual:
+        return replace(forgery, time=forgery.time * usual / forgery.duration)
+    return forgery
 
 
 def _vary(cast: Cast[Floats], rng: np.random.Generator) -> list[Floats]:

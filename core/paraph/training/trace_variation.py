@@ -65,8 +65,8 @@ def add_or_omit(path: Floats, rng: np.random.Generator) -> Floats:
     if rng.random() < 0.5:
         return path[: max(len(path) - frames, LEAST_FRAMES)]
     extra = path[rng.integers(len(path) - frames) :][:frames]
-    extra = extra + [*(path[-1, X_AND_Y] - extra[0, X_AND_Y]), 0, path[-1, TIME] - extra[0, TIME] + 0.1]
-    return np.concatenate([path, path[-1:] * [1, 1, 0, 1], extra])
+    shift = (path[-1] - extra[0] + [0, 0, 0, 0.1]) * [1, 1, 0, 1]
+    return np.concatenate([path, path[-1:] * [1, 1, 0, 1], extra + shift])
 
 
 def change_tablet(paths: list[Floats], rng: np.random.Generator) -> list[Floats]:
