@@ -93,5 +93,5 @@ def lay(query: Frames, reference: Frames) -> tuple[Frames, Frames, Frames, float
             met[i, channel] += share * turned[j, channel]
         costs[i] += share * cost
         places[i] += share * j
-        total += cost
+        total += float(cost)
     return met, costs, places, total / (len(query) + len(turned)), path

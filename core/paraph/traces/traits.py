@@ -30,10 +30,10 @@ def traits(path: Floats, functions: NDArray[np.float32]) -> NDArray[np.float32]:
     sharpness, jerk = np.abs(acceleration) + TINY, np.abs(acceleration[1:] - acceleration[:-1]) + TINY
     first, last = stroke_ends(path[:, 2])
     landing, lifting = np.log(np.abs(velocity.take([first + 1, last - 1], mode="clip")) + STILL).mean(1)
-    of_pressure = [0.0, 0.0]
+    of_pressure = np.zeros(2)
     if functions.shape[1] > PRESSURE:
         felt, pressure = path[path[:, 2] > 0, 2], functions[:, PRESSURE]
         of_pressure = np.log([felt.std() / felt.mean() + 0.03, np.abs(pressure[1:] - pressure[:-1]).mean() + 0.01])
     frequency = np.sqrt(sharpness @ sharpness / len(sharpness))
-    sizes = np.log([max(np.ptp(path[:, 3]), 1 / RATE), len(first) + 1, frequency, jerk.sum() / sharpness.sum()])
+    sizes = np.log([np.ptp(path[:, 3]) or 1 / RATE, len(first) + 1, frequency, jerk.sum() / sharpness.sum()])
     return np.array([*sizes, abs(position @ position) / len(position), landing, lifting, *of_pressure], np.float32)
