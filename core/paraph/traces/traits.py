@@ -35,5 +35,5 @@ def traits(path: Floats, functions: NDArray[np.float32]) -> NDArray[np.float32]:
         felt, pressure = path[path[:, 2] > 0, 2], functions[:, PRESSURE]
         of_pressure = np.log([felt.std() / felt.mean() + 0.03, np.abs(pressure[1:] - pressure[:-1]).mean() + 0.01])
     frequency = np.sqrt(sharpness @ sharpness / len(sharpness))
-    sizes = np.log([np.ptp(path[:, 3]) or 1 / RATE, len(first) + 1, frequency, jerk.sum() / sharpness.sum()])
+    sizes = np.log([float(np.ptp(path[:, 3])) or 1 / RATE, len(first) + 1, frequency, jerk.sum() / sharpness.sum()])
     return np.array([*sizes, abs(position @ position) / len(position), landing, lifting, *of_pressure], np.float32)
