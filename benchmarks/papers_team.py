@@ -16,7 +16,7 @@ from paraph.engines.dacfrn_matcher import to_input
 from paraph.evaluation.slices import some_writers
 from paraph.training.course import Lesson
 from paraph.training.dacfrn_course import DacfrnCourse, augmented
-from paraph.training.episodes import Hand
+from paraph.training.hands import Hand
 from paraph.training.settings import Settings
 from paraph.training.team import Team
 

@@ -13,7 +13,7 @@ from paraph.engines.vanilla_matcher import VanillaScanMatcher, VanillaTraceMatch
 from paraph.evaluation.provenance import read_provenance
 from paraph.training import loop, vanilla_course
 from paraph.training.course import Lesson
-from paraph.training.episodes import Hand
+from paraph.training.hands import Hand
 from paraph.training.mirroring import mirrored
 from paraph.training.settings import Labels, Settings
 from paraph.training.vanilla_course import VanillaCourse, label, random_resized_crop, validate

@@ -41,8 +41,8 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(traces, tmp_path, mo
     assert not (resumed / "checkpoints").exists()
 
 
-def test_scans_from_scratch_give_a_narrow_pupil_of_wide_teachers(make_corpus, tmp_path, monkeypatch):
-    imagenet = resnet.backbone(resnet.WIDTHS).state_dict()
+def test_scans_from_scratch_give_two_networks_that_learned_apart(make_corpus, tmp_path, monkeypatch):
+    imagenet = resnet.backbone().state_dict()
     imagenet["conv1.weight"] = imagenet["conv1.weight"].repeat(1, 3, 1, 1)
     safetensors.torch.save_file(imagenet, tmp_path / "imagenet")
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_: tmp_path / "imagenet")
@@ -51,8 +51,9 @@ def test_scans_from_scratch_give_a_narrow_pupil_of_wide_teachers(make_corpus, tm
 
     train(corpora, tmp_path / "model", settings, corpora, lambda stage, *_: stages.append(stage))
 
-    assert stages.index("Training, teacher 1 of 3") < stages.index("Training")
-    assert len(paraph.Verifier(tmp_path / "model").model("scan").engine.matcher.backbone.layer1[0].conv1.weight) == 32
+    assert {"Training, network 1 of 2", "Training, network 2 of 2"} <= set(stages)
+    first, second = paraph.Verifier(tmp_path / "model").model("scan").engine.matcher.networks
+    assert not first.peaks.equal(second.peaks)
 
 
 def test_a_corpus_without_forgeries_fine_tunes_a_shipped_model(run_paraph, make_corpus, signer, tmp_path, verifier):

@@ -16,16 +16,15 @@ STEPS = 255
 MIDDLE = 128  # the step that stands for zero in a map that has both signs
 
 
-class Int8Backbone(nn.Module):
+class Int8Backbone:
     """Made from a backbone with folded batch norms, and its `peaks` (see `resnet.peaks`)."""
 
     def __init__(self, backbone: nn.Sequential, peaks: Tensor) -> None:
-        super().__init__()
         steps = (peaks / STEPS).tolist()
         self.stem = _Convolution(backbone[0], 1 / STEPS, steps[0])
         self.blocks = [_Block(block, *steps[2 * n : 2 * n + 3]) for n, block in enumerate(blocks(backbone))]
 
-    def forward(self, canvases: Tensor) -> Tensor:
+    def __call__(self, canvases: Tensor) -> Tensor:
         maps = _max_pool(self.stem((canvases * STEPS).round().to(torch.uint8)))
         for block in self.blocks:
             maps = block(maps)

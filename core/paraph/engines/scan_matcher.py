@@ -1,53 +1,45 @@
-"""The default engine for scans: a network describes each cell of the canvas, and the cells are matched."""
+"""The default engine for scans: two networks describe each cell of the canvas, and the cells are matched."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from paraph import resnet
-from paraph.engines.cell_matching import FLOOR, TERMS, Laid, lay, terms
+from paraph.engines.cell_matching import TERMS, Laid, lay, terms
 from paraph.engines.description import Description, Encoding
-from paraph.engines.int8 import Int8Backbone, has_exact_int8
 from paraph.engines.matcher import Explanation, Input, Match, Matcher
+from paraph.engines.scan_network import FEATURE, ScanNetwork
 from paraph.engines.svm import to_svm_length
 from paraph.scans.canvas import to_canvas
 from paraph.scans.network_input import scan_input
 from paraph.scans.skew import skew
 from paraph.signatures import Kind, Scan
 
-DESCRIPTOR, EMBEDDING = 64, 128
+NETWORKS = 2  # trained apart, they err on different signatures
 USUAL_SHIFT_COST = 0.002
 SHIFT_GAIN, GAIN = 3.0, 5.0  # let the score's few numbers learn faster than the network
 GPU_BATCH = 64
 
 
 class ScanMatcher(Matcher):
-    """An encoding has `cells` (rows, columns, 64), their `weights`, an `embedding` of the whole, `sketches` to tell
+    """An encoding has `cells` (rows, columns, 128), their `weights`, an `embedding` of the whole, `sketches` to tell
     its skew by, and the `degrees` that it was turned by.
     """
 
     architecture = "paraph-scan-2"
     kind = Kind.SCAN
-    feature_size = 512
+    feature_size = FEATURE
     posed_credit = 0.5  # forgers get the slope wrong twice as often as writers do
     stored_in_int8 = True  # so that every device computes with the same kernels
 
-    def __init__(self) -> None:
+    def __init__(self, networks: Sequence[ScanNetwork] = ()) -> None:
         super().__init__()
-        self.backbone: nn.Module = resnet.backbone()
-        self.peaks = nn.Buffer(torch.ones(resnet.MAPS))  # of the backbone's maps; training measures them last
-        self.cells = nn.Conv2d(resnet.CHANNELS, DESCRIPTOR + 1, 1)  # the last channel is the cell's importance
-        self.pooled = nn.Sequential(
-            nn.Conv2d(resnet.CHANNELS, self.feature_size, 1, bias=False), nn.BatchNorm2d(self.feature_size), nn.ReLU()
-        )
-        self.embedding = nn.Linear(self.feature_size, EMBEDDING)
+        self.networks = nn.ModuleList(networks or [ScanNetwork() for _ in range(NETWORKS)])
         self.log_shift_cost = nn.Parameter(torch.zeros(()))
         self.term_weights = nn.Parameter(torch.tensor(list(TERMS.values())) / GAIN)
         self.offset = nn.Parameter(torch.zeros(()))
-        self.precision = torch.float32  # of the backbone's input
 
     prepare = staticmethod(scan_input)
 
@@ -62,22 +54,11 @@ class ScanMatcher(Matcher):
         ]
 
     def forward(self, canvases: Tensor) -> dict[str, Tensor]:
-        """The stacked encodings of (n, 1, height, width), from 0 to 1, and the backbone's `maps` that they come from.
-
-        Any size will do that the backbone's stride divides.
-        """
-        maps = self.backbone(canvases.to(self.precision, memory_format=torch.channels_last)).float()
-        cells = self.cells(maps).float().permute(0, 2, 3, 1)
-        ink = functional.avg_pool2d(canvases, resnet.STRIDE).flatten(1)
-        weights = (ink + FLOOR).sqrt() * cells[..., DESCRIPTOR].flatten(1).sigmoid()
-        features = self.pooled(maps).mean((2, 3), dtype=torch.float32)
-        return {
-            "maps": maps,
-            "feature": features,
-            "embedding": functional.normalize(self.embedding(features).float()),
-            "cells": functional.normalize(cells[..., :DESCRIPTOR], dim=3),
-            "weights": weights / weights.sum(1, keepdim=True),
-        }
+        """Stacked encodings. The networks' descriptors lie side by side, so that a cost is the mean of theirs."""
+        outputs = [network(canvases) for network in self.networks]
+        each = {key: [output[key] for output in outputs] for key in outputs[0]}
+        joined = {key: torch.cat(each[key], -1) / len(outputs) ** 0.5 for key in ("cells", "embedding")}
+        return joined | {key: torch.stack(each[key]).mean(0) for key in ("feature", "weights")}
 
     def other_pose(self, references: Sequence[Description], query: Description) -> Input | None:
         """The query turned back, if it lies askew."""
@@ -118,20 +99,14 @@ class ScanMatcher(Matcher):
 
     def freeze(self) -> None:
         super().freeze()
-        resnet.fold_batch_norms(self)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        if self.device.type == "cuda":
-            self.precision = torch.float16
-            self.backbone.half()
-        elif isinstance(self.backbone, nn.Sequential) and has_exact_int8():
-            self.backbone = Int8Backbone(self.backbone, self.peaks)
+        for network in self.networks:
+            cast(ScanNetwork, network).quicken()
 
     def _encode_batch(self, canvases: Tensor) -> list[dict[str, Tensor]]:
         batch = self(canvases[:, None] / 255)
-        del batch["maps"]
-        batch["feature"] = to_svm_length(batch["feature"])
+        batch |= {"feature": to_svm_length(batch["feature"]), "cells": batch["cells"].half()}  # halves a template
         return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
 
 
 def _stack(encodings: Sequence[Encoding]) -> Encoding:
-    return {key: torch.stack([one[key] for one in encodings]) for key in ("cells", "weights", "embedding")}
+    return {key: torch.stack([one[key] for one in encodings]).float() for key in ("cells", "weights", "embedding")}

@@ -56,7 +56,7 @@ def _solve(features: Floats, labels: NDArray[np.bool_]) -> tuple[Floats, float]:
     bounds = signs * C * len(labels) / 2 / np.bincount(labels, minlength=2)[labels.astype(int)]
     least, most = np.minimum(bounds, 0), np.maximum(bounds, 0)
     norms = (features**2).sum(1)
-    kernel = cache(lambda row: np.exp(-GAMMA * (norms + norms[row] - 2 * (features @ features[row]))))
+    kernel = cache(lambda row: np.exp(-GAMMA * (norms + norms[row] - 2 * _products(features, features[[row]])[:, 0])))
     coefficients, slopes = np.zeros(len(labels)), signs
     while True:
         up = np.where(coefficients < most, slopes, -np.inf).argmax()
@@ -71,4 +71,9 @@ def _solve(features: Floats, labels: NDArray[np.bool_]) -> tuple[Floats, float]:
 
 
 def _squared_distances(rows: Floats, columns: Floats) -> Floats:
-    return (rows**2).sum(1)[:, None] + (columns**2).sum(1) - 2 * rows @ columns.T
+    return (rows**2).sum(1)[:, None] + (columns**2).sum(1) - 2 * _products(rows, columns)
+
+
+def _products(rows: Floats, columns: Floats) -> Floats:
+    """Not `@`: the threads of NumPy's BLAS go on spinning afterwards, and take a core from the network."""
+    return np.einsum("ik,jk->ij", rows, columns)

@@ -32,10 +32,11 @@ class Lesson:
     def run(self, steps: int) -> Run:
         return Run(self.name, steps, self.seed, self.checkpoint, self.team)
 
-    def part(self, name: str) -> "Lesson":
-        """For another network that this lesson needs."""
-        name = f"{self.name}, {name}"
-        return replace(self, name=name, checkpoint=self.checkpoint and self.checkpoint.with_name(name))
+    def part(self, index: int, count: int) -> "Lesson":
+        """For one of several networks that learn apart."""
+        name = f"{self.name}, network {index + 1} of {count}"
+        checkpoint = self.checkpoint and self.checkpoint.with_name(name)
+        return replace(self, name=name, seed=self.seed * count + index, checkpoint=checkpoint)
 
 
 class Course(Protocol[Sample]):

@@ -1,6 +1,6 @@
 """Writers as training holds them, and drawing from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -22,16 +22,22 @@ class Hand(Generic[Sample]):
     forged: Sequence[Sample]
 
 
-def chances(hands: Sequence[Hand[Sample]]) -> Floats:
+def chances(hands: Sequence[Hand[Sample]], worth: Callable[[Hand[Sample]], float]) -> Floats:
     """Of each writer to be an episode's. One with more to teach is drawn more often."""
-    pairs = np.sqrt([len(hand.genuine) * (len(hand.forged) + 1) for hand in hands])
-    pairs *= [len(hand.genuine) >= LEAST_GENUINE for hand in hands]
-    return pairs / pairs.sum()
+    worths = np.array([worth(hand) * (len(hand.genuine) >= LEAST_GENUINE) for hand in hands])
+    return worths / worths.sum()
 
 
 def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> list[Sample]:
     """Without repeats, for as long as there are enough."""
     return [samples[index] for index in np.resize(rng.permutation(len(samples)), count).tolist()]
+
+
+def shuffled(samples: Sequence[Sample], one_sitting: float, rng: np.random.Generator) -> list[Sample]:
+    """This share of the time the order is only rolled: neighbours come from one sitting, as references do."""
+    total = len(samples)
+    order = np.roll(np.arange(total), rng.integers(total)) if rng.random() < one_sitting else rng.permutation(total)
+    return [samples[index] for index in order.tolist()]
 
 
 def draw_singles(hands: Sequence[Hand[Sample]], count: int, rng: np.random.Generator) -> tuple[list[Sample], list[int]]:

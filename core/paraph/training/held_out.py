@@ -1,5 +1,6 @@
 """Writers that a matcher never saw, as that matcher describes them. All calibration is fitted to these."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,6 @@ import numpy as np
 from paraph.engines.description import Description
 from paraph.engines.engine import describe
 from paraph.engines.matcher import Matcher
-from paraph.engines.trace_matcher import TraceMatcher
 from paraph.progress import Progress, track
 from paraph.reading.corpus import Corpus
 from paraph.signatures import Floats, Signature, Trace
@@ -35,18 +35,20 @@ def hold_out(matcher: Matcher, negatives: Floats, corpora: Sequence[Corpus], pro
     writers = [(corpus.name, writer) for corpus in corpora for writer in corpus.writers]
     held_out = []
     for corpus, writer in track(writers, "Describing held-out writers", progress):
-        genuine, forged = describe(matcher, (file.read() for file in writer.genuine)), [f.read() for f in writer.forged]
-        if isinstance(matcher, TraceMatcher):
-            usual = median(description.manner.seconds for description in genuine if description.manner)
-            forged[::2] = [_practised(forgery, usual) for forgery in forged[::2]]
-        held_out.append(HeldOut(corpus, matcher, negatives, genuine, describe(matcher, forged)))
+        genuine = describe(matcher, (file.read() for file in writer.genuine))
+        forged = describe(matcher, (with_practice(file.read(), genuine) for file in writer.forged))
+        held_out.append(HeldOut(corpus, matcher, negatives, genuine, forged))
     return held_out
 
 
-def _practised(forgery: Signature, seconds: float) -> Signature:
-    """Sped up to the writer's pace. Volunteers forge slowly, and thresholds fitted to them let quick forgers in."""
-    if isinstance(forgery, Trace) and forgery.duration > seconds:
-        return replace(forgery, time=forgery.time * seconds / forgery.duration)
+def with_practice(forgery: Signature, genuine: Sequence[Description]) -> Signature:
+    """A forgery as calibration should see it: a trace is hurried to the pace of the genuine ones.
+
+    Volunteers forge slowly, and thresholds fitted to them would let quick forgers in.
+    """
+    usual = median([one.manner.seconds for one in genuine if one.manner] or [math.inf])
+    if isinstance(forgery, Trace) and forgery.duration > usual:
+        return replace(forgery, time=forgery.time * usual / forgery.duration)
     return forgery
 
 

@@ -1,5 +1,6 @@
 """Drawing one step's images for the scan engine: episodes that rehearse verifications, and singles to classify."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,12 +10,12 @@ from torch import Tensor
 
 from paraph.scans.canvas import Canvas
 from paraph.training import scan_variation as vary
-from paraph.training.hands import Hand, chances, draw, draw_singles
+from paraph.training.hands import Hand, chances, draw, draw_singles, shuffled
 
 GENUINE, FORGED = 7, 6  # in an episode
 SINGLES = 5  # for each episode
 ONE_SITTING = 0.4  # the share of episodes whose genuine signatures are neighbours in file order
-IMITATED = 0.15  # the share of forgeries that are warped genuine signatures, where a writer has real ones
+IMITATED = 0.04  # the share of forgeries that are warped genuine signatures, where a writer has real ones
 WORN = 0.25
 
 Sample = tuple[Canvas, Canvas]  # as it is, and worn
@@ -38,7 +39,7 @@ class Step:
 
 
 def draw_step(hands: Sequence[Hand[Sample]], episodes: int, rng: np.random.Generator, device: torch.device) -> Step:
-    odds = chances(hands)
+    odds = chances(hands, _worth)
     writers = rng.choice(len(hands), episodes, replace=episodes > np.count_nonzero(odds), p=odds)
     casts, imitated = zip(*(_cast(hands[writer], rng) for writer in writers), strict=True)
     grid = vary.invent_writer(vary.plain_grid(episodes, device)).repeat_interleave(GENUINE + FORGED, 0)
@@ -57,11 +58,13 @@ def to_images(samples: Sequence[Sample], rng: np.random.Generator, device: torch
     return torch.from_numpy(canvases).to(device)[:, None] / 255
 
 
+def _worth(hand: Hand[Sample]) -> float:
+    return math.sqrt(len(hand.genuine) * (len(hand.forged) + 1))
+
+
 def _cast(hand: Hand[Sample], rng: np.random.Generator) -> tuple[list[Sample], list[bool]]:
     """An episode's samples, and which of them are yet to be turned into forgeries."""
-    total = len(hand.genuine)
-    order = np.roll(np.arange(total), rng.integers(total)) if rng.random() < ONE_SITTING else rng.permutation(total)
-    own = [hand.genuine[index] for index in order.tolist()]
+    own = shuffled(hand.genuine, ONE_SITTING, rng)
     real = min(rng.binomial(FORGED, 1 - IMITATED), len(hand.forged))
     samples = draw(own[:GENUINE], GENUINE, rng) + draw(hand.forged, real, rng)
     return samples + draw(own[GENUINE:] or own, FORGED - real, rng), [False] * len(samples) + [True] * (FORGED - real)

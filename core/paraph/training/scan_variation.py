@@ -13,7 +13,7 @@ from paraph.scans.canvas import WIDTH
 
 CROP = (160, 256)  # what training sees of a canvas at a time
 GRID = (41, 65)
-ZOOM = (0.8, 1.5)
+ZOOM = (0.75, 1.2)
 MIRRORED, SPLICED = 0.35, 0.3  # shares of the episodes; the first is for each axis
 SLIP = (0.016, 0.032)  # how far an imitation's details are off
 
@@ -39,7 +39,7 @@ def invent_writer(grid: Tensor) -> Tensor:
 def sign_again(grid: Tensor) -> Tensor:
     """The small differences between one signing and the next."""
     shift = 0.025 * torch.randn(len(grid), 2, 1, 1, device=grid.device)
-    return _bend(_shear(grid, 0.025) + shift, (4, 6), 0.012)
+    return _bend(_shear(grid, 0.012) + shift, (4, 6), 0.012)
 
 
 def imitate(grid: Tensor, chosen: Tensor) -> Tensor:

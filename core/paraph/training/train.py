@@ -27,7 +27,6 @@ from paraph.training.calibrate import corpus_kind, vacant_folder, write_model
 from paraph.training.card import calibration_section, training_card, with_section
 from paraph.training.course import Course, Lesson
 from paraph.training.dacfrn_course import DacfrnCourse
-from paraph.training.episode_course import EpisodeCourse
 from paraph.training.guard_fitting import fit_guard
 from paraph.training.hands import LEAST_GENUINE, Hand
 from paraph.training.held_out import HeldOut, hold_out
@@ -35,6 +34,7 @@ from paraph.training.scale_fitting import borrow_scales, fit_scales, has_enough,
 from paraph.training.scan_course import ScanCourse
 from paraph.training.settings import Settings as Settings
 from paraph.training.team import Team
+from paraph.training.trace_course import TraceCourse
 from paraph.training.vanilla_course import VanillaCourse
 from paraph.verdicts import model as files
 
@@ -64,9 +64,9 @@ def train(
 
     loaded = parallel_map(partial(_load, course, settings.seed), list(enumerate(writers)))
     hands = [hand for _, hand in zip(track(writers, "Reading writers", progress), loaded, strict=True)]
-    # Writers are dealt out in turn, so every fold has its share of every corpus.
+    dealt = _deal(corpora, settings.folds)
     classes = {"Training": hands} | {
-        f"Fold {fold + 1} of {folds}": [hand for index, hand in enumerate(hands) if index % folds != fold]
+        f"Fold {fold + 1} of {folds}": [hand for hand, own in zip(hands, dealt, strict=True) if own != fold]
         for fold in range(folds)
     }
     with team.gathered(device):
@@ -85,7 +85,7 @@ def train(
     singly = [replace(corpus, writers=(writer,)) for corpus in corpora for writer in corpus.writers]
     held_out = hold_out(matcher, negatives, dev, progress) if dev else []
     for fold, other in enumerate(others):
-        held_out += hold_out(*other, singly[fold::folds], progress)
+        held_out += hold_out(*other, [one for one, own in zip(singly, dealt, strict=True) if own == fold], progress)
     method = "Fitted to" if dev else f"Fitted by {folds}-fold cross-validation over"
     calibration, section = _calibrate(held_out, method, dev or corpora, settings, device, progress)
 
@@ -116,6 +116,13 @@ def gather_negatives(
     return np.stack([matcher.encode([one])[0]["feature"].numpy(force=True) for one in inputs])
 
 
+def _deal(corpora: Sequence[Corpus], folds: int) -> list[int]:
+    """Each writer's fold. With enough corpora a fold holds whole ones, because scores shift on an unseen corpus."""
+    if len(corpora) < 2 * folds:
+        return [index % folds for index in range(sum(len(corpus.writers) for corpus in corpora))]
+    return [index * folds // len(corpora) for index, corpus in enumerate(corpora) for _ in corpus.writers]
+
+
 def _load(course: Course[Any], seed: int, numbered: tuple[int, CorpusWriter]) -> Hand[Any]:
     number, writer = numbered
     return course.load(writer, np.random.default_rng([seed, number]))
@@ -132,7 +139,7 @@ def _choose_course(settings: Settings, kind: Kind, device: torch.device, dev: Se
             return VanillaCourse(type(matcher), settings, start, [w for corpus in dev for w in corpus.writers])
         case ScanMatcher():
             return ScanCourse(settings, start, device)
-    return EpisodeCourse(kind, settings, start, device)
+    return TraceCourse(settings, start)
 
 
 def _calibrate(
