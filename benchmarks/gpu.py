@@ -4,7 +4,6 @@ import argparse
 import time
 from statistics import median
 
-import torch
 from speed import REFERENCES, warm
 
 import paraph
@@ -25,8 +24,7 @@ def encoded_a_second(matcher, corpus):
     batch, seconds = (inputs * BATCH)[:BATCH], []
     for _ in range(BATCHES):
         start = time.perf_counter()
-        matcher.encode(batch)
-        torch.cuda.synchronize()
+        matcher.encode(batch)[-1]["feature"].cpu()  # waits for the GPU
         seconds.append(time.perf_counter() - start)
     return BATCH / median(seconds)
 
@@ -42,7 +40,7 @@ def main():
         pairs = list(zip(verdicts(cpu, corpus), verdicts(gpu, corpus), strict=True))
         same = sum(ours.outcome == theirs.outcome for ours, theirs in pairs)
         apart = max(abs(ours.score - theirs.score) for ours, theirs in pairs)
-        print(f"{corpus.name}, {torch.cuda.get_device_name()}")
+        print(corpus.name)
         print(f"  {same} of {len(pairs)} verdicts as on the CPU; scores at most {apart:.3f} apart")
         for name, model in (("GPU", gpu), ("CPU", cpu)):
             print(f"  verdict on the {name} {median(ms for w in corpus.writers for ms in warm(model, w)[1]):.1f} ms")

@@ -12,7 +12,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 # By default torch's threads spin while they wait. Beside any other busy program, that makes a verdict ten times slower.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# A few microseconds of it are harmless, and carry them from one layer to the next.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.update({"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": os.environ.get("GOMP_SPINCOUNT", "1000")})
 
 if TYPE_CHECKING:
     from paraph.engines.template import Template as Template

@@ -34,7 +34,7 @@ class Int8Backbone:
 @cache
 def has_exact_int8() -> bool:
     """Without VNNI instructions, products are summed in 16 bits, and the largest overflow. So try those."""
-    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+    if not (torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")):
         return False
     convolution = nn.Conv2d(64, 64, 3).requires_grad_(False)
     convolution.load_state_dict({"weight": torch.ones(64, 64, 3, 3), "bias": torch.zeros(64)})

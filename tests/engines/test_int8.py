@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn import functional
+
+import paraph
+from paraph.engines import int8, scan_network
+from paraph.synthetic import SyntheticWriter
+
+WRITER = SyntheticWriter(1)
+
+
+def scores(verifier):
+    template = verifier.build_template([WRITER.genuine_scan(number) for number in range(3)])
+    return [verifier.verify(template, query).score for query in (WRITER.genuine_scan(5), WRITER.forged_scan(0))]
+
+
+@pytest.fixture
+def in_float32(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(scan_network, "has_exact_int8", lambda: False)
+        return scores(paraph.Verifier(device="cpu"))
+
+
+def test_the_quickest_numbers_of_this_machine_score_as_float32_does(verifier, in_float32):
+    assert scores(verifier) == pytest.approx(in_float32, abs=0.25)
+
+
+def test_a_processor_that_would_overflow_gets_float32(in_float32):
+    program = "import paraph, runpy, sys; print(*runpy.run_path(sys.argv[1])['scores'](paraph.Verifier(device='cpu')))"
+    older = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    result = subprocess.run([sys.executable, "-c", program, __file__], env=older, capture_output=True, check=True)
+    assert [*map(float, result.stdout.split())] == pytest.approx(in_float32, abs=0.01)
+
+
+@given(st.integers(0, 99), st.integers(1, 9), st.integers(1, 9))
+def test_bytes_are_pooled_as_floats_are(seed, rows, columns):
+    generator = torch.Generator().manual_seed(seed)
+    maps = torch.randint(256, (2, 3, 2 * rows, 2 * columns), generator=generator, dtype=torch.uint8)
+    assert int8._max_pool(maps).equal(functional.max_pool2d(maps.float(), 3, 2, 1).to(torch.uint8))
