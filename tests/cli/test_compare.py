@@ -91,3 +91,13 @@ def test_paper_is_checked_against_traces_but_never_accepted(run_paraph, referenc
 def test_no_odds_are_shown_for_a_copy(run_paraph, references, save, tmp_path):
     tables = [run_paraph("compare", save(WRITER.genuine_trace(n), tmp_path), "-r", references).out for n in (0, 5)]
     assert [bool(re.search(r"\d:1\b", table)) for table in tables] == [False, True]
+
+
+def test_several_queries_end_with_their_totals(run_paraph, save, tmp_path):
+    references = tmp_path / "references"
+    for number in range(5):
+        save(WRITER.genuine_trace(number), references)
+    (tmp_path / "empty.png").touch()
+    queries = save(WRITER.genuine_trace(5), tmp_path), tmp_path / "empty.png"
+    result = run_paraph("compare", *queries, "-r", references)
+    assert (result.status, result.out.splitlines()[-1]) == (2, "In all: 1 accept, 1 in error.")

@@ -49,6 +49,17 @@ def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, fil
     assert not np.array_equal(evidence.picture.subject, genuine)
 
 
+def test_the_first_trace_has_every_view(clerk, file_of):
+    clerk.serve("T-1")
+    clerk.drop(file_of(TABLET.genuine_trace(5)))
+    clerk.verdict()
+    clerk.settle()
+
+    (views,) = [bar for bar in clerk.find(EvidenceView).findChildren(QTabBar) if bar.isVisible()]
+    assert [views.tabAt(views.tabRect(index).center()) for index in range(4)] == [0, 1, 2, 3]
+    assert views.rect().contains(views.tabRect(3).center())
+
+
 def test_one_cursor_links_the_curves_to_both_pens_and_replay_moves_it(clerk, file_of):
     clerk.serve("T-1")
     clerk.drop(file_of(TABLET.forged_trace(0)))

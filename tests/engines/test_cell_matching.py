@@ -31,7 +31,7 @@ def test_distance_is_symmetric_and_least_to_itself(seed, count):
 def test_a_cell_that_moved_costs_the_square_of_its_move(seed, columns):
     reference = scans(seed, 1)
     moved = reference | {"cells": reference["cells"].roll(columns, 2)}
-    costs = lay(reference, moved, SHIFT_COST).query_costs.view(3, 4)
+    costs = lay(reference, moved, SHIFT_COST).costs.view(3, 4)
     assert torch.allclose(costs[:, columns:], SHIFT_COST * columns**2, atol=1e-5)
 
 

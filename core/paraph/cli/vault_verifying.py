@@ -54,7 +54,7 @@ def verify(
 
     with signed_in(location, engine, device) as vault:
         if not as_json and (earlier := vault.verifications.recent(number)):
-            say("Recent attempts: " + ", ".join(f"{v.outcome} at {v.time.astimezone():%H:%M}" for v in earlier) + ".")
+            say("Earlier verdicts: " + ", ".join(f"{v.outcome} at {v.time.astimezone():%H:%M}" for v in earlier) + ".")
         report(map(check, list_files(paths)), as_json)
 
 

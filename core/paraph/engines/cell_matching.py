@@ -26,15 +26,14 @@ TERMS = {
 
 @dataclass(frozen=True)
 class Laid:
-    """References laid over queries. Each tensor is (references, queries), and the costs go on to the cells of a side.
+    """References laid over queries. Each tensor is (references, queries), and `costs` goes on to the query's cells.
 
     `local` is the mean of both sides' costs, and `pooled` the distance between embeddings.
     """
 
     local: Tensor
     pooled: Tensor
-    query_costs: Tensor
-    reference_costs: Tensor
+    costs: Tensor
 
 
 def lay(references: Encoding, queries: Encoding, shift_cost: Tensor) -> Laid:
@@ -49,7 +48,7 @@ def lay(references: Encoding, queries: Encoding, shift_cost: Tensor) -> Laid:
         query_costs * queries["weights"].unsqueeze(-3) + reference_costs * references["weights"].unsqueeze(-2)
     ).sum(-1)
     pooled = 1 - references["embedding"] @ queries["embedding"].mT
-    return Laid(local / 2 + FLOOR, pooled + FLOOR, query_costs, reference_costs)
+    return Laid(local / 2 + FLOOR, pooled + FLOOR, query_costs)
 
 
 def terms(laid: Laid, weights: Tensor, spreads: Tensor) -> Tensor:
@@ -57,7 +56,7 @@ def terms(laid: Laid, weights: Tensor, spreads: Tensor) -> Tensor:
 
     `weights` (queries, cells) are the queries', and `spreads` (references, 2) the references', local and pooled.
     """
-    best_per_cell = (laid.query_costs.cummin(-3).values * weights.unsqueeze(-3)).sum(-1) + FLOOR
+    best_per_cell = (laid.costs.cummin(-3).values * weights.unsqueeze(-3)).sum(-1) + FLOOR
     columns = running_mean(laid.local), best_per_cell, spreads[..., :1], running_mean(laid.pooled), spreads[..., 1:]
     return torch.stack(torch.broadcast_tensors(*columns), -1).clamp(min=FLOOR / 10).log()
 

@@ -61,7 +61,7 @@ class _Convolution:
 
     def add_to(self, shortcut: Tensor, step: float, zero: int, maps: Tensor) -> Tensor:
         """The rectified sum, in the shortcut's memory."""
-        output, then = (self.after, 0, None), ("sum", None, "relu", [], "")
+        output, then = (self.after, 0, None), ("sum", None, "relu", (), "")
         return torch.ops.onednn.qconv2d_pointwise.binary(
             maps, self.before, 0, *self.kernel, shortcut, self.bias, *self.geometry, *output, step, zero, *then
         )

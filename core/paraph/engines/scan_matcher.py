@@ -88,7 +88,7 @@ class ScanMatcher(Matcher):
     def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation:
         laid = self.lay(_stack(references), _stack([query]))
         presence = (query["weights"] / query["weights"].quantile(0.75)).clamp(max=1)
-        differences = (laid.query_costs.amin(0) * presence / spread[0]).view(query["cells"].shape[:2])
+        differences = (laid.costs.amin(0) * presence / spread[0]).view(query["cells"].shape[:2])
         return Explanation(differences.numpy(force=True), int(laid.local.argmin()), degrees=float(query["degrees"]))
 
     def lay(self, references: Encoding, queries: Encoding) -> Laid:

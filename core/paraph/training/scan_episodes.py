@@ -40,7 +40,7 @@ class Step:
 
 def draw_step(hands: Sequence[Hand[Sample]], episodes: int, rng: np.random.Generator, device: torch.device) -> Step:
     odds = chances(hands, _worth)
-    writers = rng.choice(len(hands), episodes, replace=episodes > np.count_nonzero(odds), p=odds)
+    writers = rng.choice(len(hands), episodes, replace=episodes > int(np.count_nonzero(odds)), p=odds)
     casts, imitated = zip(*(_cast(hands[writer], rng) for writer in writers), strict=True)
     grid = vary.invent_writer(vary.plain_grid(episodes, device)).repeat_interleave(GENUINE + FORGED, 0)
     grid = vary.imitate(vary.sign_again(grid), torch.tensor(imitated, device=device).flatten())

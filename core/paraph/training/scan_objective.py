@@ -49,8 +49,8 @@ class ScanObjective(nn.Module):
         """Move the offsets so that the first scores average zero. A trained matcher keeps its own."""
         seen = self._see(draw_step(self.hands, self.episodes, rng, self.matcher.device))
         if is_new:
-            self.matcher.offset -= torch.cat(self._scores(seen)[1], -1).mean() / GAIN
-        self.alone[1] -= torch.cat(self._scores(seen)[0], -1).mean() / GAIN
+            self.matcher.offset.sub_(torch.cat(self._scores(seen)[1], -1).mean() / GAIN)
+        self.alone[1].sub_(torch.cat(self._scores(seen)[0], -1).mean() / GAIN)
 
     def _scores(self, seen: _Seen) -> list[tuple[Tensor, Tensor]]:
         """Genuine and forged scores, against one reference and against several. Each genuine is first in turn."""

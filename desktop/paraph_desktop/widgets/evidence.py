@@ -112,7 +112,8 @@ class EvidenceView(QFrame):
             has_pressure = "Pressure" in comparison.shared
             if not has_pressure and self._trace_views.currentIndex() == PRESSURE_TAB:
                 self._trace_views.setCurrentIndex(0)
-            self._trace_views.setTabVisible(PRESSURE_TAB, has_pressure)
+            if self._trace_views.isTabVisible(PRESSURE_TAB) != has_pressure:  # or Qt drops a layout that is still due
+                self._trace_views.setTabVisible(PRESSURE_TAB, has_pressure)
         self._draw()
 
     def _choose(self, index: int) -> None:

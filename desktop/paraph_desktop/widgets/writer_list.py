@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from paraph.vault import Writer
@@ -32,6 +32,9 @@ class WriterList(QFrame):
         self.setLayout(column(self.box, (self.table, 1), self._count, margin=WIDE))
         self.setFocusProxy(self.box)
         follow(self, self._show, search)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.box.selectAll()  # screens share the search, and typing starts a new one
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.box.hasFocus() and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
