@@ -25,8 +25,8 @@ def sliced(path, every):
         ("offline/bhsig-bengali-dev.zip", 1, Protocol(), 2.0),
         ("offline/bhsig-hindi-dev.zip", 6, Protocol(), 1.3),
         ("offline/utsig-dev.zip", 1, Protocol(), 9.6),
-        (SVC, 1, Protocol(repeats=2), 3.5),
-        (SVC, 1, Protocol(first=True), 6.0),
+        (SVC, 1, Protocol(repeats=2), 3.0),
+        (SVC, 1, Protocol(first=True), 5.5),
     ],
 )
 def test_error_rates_hold(real_data, verifier, name, every, protocol, most_eer):

@@ -6,6 +6,7 @@ import safetensors.torch
 
 import paraph
 from paraph import resnet
+from paraph.engines.weights import load_matcher
 from paraph.training import loop
 from paraph.training.train import Settings, train
 
@@ -41,19 +42,19 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(traces, tmp_path, mo
     assert not (resumed / "checkpoints").exists()
 
 
-def test_scans_from_scratch_give_two_networks_that_learned_apart(make_corpus, tmp_path, monkeypatch):
+def test_scans_from_scratch_start_from_imagenet_and_end_with_their_peaks(make_corpus, tmp_path, monkeypatch):
     imagenet = resnet.backbone().state_dict()
     imagenet["conv1.weight"] = imagenet["conv1.weight"].repeat(1, 3, 1, 1)
     safetensors.torch.save_file(imagenet, tmp_path / "imagenet")
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_: tmp_path / "imagenet")
-    corpora, stages = [paraph.read_corpus(make_corpus(tmp_path / "bank", "scan", range(10, 12), 5, 0))], []
+    corpora = [paraph.read_corpus(make_corpus(tmp_path / "bank", "scan", range(10, 12), 5, 0))]
     settings = Settings(from_scratch=True, steps=1, episodes=1)
 
-    train(corpora, tmp_path / "model", settings, corpora, lambda stage, *_: stages.append(stage))
+    train(corpora, tmp_path / "model", settings, corpora)
 
-    assert {"Training, network 1 of 2", "Training, network 2 of 2"} <= set(stages)
-    first, second = paraph.Verifier(tmp_path / "model").model("scan").engine.matcher.networks
-    assert not first.peaks.equal(second.peaks)
+    network = load_matcher(tmp_path / "model" / "scan" / "weights.safetensors").network
+    assert network.backbone.layer3[1].conv2.weight.allclose(imagenet["layer3.1.conv2.weight"], atol=1e-3)
+    assert len(network.peaks.unique()) == resnet.MAPS
 
 
 def test_a_corpus_without_forgeries_fine_tunes_a_shipped_model(run_paraph, make_corpus, signer, tmp_path, verifier):

@@ -16,8 +16,9 @@ FLOOR = 1e-3  # keeps the logarithm of a distance finite
 
 # The score is linear in the logarithms of these terms. Beside each is its weight before training.
 TERMS = {
-    "mean over the references": -12.0,
-    "best reference at each cell": -3.0,
+    "nearest reference": -2.0,
+    "mean over the references": -8.0,
+    "best reference at each cell": -5.0,
     "spread of the references": 8.0,
     "pooled distance": -1.0,
     "pooled spread": 0.8,
@@ -57,7 +58,8 @@ def terms(laid: Laid, weights: Tensor, spreads: Tensor) -> Tensor:
     `weights` (queries, cells) are the queries', and `spreads` (references, 2) the references', local and pooled.
     """
     best_per_cell = (laid.costs.cummin(-3).values * weights.unsqueeze(-3)).sum(-1) + FLOOR
-    columns = running_mean(laid.local), best_per_cell, spreads[..., :1], running_mean(laid.pooled), spreads[..., 1:]
+    nearest, mean, pooled = laid.local.cummin(-2).values, running_mean(laid.local), running_mean(laid.pooled)
+    columns = nearest, mean, best_per_cell, spreads[..., :1], pooled, spreads[..., 1:]
     return torch.stack(torch.broadcast_tensors(*columns), -1).clamp(min=FLOOR / 10).log()
 
 

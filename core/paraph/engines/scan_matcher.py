@@ -1,7 +1,6 @@
-"""The default engine for scans: two networks describe each cell of the canvas, and the cells are matched."""
+"""The default engine for scans: a network describes each cell of the canvas, and the cells are matched."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 import torch
@@ -17,14 +16,13 @@ from paraph.scans.network_input import scan_input
 from paraph.scans.skew import skew
 from paraph.signatures import Kind, Scan
 
-NETWORKS = 2  # trained apart, they err on different signatures
 USUAL_SHIFT_COST = 0.002
 SHIFT_GAIN, GAIN = 3.0, 5.0  # let the score's few numbers learn faster than the network
 GPU_BATCH = 64
 
 
 class ScanMatcher(Matcher):
-    """An encoding has `cells` (rows, columns, 128), their `weights`, an `embedding` of the whole, `sketches` to tell
+    """An encoding has `cells` (rows, columns, 64), their `weights`, an `embedding` of the whole, `sketches` to tell
     its skew by, and the `degrees` that it was turned by.
     """
 
@@ -34,9 +32,9 @@ class ScanMatcher(Matcher):
     posed_credit = 0.5  # forgers get the slope wrong twice as often as writers do
     stored_in_int8 = True  # so that every device computes with the same kernels
 
-    def __init__(self, networks: Sequence[ScanNetwork] = ()) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.networks = nn.ModuleList(networks or [ScanNetwork() for _ in range(NETWORKS)])
+        self.network = ScanNetwork()
         self.log_shift_cost = nn.Parameter(torch.zeros(()))
         self.term_weights = nn.Parameter(torch.tensor(list(TERMS.values())) / GAIN)
         self.offset = nn.Parameter(torch.zeros(()))
@@ -52,13 +50,6 @@ class ScanMatcher(Matcher):
             encoding | {key: torch.from_numpy(array) for key, array in scan.items() if key != "canvas"}
             for scan, encoding in zip(inputs, encodings, strict=True)
         ]
-
-    def forward(self, canvases: Tensor) -> dict[str, Tensor]:
-        """Stacked encodings. The networks' descriptors lie side by side, so that a cost is the mean of theirs."""
-        outputs = [network(canvases) for network in self.networks]
-        each = {key: [output[key] for output in outputs] for key in outputs[0]}
-        joined = {key: torch.cat(each[key], -1) / len(outputs) ** 0.5 for key in ("cells", "embedding")}
-        return joined | {key: torch.stack(each[key]).mean(0) for key in ("feature", "weights")}
 
     def other_pose(self, references: Sequence[Description], query: Description) -> Input | None:
         """The query turned back, if it lies askew."""
@@ -99,11 +90,10 @@ class ScanMatcher(Matcher):
 
     def freeze(self) -> None:
         super().freeze()
-        for network in self.networks:
-            cast(ScanNetwork, network).quicken()
+        self.network.quicken()
 
     def _encode_batch(self, canvases: Tensor) -> list[dict[str, Tensor]]:
-        batch = self(canvases[:, None] / 255)
+        batch = self.network(canvases[:, None] / 255)
         batch |= {"feature": to_svm_length(batch["feature"]), "cells": batch["cells"].half()}  # halves a template
         return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
 

@@ -1,7 +1,7 @@
 """What differs in training from one engine to the next. `train` does the rest for all of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -31,12 +31,6 @@ class Lesson:
 
     def run(self, steps: int) -> Run:
         return Run(self.name, steps, self.seed, self.checkpoint, self.team)
-
-    def part(self, index: int, count: int) -> "Lesson":
-        """For one of several networks that learn apart."""
-        name = f"{self.name}, network {index + 1} of {count}"
-        checkpoint = self.checkpoint and self.checkpoint.with_name(name)
-        return replace(self, name=name, seed=self.seed * count + index, checkpoint=checkpoint)
 
 
 class Course(Protocol[Sample]):

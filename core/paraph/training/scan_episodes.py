@@ -15,7 +15,7 @@ from paraph.training.hands import Hand, chances, draw, draw_singles, shuffled
 GENUINE, FORGED = 7, 6  # in an episode
 SINGLES = 5  # for each episode
 ONE_SITTING = 0.4  # the share of episodes whose genuine signatures are neighbours in file order
-IMITATED = 0.04  # the share of forgeries that are warped genuine signatures, where a writer has real ones
+IMITATED = 0.15  # the share of forgeries that are warped genuine signatures, where a writer has real ones
 WORN = 0.25
 
 Sample = tuple[Canvas, Canvas]  # as it is, and worn

@@ -69,7 +69,7 @@ class ScanObjective(nn.Module):
     def _see(self, step: Step) -> _Seen:
         device = self.matcher.device
         with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bfloat16(device)):
-            encodings = self.matcher(step.images)
+            encodings = self.matcher.network(step.images)
         queries = {key: step.by_episode(encodings[key]) for key in ("cells", "weights", "embedding")}
         references = {key: values[:, :GENUINE] for key, values in queries.items()}
         return _Seen(encodings["feature"], queries["weights"], self.matcher.lay(references, queries))

@@ -11,9 +11,9 @@ from torch.nn import functional
 
 from paraph.scans.canvas import WIDTH
 
-CROP = (160, 256)  # what training sees of a canvas at a time
+CROP = (192, 304)  # what training sees of a canvas at a time
 GRID = (41, 65)
-ZOOM = (0.75, 1.2)
+ZOOM = (0.8, 1.6)
 MIRRORED, SPLICED = 0.35, 0.3  # shares of the episodes; the first is for each axis
 SLIP = (0.016, 0.032)  # how far an imitation's details are off
 
@@ -27,7 +27,7 @@ def crop(grid: Tensor) -> Tensor:
     """Each image looks at a random part of the canvas, at about the scale that verifying does."""
     least, most = ZOOM
     share = CROP[1] / WIDTH / (least * (most / least) ** _uniform(grid, 0, 1))
-    return grid * share + 0.85 * (1 - share).abs() * _uniform(grid, -1, 1, axes=2)
+    return grid * share + (1 - share) * _uniform(grid, -1, 1, axes=2)
 
 
 def invent_writer(grid: Tensor) -> Tensor:
@@ -39,7 +39,7 @@ def invent_writer(grid: Tensor) -> Tensor:
 def sign_again(grid: Tensor) -> Tensor:
     """The small differences between one signing and the next."""
     shift = 0.025 * torch.randn(len(grid), 2, 1, 1, device=grid.device)
-    return _bend(_shear(grid, 0.012) + shift, (4, 6), 0.012)
+    return _bend(_shear(grid, 0.025) + shift, (4, 6), 0.012)
 
 
 def imitate(grid: Tensor, chosen: Tensor) -> Tensor:

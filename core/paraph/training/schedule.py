@@ -25,7 +25,7 @@ class Schedule:
         settings.refuse("epochs", "labels")
         episodes = settings.episodes or self.episodes
         # A smaller step is a noisier one; at the full rate it undoes more than it teaches.
-        rate = self.learning_rate * min(1, episodes / self.episodes)
+        rate = self.learning_rate * min(1, episodes / self.episodes) ** 0.75
         return replace(self, steps=settings.steps or self.steps, episodes=episodes, learning_rate=rate)
 
     def follow(self, objective: nn.Module, matcher: nn.Module, lesson: Lesson, fresh_rate: float) -> None:

@@ -8,9 +8,9 @@ from cv2.typing import MatLike
 
 from paraph.signatures import Scan
 
-THICKER, THINNER, ONE_BIT = 0.45, 0.2, 0.5  # shares of the scans
+THICKER, THINNER, ONE_BIT = 0.35, 0.25, 0.7  # shares of the scans
 THICKENING = (0.003, 0.012)  # inches
-DPI = (140, 300)
+DPI = (150, 240)
 
 
 def wear(scan: Scan, rng: np.random.Generator) -> Scan:
