@@ -69,8 +69,7 @@ class Trace:
     @property
     def strokes(self) -> list[slice]:
         """The runs of rows in which the pen is down."""
-        edges = np.flatnonzero(np.diff(self.pressure > 0, prepend=False, append=False))
-        return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
+        return [slice(first, last + 1) for first, last in np.transpose(stroke_ends(self.pressure)).tolist()]
 
     @property
     def duration(self) -> float:
@@ -80,6 +79,13 @@ class Trace:
 
 
 Signature = Scan | Trace
+
+
+def stroke_ends(pressure: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first and the last row of each stroke."""
+    down = np.concatenate([[False], pressure > 0, [False]])
+    (edges,) = (down[1:] != down[:-1]).nonzero()
+    return edges[::2], edges[1::2] - 1
 
 
 def common_kind(signatures: Sequence[Signature]) -> Kind:

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph.engines.description import description_of
+from paraph.signatures import stroke_ends
 from paraph.synthetic import SyntheticWriter
-from paraph.traces.frames import resample, stroke_ends, to_path
+from paraph.traces.frames import resample, to_path
 from paraph.training import trace_variation as variation
 from paraph.training.held_out import with_practice
 

@@ -1,10 +1,9 @@
 """Resampling a trace to frames, so that every tablet looks alike."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from paraph.errors import NotASignatureError
-from paraph.signatures import LEAST_BREADTH, Floats, Trace
+from paraph.signatures import LEAST_BREADTH, Floats, Trace, stroke_ends
 
 RATE = 100  # frames a second
 MOST_LIFT_FRAMES = 8
@@ -55,13 +54,6 @@ def resample(samples: Floats) -> Floats:
         path[:, index] = np.interp(np.arange(len(path)), down, column)
     path[down, 2] = pressure
     return path
-
-
-def stroke_ends(pressure: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The first and the last row of each stroke."""
-    down = np.concatenate([[False], pressure > 0, [False]])
-    (edges,) = (down[1:] != down[:-1]).nonzero()
-    return edges[::2], edges[1::2] - 1
 
 
 def _spread_repeats(time: Floats) -> Floats:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.signatures import Floats
-from paraph.traces.frames import RATE, stroke_ends
+from paraph.signatures import Floats, stroke_ends
+from paraph.traces.frames import RATE
 from paraph.traces.time_functions import POSITION, PRESSURE, TINY, VELOCITY, WEIGHTS
 
 # Each trait's name, and how much it usually differs between a query and the references.

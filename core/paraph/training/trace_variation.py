@@ -5,9 +5,9 @@ Each function takes and gives rows of x, y, pressure and seconds. They are resam
 
 import numpy as np
 
-from paraph.signatures import Floats
+from paraph.signatures import Floats, stroke_ends
 from paraph.traces.alignment import COARSE, align
-from paraph.traces.frames import LEAST_FRAMES, RATE, stroke_ends
+from paraph.traces.frames import LEAST_FRAMES, RATE
 from paraph.traces.time_functions import PRESSURE, time_functions
 
 X_AND_Y, FORCE, TIME = slice(2), 2, 3
