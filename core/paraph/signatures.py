@@ -1,10 +1,10 @@
 """The two kinds of signature: ink on paper, and the path of a pen in time."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from paraph.errors import WrongKindError
 
 Floats = NDArray[np.floating]
+Pixels = NDArray[np.uint8]  # (height, width) of grey, or (height, width, 3) of red, green and blue
 
 LEAST_BREADTH = 0.03  # of a mark's length, as standard deviations; any flatter is a straight line
 
@@ -26,6 +27,8 @@ class Scan:
     """A picture of a signature. `grey` is (height, width), with 0 for black and 255 for white.
 
     Its pixels are square, which a fax's are not: times `file_scale`, an x and a y here are in the file's pixels.
+    `colour` is the same picture in red, green and blue, if the file has colours. It only helps to tell the pen from a
+    seal, and is dropped if it does not fit `grey`.
     """
 
     kind: ClassVar[Kind] = Kind.SCAN
@@ -35,6 +38,21 @@ class Scan:
     name: str = "scan"
     file_scale: tuple[float, float] = (1.0, 1.0)
     drawn: bool = False  # from a trace, not scanned from paper
+    colour: Pixels | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.colour is not None and self.colour.shape[:2] != self.grey.shape:
+            object.__setattr__(self, "colour", None)
+
+    @property
+    def pixels(self) -> Pixels:
+        """In colour, where there is any."""
+        return self.grey if self.colour is None else self.colour
+
+    def mapped(self, change: Callable[[Pixels], NDArray[Any]]) -> "Scan":
+        """With the same done to its grey and to its colours."""
+        colour = None if self.colour is None else change(self.colour)
+        return replace(self, grey=change(self.grey), colour=colour)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Image files, as grey pixels the right way up."""
+"""Image files, as pixels the right way up."""
 
 import io
 import re
@@ -6,7 +6,6 @@ import warnings
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from paraph.errors import UnreadableFileError
@@ -22,7 +21,7 @@ from paraph.reading.page import (
     require_pixels,
     too_many_pixels,
 )
-from paraph.signatures import Scan
+from paraph.signatures import Pixels, Scan
 
 # How each format starts, under Pillow's name for it. No text starts so, not even a title such as "BM Bank".
 FORMATS = re.compile(
@@ -70,7 +69,7 @@ def encode_png(scan: Scan) -> bytes:
 def encode_image(scan: Scan, format: str) -> bytes:
     """The scan in one of Pillow's formats, losslessly where that allows it."""
     buffer = io.BytesIO()
-    Image.fromarray(scan.grey).save(buffer, format, dpi=(scan.dpi, scan.dpi), **SAVE_OPTIONS.get(format, {}))
+    Image.fromarray(scan.pixels).save(buffer, format, dpi=(scan.dpi, scan.dpi), **SAVE_OPTIONS.get(format, {}))
     return buffer.getvalue()
 
 
@@ -93,13 +92,12 @@ def _raster(image: Image.Image) -> Raster:
 
 def _page(image: Image.Image, frame: int, dpi: tuple[float, float], name: str) -> Scan:
     image.seek(frame)
-    image.draft("L", None)  # a colour JPEG stores its brightness apart, so the rest need not be decoded
     turned = image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS
     ImageOps.exif_transpose(image, in_place=True)
-    return make_page(_grey(image), (dpi[1], dpi[0]) if turned else dpi, name)
+    return make_page(_pixels(image), (dpi[1], dpi[0]) if turned else dpi, name)
 
 
-def _grey(image: Image.Image) -> NDArray[np.uint8]:
+def _pixels(image: Image.Image) -> Pixels:
     if image.mode.startswith("I"):  # Pillow's own conversion would clip; scanners fill 12 to 16 of the bits
         deep = np.asarray(image).clip(0, None)
         return (deep >> max(int(deep.max()).bit_length() - 8, 0)).astype(np.uint8)
@@ -108,12 +106,14 @@ def _grey(image: Image.Image) -> NDArray[np.uint8]:
         return np.rint(real * (255 if real.max() <= 1 else 1)).astype(np.uint8)
     if image.has_transparency_data:
         return _on_paper(image if image.mode == "RGBA" else image.convert("RGBA"))
-    return np.asarray(image.getchannel("L") if image.mode == "LAB" else image.convert("L"))
+    if image.mode == "LAB":
+        return np.asarray(image.getchannel("L"))
+    return np.asarray(image.convert("L" if image.mode in ("1", "L") else "RGB"))
 
 
-def _on_paper(image: Image.Image) -> NDArray[np.uint8]:
+def _on_paper(image: Image.Image) -> Pixels:
     """A transparent image on white paper. White ink would vanish there, so its outline is taken instead."""
-    alpha, paper = image.getchannel("A"), Image.new("L", image.size, "white")
-    paper.paste(image.convert("L"), mask=alpha)
-    grey, opacity = np.asarray(paper), np.asarray(alpha)
-    return ~opacity if grey.min() > FAINTEST_INK and opacity.mean() < MID_GREY else grey
+    alpha, paper = image.getchannel("A"), Image.new("RGB", image.size, "white")
+    paper.paste(image, mask=alpha)
+    pixels, opacity = np.asarray(paper), np.asarray(alpha)
+    return ~opacity if pixels.min() > FAINTEST_INK and opacity.mean() < MID_GREY else pixels

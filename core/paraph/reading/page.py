@@ -1,4 +1,4 @@
-"""What images and PDFs share: grey pixels become a page, square and dark on light, within the limits."""
+"""What images and PDFs share: pixels become a page, square and dark on light, within the limits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from paraph.errors import UnreadableFileError
 from paraph.reading.limits import MAX_FILE_PIXELS, MAX_PAGES, MAX_PIXELS
-from paraph.signatures import Scan
+from paraph.signatures import Pixels, Scan
 
 USUAL_DPI = 300.0
 SCANNER_DPI = (100, 2400)  # the 72 or 96 that cameras and editors write measures nothing
@@ -18,7 +18,8 @@ NEARLY_SQUARE = 1.01
 MID_GREY = 128
 LEAST_INK_SHARE = 1e-4  # of a page's pixels
 LEAST_CONTRAST = 64
-CELLS = 20  # along the longer side: too coarse for a pen's line to fill one
+SOLID = 0.7  # of its convex hull, that a sheet of paper fills and a signature does not
+LEAST_SHEET = 0.04  # of the image
 
 
 @dataclass(frozen=True)
@@ -56,16 +57,25 @@ def too_many_pixels(name: str) -> UnreadableFileError:
     return UnreadableFileError(name, f"the image has more than the limit of {MAX_PIXELS:,} pixels")
 
 
-def make_page(grey: NDArray[np.uint8], dpi: tuple[float, float], name: str) -> Scan:
-    if _is_negative(grey):
-        grey = ~grey
-    height, width = grey.shape
+def make_page(pixels: Pixels, dpi: tuple[float, float], name: str) -> Scan:
+    height, width = pixels.shape[:2]
     size = Raster(width, height, dpi).square_size
-    if size != (width, height):
-        grey = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR), np.uint8)
     finest = round(max(dpi), 1)  # PNG and BMP count whole pixels per metre
     measured = SCANNER_DPI[0] <= finest <= SCANNER_DPI[1]
-    return Scan(grey, finest if measured else USUAL_DPI, name, (width / size[0], height / size[1]))
+    grey = pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+    scale, colour = (width / size[0], height / size[1]), pixels if _has_colour(pixels) else None
+    page = Scan(grey, finest if measured else USUAL_DPI, name, scale, colour=colour)
+    if _is_negative(grey):
+        page = page.mapped(np.invert)
+    return page if size == (width, height) else page.mapped(lambda plane: cv2.resize(plane, size))
+
+
+def _has_colour(pixels: Pixels) -> bool:
+    """Grey is often saved as three equal channels."""
+    sparse = pixels[::3, ::3]
+    return pixels.ndim == 3 and bool(
+        (sparse[..., 0] != sparse[..., 2]).any() or (sparse[..., 0] != sparse[..., 1]).any()
+    )
 
 
 def _is_negative(grey: NDArray[np.uint8]) -> bool:
@@ -81,6 +91,10 @@ def _is_negative(grey: NDArray[np.uint8]) -> bool:
     if lightest - ground < max(LEAST_CONTRAST, 2 * (ground - darkest)):
         return False
     light = cv2.threshold(grey, (ground + lightest) / 2, 255, cv2.THRESH_BINARY)[1]
-    size = [max(1, round(CELLS * side / max(grey.shape))) for side in grey.shape[::-1]]
-    cover = cv2.resize(light, size, interpolation=cv2.INTER_AREA) / 255
-    return bool(cover[cover > 0.7].sum() <= 0.25 * cover.sum())
+    outlines, _ = cv2.findContours(light, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    sheets = 0
+    for hull in map(cv2.convexHull, outlines):
+        if (area := cv2.contourArea(hull)) > LEAST_SHEET * grey.size:
+            lit = cv2.countNonZero(light & cv2.fillConvexPoly(np.zeros_like(light), hull, (255,)))
+            sheets += lit * (lit > SOLID * area)
+    return sheets < cv2.countNonZero(light) / 2

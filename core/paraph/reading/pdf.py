@@ -1,4 +1,4 @@
-"""PDF pages as a viewer shows them, with annotations, and pixel for pixel where a page is a scan."""
+"""PDF pages as a viewer shows them, with annotations and form fields, and pixel for pixel where a page is a scan."""
 
 import math
 import re
@@ -7,6 +7,7 @@ import zlib
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import pypdfium2 as pdfium
 
@@ -39,7 +40,11 @@ def decode_pdf(data: bytes, name: str) -> list[Scan]:
     _require_modest_streams(data, name)
     try:
         with _one_at_a_time, closing(pdfium.PdfDocument(data)) as document:
+            has_form = document.init_forms()  # which must come before all else
             require_page_count(len(document), name)
+            for number in range(len(document) if has_form else 0):
+                with closing(document[number]) as page:
+                    page.flatten()  # the fields become part of the page, in memory only
             views = [_view(document, number, name) for number in range(len(document))]
             require_pixels([view.raster for view in views], name)
             return [_render(document, number, view, name) for number, view in enumerate(views)]
@@ -117,10 +122,10 @@ def _render(document: pdfium.PdfDocument, number: int, view: View, name: str) ->
     matrix = pdfium.raw.FS_MATRIX(dpi[0] / POINTS_PER_INCH, 0, 0, dpi[1] / POINTS_PER_INCH, *view.shift)
     with (
         closing(document[number]) as page,
-        closing(pdfium.PdfBitmap.new_native(width, height, pdfium.raw.FPDFBitmap_Gray)) as bitmap,
+        closing(pdfium.PdfBitmap.new_native(width, height, pdfium.raw.FPDFBitmap_BGR)) as bitmap,
     ):
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
         whole = pdfium.raw.FS_RECTF(0, 0, width, height)
         pdfium.raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, whole, pdfium.raw.FPDF_ANNOT)
-        grey = bitmap.to_numpy().reshape(height, width).copy()
-    return make_page(grey, dpi, name)
+        pixels = np.asarray(cv2.cvtColor(bitmap.to_numpy(), cv2.COLOR_BGR2RGB), np.uint8)
+    return make_page(pixels, dpi, name)
