@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from paraph.reading.corpus import read_corpus as read_corpus
     from paraph.reading.files import decode_signature as decode_signature
     from paraph.reading.files import read_signature as read_signature
+    from paraph.reading.files import read_signatures as read_signatures
     from paraph.signatures import Scan as Scan
     from paraph.signatures import Trace as Trace
     from paraph.verdicts.verdict import Outcome as Outcome
@@ -41,6 +42,7 @@ else:
         "decode_signature": "reading.files",
         "read_corpus": "reading.corpus",
         "read_signature": "reading.files",
+        "read_signatures": "reading.files",
     }
     __all__ = list(_HOMES)
 

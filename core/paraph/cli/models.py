@@ -8,7 +8,7 @@ import typer
 from paraph.cli import options
 from paraph.cli.output import say, show_progress
 from paraph.errors import ParaphError
-from paraph.training.settings import Labels, Settings
+from paraph.training.settings import Labels, Network, Settings
 
 commands = typer.Typer()
 
@@ -33,18 +33,40 @@ def train(
         int | None, typer.Option(min=1, help="For the papers' engines.", show_default="the paper's")
     ] = None,
     labels: Annotated[Labels | None, typer.Option(help="A vanilla network's classes.", show_default="k+1")] = None,
+    network: Annotated[
+        Network | None, typer.Option(help="Train this in place of an engine: it finds signatures, or lifts their ink.")
+    ] = None,
+    pages: Annotated[
+        list[Path] | None, typer.Option(help="With --network: a zip of real pages and their boxes.json. May repeat.")
+    ] = None,
+    boxes: Annotated[Path | None, typer.Option(help="The boxes of a zip of pages that has none.")] = None,
+    hold_out: Annotated[
+        list[str] | None, typer.Option(help="Names of pages to leave out, such as 'axis*'. May repeat.")
+    ] = None,
+    fonts: Annotated[Path, typer.Option(help="With --network: fonts to print with.")] = Path("/usr/share/fonts"),
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
     device: options.Device = None,
 ) -> None:
-    """Fine-tune an engine on corpora, or train one afresh. Run it again to resume."""
+    """Fine-tune an engine on corpora, train one afresh, or train a network that reads paper. Run it again to resume."""
     from paraph.reading.corpus import read_corpus
     from paraph.training import train as training
+    from paraph.training.paper_networks import Paper, train_network
 
+    if network and (dev or engine != "default"):
+        raise ParaphError("--dev and --engine have no meaning with --network.")
+    if not network and (pages or boxes or hold_out):
+        raise ParaphError("--pages, --boxes and --hold-out need --network.")
     settings = Settings(engine, from_scratch, steps, episodes, seed, folds, device, epochs, labels)
     corpora, dev_corpora = [read_corpus(path) for path in paths], [read_corpus(path) for path in dev or ()]
     with show_progress() as progress:
-        folder = training.train(corpora, out, settings, dev_corpora, progress)
-    if folder:
+        if network:
+            paper = Paper(pages or (), boxes, hold_out or (), fonts)
+            folder: Path | None = train_network(network, corpora, paper, out, settings, progress)
+        else:
+            folder = training.train(corpora, out, settings, dev_corpora, progress)
+    if network:
+        say(f"Wrote {folder}. To use it, put it in place of the folder of that name in the package paraph_models.")
+    elif folder:
         _announce(folder)
 
 

@@ -14,10 +14,3 @@ def choose_device(name: str | None = None) -> torch.device:
     if name not in choices:
         raise ParaphError(f"This machine has no device {name!r}; choose {' or '.join(choices)}.")
     return torch.device(name)
-
-
-def has_fast_bfloat16(device: torch.device) -> bool:
-    """Without instructions for it, bfloat16 is emulated and slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -5,10 +5,10 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from paraph.engines.devices import has_fast_bfloat16
 from paraph.engines.feature_matcher import FeatureMatcher
 from paraph.engines.matcher import Input
 from paraph.engines.vanilla_network import OFFLINE, ONLINE, Design, vanilla_network
+from paraph.networks import has_fast_bfloat16
 from paraph.resnet import fold_batch_norms
 from paraph.scans.inversion import invert, stretch
 from paraph.signatures import Kind, Scan, Signature, Trace

@@ -1,7 +1,23 @@
-"""Finding the signature on a page or a cheque. Torch is imported only once an image needs the detector."""
+"""Finding the signatures on a page or a cheque. Torch is imported only once an image needs a network."""
 
 from paraph.pages.boxes import Box
 from paraph.pages.cropping import crop
-from paraph.pages.finding import NoSignatureFoundError, SeveralSignaturesError, find_signature, locate
+from paraph.pages.finding import (
+    Found,
+    NoSignatureFoundError,
+    SeveralSignaturesError,
+    find_signature,
+    find_signatures,
+    locate,
+)
 
-__all__ = ["Box", "NoSignatureFoundError", "SeveralSignaturesError", "crop", "find_signature", "locate"]
+__all__ = [
+    "Box",
+    "Found",
+    "NoSignatureFoundError",
+    "SeveralSignaturesError",
+    "crop",
+    "find_signature",
+    "find_signatures",
+    "locate",
+]

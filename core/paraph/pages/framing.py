@@ -1,4 +1,4 @@
-"""Telling, in a fraction of a millisecond, an image of just a signature from one that may be a page.
+"""Telling, without the detector, an image of just a signature from one that may be a page.
 
 Neither pixels nor dpi say how large the paper was, but the pen does: its line is about a third of a millimetre wide.
 A signature's crop measures some 130 such widths across, a cheque 400 and a letter 700.
@@ -10,43 +10,49 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.pages.view import VIEW_PIXELS, darkness, page_darkness, shrink
+from paraph.pages.view import darkness, shrink
+from paraph.scans.lifting import lift
+from paraph.scans.masks import spread
+from paraph.scans.tones import to_ink
+from paraph.signatures import Scan
 
-LEAST_PAGE_PIXELS = 200_000  # a small cheque at 110 dpi; a signature within less is too coarse to verify
 PROBES = 24  # rows, and as many columns
-MOST_PEN_WIDTHS = 250  # along the side of a square of the image's area
+MOST_PEN_WIDTHS = 400  # along the side of a square of the image's area
 MOST_CROSSINGS = 9.0  # strokes that a column meets, on average; lines of print give more
 LEAST_SPREAD = 0.2  # of the rows or of the columns, that meet ink
+MOST_PRINT = 0.1  # of the marks
 
-# A fine pen makes a crop measure as much as a blurred cheque. Then the marks are counted, which is slower.
-MOST_FINE_PEN_WIDTHS = 420
-LEAST_FINE_SPREAD = 0.35
-MOST_MARKS = 70  # a cheque has a hundred printed characters
-SPECK_PIXELS = 5
+SKETCH_PIXELS = 12_000
+WORD_SPACE = 0.2  # of the tallest mark, on each side of a word
+LEAST_PIECE = 0.06  # of the ink
+MOST_PIECES = 2
 
 
-def is_close_up(grey: NDArray[np.uint8]) -> bool:
-    """Whether the image is surely no page. If not, it is for the detector to say."""
-    if grey.size < LEAST_PAGE_PIXELS or min(grey.shape) < PROBES:
+def is_bare(image: Scan) -> bool:
+    """Whether it shows little but handwriting, from close by."""
+    return min(image.grey.shape) < PROBES or (_is_close(image.grey) and lift(image).erased <= MOST_PRINT)
+
+
+def is_in_one_piece(image: Scan) -> bool:
+    """Whether its handwriting is one or two words, and so no card of several specimens."""
+    if (ink := to_ink(shrink(lift(image).grey, SKETCH_PIXELS))) is None:
         return True
+    inked = ink > 0
+    tallest = cv2.connectedComponentsWithStats(inked.view(np.uint8))[2][1:, cv2.CC_STAT_HEIGHT].max()
+    _, pieces = cv2.connectedComponents(spread(inked, round(WORD_SPACE * tallest)).view(np.uint8))
+    return np.count_nonzero(np.bincount(np.asarray(pieces)[inked]) > LEAST_PIECE * inked.sum()) <= MOST_PIECES
+
+
+def _is_close(grey: NDArray[np.uint8]) -> bool:
     rows, columns = _probe(grey), _probe(grey.T)
     threshold = 0.45 * max(rows.max(), columns.max())
     across, down = rows > threshold, columns > threshold
-    spread, crossings = max(across.any(1).mean(), down.any(1).mean()), _run_lengths(down)
-    if spread < LEAST_SPREAD or len(crossings) > MOST_CROSSINGS * PROBES:
+    reach, crossings = max(across.any(1).mean(), down.any(1).mean()), _run_lengths(down)
+    if reach < LEAST_SPREAD or len(crossings) > MOST_CROSSINGS * PROBES:
         return False
     runs = np.sort(np.concatenate([_run_lengths(across), crossings]))
     pen = runs[: 2 * len(runs) // 3].mean()  # the longer runs went along a stroke, not across it
-    pen_widths = math.sqrt(grey.size) / pen
-    if pen_widths <= MOST_PEN_WIDTHS:
-        return True
-    return bool(pen_widths <= MOST_FINE_PEN_WIDTHS and spread >= LEAST_FINE_SPREAD and _count_marks(grey) <= MOST_MARKS)
-
-
-def _count_marks(grey: NDArray[np.uint8]) -> int:
-    dark = page_darkness(shrink(grey, min(grey.size, VIEW_PIXELS)))
-    _, _, marks, _ = cv2.connectedComponentsWithStats((dark > 0.35 * dark.max()).view(np.uint8))
-    return int(np.count_nonzero(marks[1:, cv2.CC_STAT_AREA] > SPECK_PIXELS))
+    return bool(math.sqrt(grey.size) / pen <= MOST_PEN_WIDTHS)
 
 
 def _probe(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -1,23 +1,26 @@
 """The detector's network: each cell of a view says whether it lies amid a signature, and where that one's edges are.
+Together the cells say which way up the view is, and whether it is a page or a close view of one signature.
 
 The dense head follows FCOS (Tian et al. 2019). The trunk is the first five blocks of ResNet-18 (He et al. 2016),
 under timm's names so that training can start from its weights.
 """
 
 from collections import OrderedDict
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from paraph.resnet import Block
 
-ARCHITECTURE = "paraph-detector-1"
 STRIDE = 16
 CHANNELS = 96
 DILATIONS = (1, 2, 4, 2)  # wide enough to tell a name that stands alone from a word in a line of handwriting
 USUAL_SIDE = 64.0  # pixels of the view
 PLACE_CHANNELS = 4
+INKED = 0.35  # the darkest pixel of a cell that has a say about the whole view
 
 
 def cell_centres(rows: int, columns: int) -> Tensor:
@@ -42,7 +45,21 @@ def _layer(inputs: int, size: int, dilation: int = 1) -> nn.Sequential:
     return nn.Sequential(convolution, nn.BatchNorm2d(CHANNELS), nn.ReLU())
 
 
+class Answers(NamedTuple):
+    """For each cell, a logit (n, rows, columns) and left, top, right and bottom (n, 4, rows, columns).
+
+    For each view, the logits (n, 4) that it was turned anticlockwise by so many quarters, and that it is `close` (n,).
+    """
+
+    logits: Tensor
+    edges: Tensor
+    turns: Tensor
+    close: Tensor
+
+
 class Detector(nn.Module):
+    architecture = "paraph-detector-2"
+
     def __init__(self) -> None:
         super().__init__()
         self.stem = nn.Sequential(
@@ -61,14 +78,17 @@ class Detector(nn.Module):
         self.place = nn.Conv2d(PLACE_CHANNELS, CHANNELS, 1)
         self.context = nn.ModuleList(_layer(CHANNELS, 3, dilation) for dilation in DILATIONS)
         self.head = nn.Conv2d(CHANNELS, 5, 1)
+        self.whole = nn.Conv2d(CHANNELS, 5, 1)
 
-    def forward(self, views: Tensor, where: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits (n, rows, columns) and left, top, right, bottom (n, 4, rows, columns), from views (n, 1, h, w)."""
+    def forward(self, views: Tensor, where: Tensor) -> Answers:
+        """From views (n, 1, height, width) and their `places`."""
         maps = self.narrow(self.trunk(self.stem(views))) + self.place(where)
         for layer in self.context:
             maps = maps + layer(maps)
         with torch.autocast(maps.device.type, enabled=False):
             logits, shift, size = self.head(maps.float()).split([1, 2, 2], 1)
-        centre = cell_centres(*maps.shape[2:]) + shift * USUAL_SIDE / 2
+            inked = (functional.max_pool2d(views, STRIDE) > INKED).float()
+            whole = (self.whole(maps.float()) * inked).sum((2, 3)) / inked.sum((2, 3)).clamp(min=1)
+        centre = cell_centres(*maps.shape[2:]).to(maps.device) + shift * USUAL_SIDE / 2
         half = size.clamp(max=3).exp() * USUAL_SIDE / 2
-        return logits[:, 0], torch.cat([centre - half, centre + half], 1)
+        return Answers(logits[:, 0], torch.cat([centre - half, centre + half], 1), whole[:, :4], whole[:, 4])

@@ -7,7 +7,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from paraph.errors import UnreadableFileError
-from paraph.pages import find_signature
+from paraph.pages import Found, find_signature, find_signatures
 from paraph.reading.images import decode_image, image_format
 from paraph.reading.limits import MAX_BYTES, MAX_TRACE_BYTES
 from paraph.reading.trace_formats import decode_trace
@@ -26,6 +26,11 @@ PDF_HEADER_BYTES = 1024  # a PDF may start anywhere within these
 def read_signature(path: StrPath) -> Signature:
     """The scan or trace in a file."""
     return decode_signature(read_bytes(path), os.fspath(path))
+
+
+def read_signatures(path: StrPath) -> list[Found]:
+    """Every signature in an image or a PDF, each with its page and box. An unsigned document has none."""
+    return find_signatures(decode_pages(read_bytes(path), os.fspath(path)))
 
 
 def read_bytes(path: StrPath) -> bytes:

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paraph.engines.devices import has_fast_bfloat16
 from paraph.engines.matcher import Matcher
 from paraph.engines.vanilla_matcher import VanillaMatcher
+from paraph.networks import has_fast_bfloat16
 from paraph.signatures import Floats
 from paraph.training.course import Lesson
 

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from paraph.engines.cell_matching import Laid
-from paraph.engines.devices import has_fast_bfloat16
 from paraph.engines.matcher import running_spreads
 from paraph.engines.scan_matcher import GAIN, ScanMatcher
+from paraph.networks import has_fast_bfloat16
 from paraph.training.hands import Hand
 from paraph.training.losses import classification, separation
 from paraph.training.scan_episodes import GENUINE, Sample, Step, draw_step

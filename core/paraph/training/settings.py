@@ -15,6 +15,13 @@ class Labels(StrEnum):
     GENUINE = "genuine"
 
 
+class Network(StrEnum):
+    """The networks that read paper for every engine."""
+
+    DETECTOR = "detector"
+    CLEANER = "cleaner"
+
+
 @dataclass(frozen=True)
 class Settings:
     """Training fine-tunes `engine` unless `from_scratch`. What is left as None, the engine's course chooses."""
@@ -29,8 +36,8 @@ class Settings:
     epochs: int | None = None
     labels: Labels | None = None
 
-    def refuse(self, *names: str) -> None:
+    def refuse(self, *names: str, of: str = "") -> None:
         """A setting that a course would ignore is an error."""
         for name in names:
             if getattr(self, name):
-                raise ParaphError(f"--{name} has no meaning for the engine {self.engine}.")
+                raise ParaphError(f"--{name} has no meaning for {of or f'the engine {self.engine}'}.")

@@ -63,7 +63,9 @@ def load_model(folder: Path, device: torch.device) -> Model:
         negatives = safetensors.numpy.load(contents[NEGATIVES])["features"].astype(np.float32)
         guard = Guard(**fitted["guard"] | {"spreads": Spreads(**fitted["guard"]["spreads"])})
         across = _calibration(fitted["across"]) if "across" in fitted else None
-        digest = hashlib.sha256(b"".join(contents.values())).hexdigest()[:16]
+        # What a scan engine sees depends on the cleaner too, so templates must not outlive one.
+        cleaning = [paraph_models.paper_weights("cleaner").read_bytes()] if matcher.kind == Kind.SCAN else []
+        digest = hashlib.sha256(b"".join([*contents.values(), *cleaning])).hexdigest()[:16]
         return Model(Engine(matcher, negatives, guard, fitted["svm_weight"], digest), _calibration(fitted), across)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{folder}: the model is incomplete or damaged ({error}).") from error

@@ -1,42 +1,33 @@
-"""From pages, corpora and fonts to the detector's weights."""
+"""The detector's schedule, and the weights that it starts from."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-import numpy as np
 import safetensors.torch
 import torch
+from torch import nn
 
-from paraph.pages.network import ARCHITECTURE, Detector
+from paraph.pages.network import Detector
 from paraph.pages.view import VIEW_PIXELS, shrink
-from paraph.progress import Progress
-from paraph.reading.corpus import Corpus
-from paraph.storage import write_whole
-from paraph.training.detector.letters import BoxedPage
 from paraph.training.detector.objective import Objective
-from paraph.training.detector.stock import gather_stock
-from paraph.training.loop import Run, fit
+from paraph.training.muon import Muon
+from paraph.training.paper.real_pages import BoxedPage
+from paraph.training.paper.stock import Stock
 
+STEPS = 8000
 PRETRAINED = "timm/resnet18.a1_in1k"
-TRUNK_RATE, HEAD_RATE = 1.5e-3, 2.5e-3
+RATE, WEIGHT_DECAY = 2.5e-3, 0.05
 RARE = -4.0  # the logit that every cell starts from, since few hold a signature
 
 
-def train_detector(
-    letters: Sequence[BoxedPage], corpora: Sequence[Corpus], fonts: Path, out: Path, run: Run, progress: Progress
-) -> None:
-    """Train on the CPU, carrying on from the run's checkpoint, and write the weights to `out`."""
-    torch.manual_seed(run.seed)
-    stock = gather_stock(corpora, fonts, np.random.default_rng(run.seed), progress)
-    detector = _pretrained_detector()
+def prepare(
+    pages: Sequence[Sequence[BoxedPage]], stock: Stock, device: torch.device
+) -> tuple[nn.Module, nn.Module, torch.optim.Optimizer]:
+    """The network, its objective and its optimiser."""
+    detector = _pretrained_detector().to(device)
     detector.stem.eval().requires_grad_(False)  # edges and lines need no relearning, and cost half of a step
-    trunk = list(detector.trunk.parameters())
-    head = [p for name, p in detector.named_parameters() if not name.startswith(("stem", "trunk"))]
-    optimiser = torch.optim.AdamW([{"params": trunk, "lr": TRUNK_RATE}, {"params": head, "lr": HEAD_RATE}], fused=True)
-    fit(Objective(detector, [_reduced(page) for page in letters], stock), optimiser, run, progress)
-    tensors = {name: tensor.contiguous() for name, tensor in detector.half().state_dict().items()}
-    write_whole(out, safetensors.torch.save(tensors, {"architecture": ARCHITECTURE}))
+    objective = Objective(detector, [list(map(_reduced, source)) for source in pages], stock)
+    return detector, objective, Muon(detector, RATE, WEIGHT_DECAY)
 
 
 def _pretrained_detector() -> Detector:
@@ -53,5 +44,5 @@ def _pretrained_detector() -> Detector:
 
 
 def _reduced(page: BoxedPage) -> BoxedPage:
-    grey = shrink(page.scan.grey, 3 * VIEW_PIXELS)
+    grey = shrink(page.scan.grey, 2 * VIEW_PIXELS)
     return BoxedPage(replace(page.scan, grey=grey), page.edges * grey.shape[1] / page.scan.grey.shape[1])

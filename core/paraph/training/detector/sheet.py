@@ -8,20 +8,25 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from paraph.training.detector.stock import Cutout, Stock, pick, trim
+from paraph.training.paper.cutouts import Cutout, between, pick, resize, thicken, turn
+from paraph.training.paper.stock import Stock
 
 Edges = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 @dataclass
 class Sheet:
-    """`light` is the share of light that each pixel reflects. `decoys` are the marks most like a signature."""
+    """`light` is the share of light that each pixel reflects. `decoys` are the marks most like a signature.
+
+    A `close` sheet is no page, but a view of just the place where one is signed.
+    """
 
     light: NDArray[np.float32]
     stock: Stock
     rng: Generator
     signatures: list[Edges] = field(default_factory=list)
     decoys: list[Edges] = field(default_factory=list)
+    close: bool = False
 
     @property
     def width(self) -> int:
@@ -35,8 +40,7 @@ class Sheet:
         return self.rng.random() < probability
 
     def between(self, least: float, most: float) -> float:
-        """A size, with equal odds for each ratio."""
-        return math.exp(self.rng.uniform(math.log(least), math.log(most)))
+        return between(least, most, self.rng)
 
     def anywhere(self) -> tuple[float, float]:
         return self.rng.uniform(0, 0.85) * self.width, self.rng.uniform(0, 0.95) * self.height
@@ -60,8 +64,8 @@ class Sheet:
     def new_signature(self, length: float) -> Cutout:
         """A signature with some pen and tilt, whose diagonal is about this long."""
         ink = pick(pick(self.stock.signatures, self.rng), self.rng)
-        if self.chance(0.3):
-            ink = np.asarray(cv2.dilate(np.pad(ink, 2), np.ones((self.rng.integers(2, 5),) * 2, np.uint8)), np.uint8)
+        if self.chance(0.45):
+            ink = thicken(ink, round(self.between(1, 9)))
         ink = turn(ink, self.rng.uniform(-10, 35) if self.chance(0.25) else self.rng.normal(0, 3))
         height, width = ink.shape[0] * self.between(0.75, 1.15), ink.shape[1]
         scale = min(length / math.hypot(width, 1.3 * height), 0.95 * self.height / height, 0.97 * self.width / width)
@@ -71,7 +75,7 @@ class Sheet:
     def sign(self, ink: Cutout, x: float, y: float) -> Edges:
         """Sign here, or as near as keeps the signature on the sheet."""
         x, y = np.clip([x, y], 0, [self.width - ink.shape[1], self.height - ink.shape[0]])
-        darkness = self.rng.uniform(0.25, 0.6) if self.chance(0.25) else self.rng.uniform(0.6, 1)
+        darkness = self.rng.uniform(0.2, 0.6) if self.chance(0.25) else self.rng.uniform(0.6, 1)
         self.signatures.append(self.paste(ink, x, y, ink.shape[0], darkness))
         return self.signatures[-1]
 
@@ -88,9 +92,11 @@ class Sheet:
         """A line of handwriting that is no signature. With `real`, its words are flat signatures in a row."""
         darkness, start = self.rng.uniform(0.5, 1), x
         source = pick(self.stock.signatures, self.rng) if real else self.stock.written_words
+        nib = pick([0, 0, 1, 2, 4], self.rng) * (1 + real)
         for _ in range(40):
             ink = pick(source, self.rng)
             if ink.shape[1] > 2.4 * ink.shape[0]:
+                ink = thicken(ink, nib)
                 x = self.paste(ink, x, y + self.rng.normal(0, 1.5), height * self.between(0.85, 1.2), darkness)[2]
                 x += height * self.rng.uniform(0.3, 0.9)
             if x > right:
@@ -102,27 +108,20 @@ class Sheet:
         self.decoys.append(self.paste(ink, x, y, height, self.rng.uniform(0.5, 1)))
 
     def stamp(self, x: float, y: float, size: float) -> None:
-        stamp = Sheet(np.ones((100, 100 if self.chance(0.5) else 170), np.float32), self.stock, self.rng)
-        for line in range(self.rng.integers(1, 4)):
-            stamp.print(self.stock.labels, 14, 26 + 18 * line, 12)
-        if self.chance(0.6):
-            for inset in range(2, self.rng.integers(3, 18), 8):
-                cv2.ellipse(
-                    stamp.light, (stamp.width // 2, 50), (stamp.width // 2 - inset, 50 - inset), 0, 0, 360, 0, 2
-                )
-        else:
-            stamp.rule(2, 14, stamp.width - 3, 86)
-        ink = turn((255 * (1 - stamp.light)).astype(np.uint8), self.rng.normal(0, 20))
-        self.decoys.append(self.paste(ink, x, y, size, self.rng.uniform(0.3, 0.9)))
+        """A seal or a rubber stamp, with its middle here."""
+        ink = pick(self.stock.seals, self.rng)
+        ink = turn(resize(ink, size * len(ink) / max(ink.shape)), self.rng.normal(0, 15))
+        self.decoys.append(
+            self.paste(ink, x - ink.shape[1] / 2, y - len(ink) / 2, len(ink), self.rng.uniform(0.3, 0.9))
+        )
 
-    def blot(self, x: float, y: float, size: float) -> None:
-        """An emblem, a bar code or a punched hole."""
-        cells = self.rng.random(pick([(1, 60), (1, 1), (5, 5), (14, 14), (24, 24)], self.rng)) < 0.55
-        method = pick([cv2.INTER_NEAREST, cv2.INTER_CUBIC], self.rng)
-        ink = cv2.resize(255 * cells.astype(np.uint8), (180 if cells.shape[1] == 60 else 60, 60), interpolation=method)
-        if self.chance(0.5):
-            ink = ink * cv2.circle(np.zeros_like(ink), (30, 30), 29, (1,), -1)
-        self.decoys.append(self.paste(np.asarray(ink, np.uint8), x, y, size))
+    def logo(self, x: float, y: float, size: float) -> None:
+        self.decoys.append(self.print(self.stock.logos, x, y, size))
+
+    def code(self, x: float, y: float, size: float) -> None:
+        """A bar code, level or upright, or a QR code."""
+        ink = np.ascontiguousarray(np.rot90(pick(self.stock.codes, self.rng), self.rng.integers(2)))
+        self.decoys.append(self.paste(ink, x, y, size * math.sqrt(len(ink) / ink.shape[1])))
 
     def strike(self, x: float, y: float, size: float) -> None:
         """A stroke of the pen: a tick, an underline, a crossing-out."""
@@ -133,17 +132,3 @@ class Sheet:
             np.zeros(self.light.shape, np.uint8), [path.astype(np.int32)], False, (255,), 1, cv2.LINE_AA
         )
         self.paste(np.asarray(ink, np.uint8), 0, 0, self.height, self.rng.uniform(0.3, 0.9))
-
-
-def resize(ink: Cutout, height: float) -> Cutout:
-    size = max(1, round(ink.shape[1] * height / ink.shape[0])), max(1, round(height))
-    method = cv2.INTER_AREA if height < ink.shape[0] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(ink, size, interpolation=method), np.uint8)
-
-
-def turn(ink: Cutout, degrees: float) -> Cutout:
-    height, width = ink.shape
-    turning = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
-    size = np.ceil(np.abs(turning[:, :2]) @ [width, height]).astype(int)
-    turning[:, 2] += (size - [width, height]) / 2
-    return trim(np.asarray(cv2.warpAffine(ink, turning, tuple(size)), np.uint8))

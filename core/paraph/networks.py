@@ -1,0 +1,30 @@
+"""Loading the shipped detector and cleaner. They run on the CPU, so that any worker can hold them."""
+
+from typing import TypeVar
+
+import safetensors.torch
+import torch
+from torch import nn
+
+from paraph.errors import ModelError
+from paraph.resnet import fold_batch_norms
+from paraph_models import paper_weights
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+def load_shipped(network: Network, name: str) -> Network:
+    path = paper_weights(name)
+    try:
+        network.load_state_dict(safetensors.torch.load_file(path))
+    except (OSError, safetensors.SafetensorError, RuntimeError) as error:
+        raise ModelError(f"{path}: these are not weights that this version of Paraph can load.") from error
+    fold_batch_norms(network.eval().requires_grad_(False))
+    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Without instructions for it, bfloat16 is emulated and slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())

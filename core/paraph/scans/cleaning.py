@@ -1,0 +1,41 @@
+"""Running the shipped cleaner."""
+
+import math
+from functools import cache
+
+import cv2
+import numpy as np
+import torch
+
+from paraph.networks import has_fast_bfloat16, load_shipped
+from paraph.scans.cleaner import Cleaner
+from paraph.scans.planes import planes
+from paraph.scans.tones import Grey
+from paraph.signatures import Floats, Pixels
+
+PADDING = 32  # a multiple of the network's stride; each new size of image costs a compilation
+
+
+@cache
+def load_cleaner() -> Cleaner:
+    cleaner = load_shipped(Cleaner(), "cleaner")
+    return cleaner.bfloat16() if has_fast_bfloat16(torch.device("cpu")) else cleaner
+
+
+def ask_cleaner(lit: Grey, colour: Pixels | None, most_pixels: int) -> tuple[Floats, Floats, Floats]:
+    """For each pixel of the image, once shrunk to `most_pixels`: its darkness, the chance that the pen touched it,
+    and the share of the darkness that is then the pen's.
+    """
+    if (scale := math.sqrt(most_pixels / lit.size)) < 1:
+        size = [max(1, round(scale * side)) for side in lit.shape[::-1]]
+        lit = np.asarray(cv2.resize(lit, size, interpolation=cv2.INTER_AREA), np.uint8)
+        colour = (
+            None if colour is None else np.asarray(cv2.resize(colour, size, interpolation=cv2.INTER_AREA), np.uint8)
+        )
+    seen, (height, width) = planes(lit, colour), lit.shape
+    padded = cv2.copyMakeBorder(seen, 0, -height % PADDING, 0, -width % PADDING, cv2.BORDER_CONSTANT)
+    cleaner = load_cleaner()
+    with torch.inference_mode():
+        logits = cleaner(torch.from_numpy(padded)[None].permute(0, 3, 1, 2).to(cleaner.head.weight.dtype))
+        touched, share = logits[0, :, :height, :width].contiguous().sigmoid().numpy()
+    return seen[..., 0].clip(0), touched, share

@@ -1,0 +1,116 @@
+"""Lifting the pen's ink off the paper. Torch is imported only once there is something on it."""
+
+import math
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import cv2
+import numpy as np
+
+from paraph.scans.masks import Window, marks_reaching, spread, window_around
+from paraph.scans.shadows import remove_shadows
+from paraph.scans.tones import LEAST_CONTRAST, Grey, paper_and_darkest
+from paraph.signatures import Floats, Pixels, Scan
+
+MOST_PIXELS = 2_000_000  # many times what the canvas can show
+GLANCE_PIXELS, LOOK_PIXELS = 30_000, 160_000  # that the cleaner sees at a time
+MARGIN = 8  # pixels
+FAINT = 0.2  # of the darkest ink; what is paler is the paper's grain or tint
+
+ALL_PEN = 0.015  # of the marks at most is anything else, at a glance, on a bare signature
+TOUCHED, SURELY_TOUCHED = 0.4, 0.9
+FULL_SHARE = 0.9  # and more is all of a pixel's darkness
+
+
+@dataclass(frozen=True, eq=False)
+class Lifted:
+    """`grey` shows the pen alone, on evenly lit paper. It is smaller than the scan if that is over `MOST_PIXELS`.
+
+    `erased` is the share of all marks that was not the pen's. `doubt` is how much ink the cleaner expects to have
+    lost or added, as a share of what it kept.
+    """
+
+    grey: Grey
+    erased: float = 0
+    doubt: float = 0
+
+
+_lifted: WeakKeyDictionary[Scan, Lifted] = WeakKeyDictionary()  # framing, the engine and the vault all ask
+
+
+def lift(scan: Scan) -> Lifted:
+    if scan not in _lifted:
+        small = scan.mapped(_shrink)
+        _lifted[scan] = _lift(remove_shadows(small.grey), small.colour)
+    return _lifted[scan]
+
+
+def _lift(lit: Grey, colour: Pixels | None) -> Lifted:
+    """Most crops hold nothing but the pen, which a glance shows in a fifth of the time. They are left as they are."""
+    paper, darkest = paper_and_darkest(lit)
+    if paper - darkest < LEAST_CONTRAST:
+        return Lifted(lit)
+    from paraph.scans.cleaning import ask_cleaner
+
+    def ask(window: Window, most_pixels: int) -> tuple[Floats, Floats, Floats]:
+        return ask_cleaner(lit[window], None if colour is None else colour[window], most_pixels)
+
+    window = window_around(lit < paper - max(LEAST_CONTRAST / 2, FAINT / 2 * (paper - darkest)), MARGIN)
+    window = _with_paper(window, lit, paper)
+    dark, touched, _ = ask(window, GLANCE_PIXELS)
+    marks = (dark - FAINT / 2 * dark.max()).clip(0)
+    if (marks * (1 - touched)).sum() <= ALL_PEN * marks.sum():
+        return Lifted(lit)
+
+    dark, touched, share = ask(window, LOOK_PIXELS)
+    marks = (dark - FAINT * dark.max()).clip(0)
+    erased = float((marks * (touched < TOUCHED)).sum() / max(marks.sum(), 1e-6))
+    if dark.size < lit[window].size / 2 and (pen := (touched > SURELY_TOUCHED) & (dark > FAINT / 2 * dark.max())).any():
+        closer = _within(window, window_around(pen, round(0.12 * math.sqrt(pen.size))), pen.shape)
+        if lit[closer].size < lit[window].size / 2:  # a small signature amid much else
+            window, (dark, touched, share) = closer, ask(closer, LOOK_PIXELS)
+
+    kept, doubt = _kept(dark, touched, share, lit[window].shape)
+    grey = np.full_like(lit, paper)
+    grey[window] = np.rint(paper - kept * (np.float32(paper) - lit[window]).clip(0))
+    return Lifted(grey, erased, doubt)
+
+
+def _kept(dark: Floats, touched: Floats, share: Floats, shape: tuple[int, ...]) -> tuple[Floats, float]:
+    """The share of each pixel's darkness to keep, in an image of this shape, and the doubt."""
+    pen = dark * share
+    tone = np.percentile(pen[touched > TOUCHED], 98) if (touched > TOUCHED).any() else 1
+    inked = pen > FAINT * tone
+    strokes = marks_reaching(inked & (touched > TOUCHED), touched > SURELY_TOUCHED)
+    doubt = float(np.where(strokes, 1 - touched, touched)[inked].sum() / max(strokes.sum(), 1))
+    kept = (share / FULL_SHARE).clip(0, 1) * (spread(strokes, 2) & (touched > TOUCHED))
+    if kept.shape != shape:  # what the cleaner says of bare paper means nothing, and must not bleed into a stroke
+        weight = dark + np.float32(0.01)
+        kept = cv2.resize(kept * weight, shape[::-1]) / cv2.resize(weight, shape[::-1])
+    return kept, doubt
+
+
+def _with_paper(window: Window, lit: Grey, paper: int) -> Window:
+    """The cleaner takes the commonest tone for the paper's, which it is not in the window around a solid mark."""
+    return (
+        window
+        if np.median(lit[window][::4, ::4]) > paper - LEAST_CONTRAST
+        else (slice(0, len(lit)), slice(0, lit.shape[1]))
+    )
+
+
+def _within(outer: Window, inner: Window, shape: tuple[int, ...]) -> Window:
+    """`inner` lies in an image of this shape that shows `outer`."""
+    rows, columns = (
+        slice(*(whole.start + end * (whole.stop - whole.start) // side for end in (part.start, part.stop)))
+        for whole, part, side in zip(outer, inner, shape, strict=True)
+    )
+    return rows, columns
+
+
+def _shrink(pixels: Pixels) -> Pixels:
+    factor = math.ceil(math.sqrt(pixels.shape[0] * pixels.shape[1] / MOST_PIXELS))
+    if factor <= 1:
+        return np.ascontiguousarray(pixels)
+    size = [max(1, side // factor) for side in pixels.shape[1::-1]]
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)

@@ -1,0 +1,1 @@
+"""Training the network that tells the pen from all else on the paper."""

@@ -1,0 +1,87 @@
+"""Training the two networks that read paper before any engine does: the detector and the cleaner."""
+
+import hashlib
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+
+from paraph.engines.devices import choose_device
+from paraph.errors import ParaphError
+from paraph.progress import Progress, silent
+from paraph.reading.corpus import Corpus
+from paraph.storage import write_whole
+from paraph.training.loop import Run, fit
+from paraph.training.paper.real_pages import is_held_out, read_pages
+from paraph.training.paper.stock import gather_stock
+from paraph.training.settings import Network, Settings
+from paraph.verdicts.model import CARD, WEIGHTS
+
+WARM_UP, COOL_DOWN = 0.02, 0.6  # of all steps
+STEPS_FOR_ALL_STOCK = 1000
+
+
+@dataclass(frozen=True)
+class Paper:
+    """Zips of real `pages`, the `boxes` of one that has none, patterns of names to `hold_out`, and `fonts`."""
+
+    pages: Sequence[Path] = ()
+    boxes: Path | None = None
+    hold_out: Sequence[str] = ()
+    fonts: Path = Path("/usr/share/fonts")
+
+    def is_fitted(self, name: str) -> bool:
+        return not (is_held_out(name) or any(fnmatch(name, pattern) for pattern in self.hold_out))
+
+
+def train_network(
+    network: Network,
+    corpora: Sequence[Corpus],
+    paper: Paper,
+    out: Path,
+    settings: Settings,
+    progress: Progress = silent,
+) -> Path:
+    """Write weights and a card to `out / network`. Called again with the same arguments, a run carries on."""
+    settings.refuse("episodes", "epochs", "labels", of=f"the {network}")
+    recipe, folder = import_module(f"paraph.training.{network}.recipe"), out / network
+    if (folder / WEIGHTS).exists():
+        raise ParaphError(f"{folder} already holds a model; choose another folder, or remove it.")
+    steps, seed, device = settings.steps or recipe.STEPS, settings.seed, choose_device(settings.device)
+    pages = [[one for one in read_pages(path, paper.boxes) if paper.is_fitted(one.scan.name)] for path in paper.pages]
+    share = min(1, steps / STEPS_FOR_ALL_STOCK)
+    stock = gather_stock(corpora, paper.fonts, np.random.default_rng(seed), progress, share)
+
+    identity = repr(([corpus.name for corpus in corpora], paper, steps, seed)).encode(errors="replace")
+    checkpoint = folder / "checkpoints" / hashlib.sha256(identity).hexdigest()[:16]
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(seed)
+    trained, objective, optimiser = recipe.prepare(pages, stock, device)
+    fit(objective, optimiser, Run(f"Training the {network}", steps, seed, checkpoint), progress, _trapezium)
+
+    tensors = {name: tensor.contiguous() for name, tensor in trained.half().state_dict().items()}
+    write_whole(folder / CARD, _card(network, corpora, paper, steps, seed).encode())
+    write_whole(folder / WEIGHTS, safetensors.torch.save(tensors, {"architecture": trained.architecture}))
+    shutil.rmtree(checkpoint.parent)
+    return folder
+
+
+def _trapezium(done: float) -> float:
+    return min(done / WARM_UP, 1, (1 - done) / COOL_DOWN)
+
+
+def _card(network: Network, corpora: Sequence[Corpus], paper: Paper, steps: int, seed: int) -> str:
+    command = ["paraph", "train", *(corpus.name for corpus in corpora), "--network", network]
+    command += [f"--pages={path.name}" for path in paper.pages] + [f"--hold-out={names}" for names in paper.hold_out]
+    command += [f"--boxes={paper.boxes.name}"] if paper.boxes else []
+    return (
+        f"# A Paraph {network}\n\n```sh\n{shlex.join(command)} --steps={steps} --seed={seed}\n```\n\n"
+        "The terms of these corpora and pages apply. Measure it on other pages before you rely on it.\n"
+    )
