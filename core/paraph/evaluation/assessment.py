@@ -1,12 +1,13 @@
 """A whole evaluation of one corpus: what `paraph evaluate` prints and reports."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from paraph.evaluation.figures import summarise
 from paraph.evaluation.leaks import Leak, find_leaks
 from paraph.evaluation.provenance import read_provenance
+from paraph.evaluation.stress import Change
 from paraph.evaluation.trials import Protocol, Trial, run_protocols
 from paraph.evaluation.uncertainty import deviations, intervals
 from paraph.progress import Progress, silent
@@ -29,10 +30,15 @@ class Assessment:
 
 
 def assess(
-    verifier: Verifier, corpus: Corpus, protocols: Sequence[Protocol], progress: Progress = silent, jobs: int = 1
+    verifier: Verifier,
+    corpus: Corpus,
+    protocols: Sequence[Protocol],
+    progress: Progress = silent,
+    jobs: int = 1,
+    changes: Mapping[str, Change] | None = None,
 ) -> Assessment:
     model = verifier.model(corpus.kind)
-    trials = run_protocols(model, corpus, protocols, progress, jobs)
+    trials = run_protocols(model, corpus, protocols, progress, jobs, changes)
     leaks = find_leaks(corpus, read_provenance(find_model(verifier.engine, corpus.kind)), progress)
     records = [
         asdict(summarise(corpus.name, own))

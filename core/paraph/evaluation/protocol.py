@@ -20,7 +20,8 @@ class Protocol:
     `partitioned` is the vanilla paper's way. Twice, a writer's genuine signatures are halved at random: references
     are drawn three times from one half, and the other holds the queries. Twelve references are that whole half.
 
-    `change` names an entry of `stress.CHANGES` that every query passes through. References stay clean.
+    `change` names an entry of `stress.CHANGES` that every query passes through. References stay clean, but for
+    `stress.SAME_SEAL`.
     """
 
     references: int = 5

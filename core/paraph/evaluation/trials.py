@@ -1,7 +1,7 @@
 """Running a corpus through a model: draw each writer's references, and judge everything else."""
 
 import zlib
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
@@ -19,7 +19,7 @@ from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.template import Template
 from paraph.errors import NotASignatureError, ParaphError
 from paraph.evaluation.protocol import Protocol as Protocol
-from paraph.evaluation.stress import CHANGES
+from paraph.evaluation.stress import SAME_SEAL, Change, changes_for
 from paraph.parallel import Workers
 from paraph.progress import Progress, silent, track
 from paraph.reading.corpus import Corpus, CorpusFile
@@ -71,15 +71,21 @@ def run_trials(model: Model, corpus: Corpus, protocol: Protocol, progress: Progr
 
 
 def run_protocols(
-    model: Model, corpus: Corpus, protocols: Sequence[Protocol], progress: Progress = silent, jobs: int = 1
+    model: Model,
+    corpus: Corpus,
+    protocols: Sequence[Protocol],
+    progress: Progress = silent,
+    jobs: int = 1,
+    changes: Mapping[str, Change] | None = None,
 ) -> dict[Protocol, list[Trial]]:
     """The trials of several protocols, which share descriptions and templates. `jobs` writers run at a time."""
+    changes = changes or changes_for(corpus.kind)
     for protocol in protocols:
-        _require_fit(corpus, protocol)
+        _require_fit(corpus, protocol, changes)
     trials: dict[Protocol, list[Trial]] = {protocol: [] for protocol in protocols}
     firsts = [writer.genuine[0] for writer in corpus.writers]
     described = dict(zip(firsts, describe_files(model.engine.matcher, firsts), strict=True))
-    run = partial(_writer_trials, model, corpus, list(trials), described)
+    run = partial(_writer_trials, model, corpus, list(trials), changes, described)
     with closing(_prepared(model, corpus, protocols)) as prepared, _fanned_out(run, prepared, jobs) as results:
         for _ in track(corpus.writers, corpus.name, progress):
             for protocol, trial in next(results):
@@ -87,14 +93,14 @@ def run_protocols(
     return trials
 
 
-def _require_fit(corpus: Corpus, protocol: Protocol) -> None:
+def _require_fit(corpus: Corpus, protocol: Protocol, changes: Mapping[str, Change]) -> None:
     if all(len(writer.genuine) < protocol.least_genuine for writer in corpus.writers):
         raise ParaphError(
             f"{corpus.name}: no writer has the {protocol.least_genuine} genuine signatures "
             f"that {protocol.references} references need."
         )
-    if protocol.change not in (None, *CHANGES[corpus.kind]):
-        choices = ", ".join(map(repr, CHANGES[corpus.kind]))
+    if protocol.change not in (None, *changes):
+        choices = ", ".join(map(repr, changes))
         raise ParaphError(f"{protocol.change!r} is no change to {corpus.kind}s; choose among {choices}.")
 
 
@@ -129,6 +135,7 @@ def _writer_trials(
     model: Model,
     corpus: Corpus,
     protocols: Sequence[Protocol],
+    changes: Mapping[str, Change],
     firsts: dict[CorpusFile, Description],
     index: int,
     prepared: Sequence[Prepared],
@@ -139,15 +146,16 @@ def _writer_trials(
     clean = [firsts[files[0]], *describe_prepared(model.engine.matcher, prepared)]
 
     @cache
-    def enrol(*references: int) -> tuple[Template, int | None]:
-        return model.engine.assemble_template([clean[number] for number in references])
+    def enrol(change: str | None, *references: int) -> tuple[Template, int | None]:
+        """A reference in which no signature is found is signed again, without the change."""
+        return model.engine.assemble_template([arrived(number, change) or clean[number] for number in references])
 
     @cache
     def arrived(number: int, change: str | None) -> Description | None:
         if change is None:
             return clean[number]
-        rng = np.random.default_rng([zlib.crc32(change.encode()), index, number])
-        signature = CHANGES[corpus.kind][change](clean[number].signature or files[number].read(), rng)
+        rng = np.random.default_rng([zlib.crc32(change.encode()), index, 0 if change == SAME_SEAL else number])
+        signature = changes[change](clean[number].signature or files[number].read(), rng)
         try:
             return model.engine.describe([signature])[0]
         except NotASignatureError:
@@ -163,7 +171,7 @@ def _writer_trials(
         if not protocol.change:
             others = [strangers[number] for number in rng.permutation(len(strangers))[:STRANGERS]]
             queries += [(file, Truth.RANDOM, firsts[file]) for file in others]
-        template, outlier = enrol(*references)
+        template, outlier = enrol(SAME_SEAL if protocol.change == SAME_SEAL else None, *references)
         attempts = tuple(_judge(model, template, queries, protocol))
         return Trial(writer.name, draw, tuple(files[number] for number in references), attempts, outlier is not None)
 
