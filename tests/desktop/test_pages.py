@@ -16,9 +16,9 @@ from PySide6.QtTest import QTest
 
 from paraph.progress import silent
 from paraph.signatures import Scan
-from paraph_desktop.models.cropping import Frame
+from paraph_desktop.models.frames import Frame
 from paraph_desktop.models.scanners import Naps2, Sane, ScannerError
-from paraph_desktop.widgets.crop_editor import PageView
+from paraph_desktop.widgets.page_view import PageView
 from paraph_desktop.widgets.drawing import to_image
 
 from .branch import PAPER, typical
@@ -51,7 +51,7 @@ def test_a_scanned_cheque_has_its_signature_proposed_and_verified(sane, clerk, t
     clerk.see("Mark the signature")
     clerk.settle()
     assert clerk.top.cropping.frame.holds(np.array(middle))
-    assert clerk.top.cropping.cleaned.grey.size < page.grey.size / 4
+    assert clerk.top.cropping.current.crop.lifted.grey.size < page.grey.size / 4
     clerk.press("Use this signature")
 
     assert clerk.verdict() == "Accepted"

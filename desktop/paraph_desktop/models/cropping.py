@@ -1,163 +1,212 @@
-"""Choosing the signature on a page: the detector proposes, and the clerk corrects."""
+"""Choosing the signatures on a page: the detector proposes, and the clerk corrects."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePath
 
 import cv2
 import numpy as np
 
 from paraph.errors import FileError
-from paraph.pages import Box, crop, locate
+from paraph.pages.cropping import paint_over
+from paraph.pages.finding import MOST_ON_CARD, survey
 from paraph.progress import Progress, track
 from paraph.reading.images import encode_png
 from paraph.scans.ink import find_ink
 from paraph.signatures import Floats, Scan, Signature
 from paraph.vault import SignatureFile
 from paraph_desktop.models.events import Model
-from paraph_desktop.models.tasks import Activity, Lane, Tasks, explain
+from paraph_desktop.models.frames import Frame, cut
+from paraph_desktop.models.tasks import Activity, Lane, Tasks
 from paraph_desktop.models.wording import sentence
 
 WORTH_PROPOSING = 0.3  # the detector's confidence
-MOST_PROPOSALS = 5
-ROOM = 0.18  # of a box’s size, left around it for the flourishes that the detector cuts short
-LEAST_SIDE = 16  # pixels
+MOST_PROPOSALS = 2 * MOST_ON_CARD
 VIEW_SIDE = 1800  # pixels of a page that a screen can show
+
+Chosen = list[tuple[SignatureFile, Signature]]
+
+
+@dataclass(frozen=True, eq=False)
+class Rub:
+    """A stroke of the rubber along `path` (n, 2), in the pixels of a crop."""
+
+    path: Floats
+    width: float
 
 
 @dataclass(frozen=True)
-class Frame:
-    """A rectangle about (`x`, `y`) in a page's pixels, turned clockwise by `angle` degrees."""
+class Crop:
+    """`scan` is the crop as it was scanned, and `lifted` the ink that the engine would see in it.
 
-    page: int
-    x: float
-    y: float
-    width: float
-    height: float
-    angle: float = 0
+    With a `problem` there is neither that nor a `file`.
+    """
 
-    @classmethod
-    def around(cls, page: int, box: Box, shape: tuple[int, ...]) -> "Frame":
-        """With some room, but within a page of this (height, width)."""
-        room = ROOM * math.sqrt(box.width * box.height)
-        corners = (box.edges.reshape(2, 2) + np.array([[-room], [room]])).clip(0, shape[::-1])
-        return cls(page, 0, 0, 0, 0).spanning(*corners)
-
-    @property
-    def axes(self) -> Floats:
-        """Its own across and down, as rows."""
-        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
-        return np.array([[cos, sin], [-sin, cos]])
-
-    @property
-    def corners(self) -> Floats:
-        """(4, 2), clockwise from its top left."""
-        return np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [self.width, self.height] / 2 @ self.axes + self.centre
-
-    @property
-    def centre(self) -> Floats:
-        return np.array([self.x, self.y])
-
-    def holds(self, point: Floats) -> bool:
-        return bool((np.abs(self.axes @ (point - self.centre)) <= [self.width / 2, self.height / 2]).all())
-
-    def spanning(self, corner: Floats, opposite: Floats) -> "Frame":
-        (x, y), (width, height) = (corner + opposite) / 2, np.abs(self.axes @ (corner - opposite))
-        return replace(self, x=x, y=y, width=width, height=height)
+    scan: Scan
+    lifted: Scan | None = None
+    file: SignatureFile | None = None
+    problem: str = ""
 
 
-def cut(page: Scan, frame: Frame) -> Scan:
-    """Exactly what lies in the frame, turned upright. Beyond the page's edge there is paper."""
-    size = np.rint([frame.width, frame.height])
-    placement = np.c_[frame.axes, np.rint(size / 2 - frame.axes @ frame.centre)]
-    paper = (float(np.median(page.grey[::9, ::9])),)
-    grey = cv2.warpAffine(page.grey, placement, size.astype(int).tolist(), borderValue=paper)
-    return replace(page, grey=np.asarray(grey, np.uint8))
+@dataclass(eq=False)
+class Piece:
+    """One signature of the page. A `proposal` is the detector's own frame, and how to crop that."""
 
-
-class Cropping(Model):
-    """`cleaned` is the ink that the engine would see in `frame`; `problem` says why there is none."""
-
-    def __init__(
-        self, tasks: Tasks, pages: Sequence[Scan], ended: Callable[[tuple[SignatureFile, Signature] | None], None]
-    ) -> None:
-        super().__init__()
-        self.pages, self._ended = pages, ended
-        self.finding, self.cleaning = Activity(tasks), Activity(tasks, Lane.COUNTER)
-        self.page = 0
-        self.views: list[Scan] = []
-        self.proposals: dict[Frame, Box] = {}
-        self.frame: Frame | None = None
-        self.cleaned: Scan | None = None
-        self.problem = ""
-        self._result: tuple[SignatureFile, Signature] | None = None
-        self.finding.start("Looking for the signature", self._find, self._propose)
-
-    def turn_to(self, page: int) -> None:
-        self.page = page
-        self.place(next((frame for frame in self.proposals if frame.page == page), None))
-
-    def place(self, frame: Frame | None) -> None:
-        self._result, self.problem = None, ""
-        if frame is None:
-            self.frame, self.cleaned = None, None
-            self.cleaning.cancel()
-        else:
-            height, width = self.pages[frame.page].grey.shape
-            x, y = np.clip(frame.centre, 0, [width, height]).tolist()
-            across, down = np.clip([frame.width, frame.height], LEAST_SIDE, max(width, height)).tolist()
-            bounded = Frame(frame.page, x, y, across, down, (frame.angle + 180) % 360 - 180)
-            placed = frame if frame in self.proposals else bounded
-            self.page, self.frame = frame.page, placed
-            self.cleaning.start("Cleaning", lambda _: self._clean(placed), self._show, self._refuse)
-        self.changed.emit()
+    frame: Frame
+    proposal: tuple[Frame, Callable[[], Scan]] | None = None
+    is_ticked: bool = True
+    crop: Crop | None = None
+    is_stale: bool = False
+    is_rubbed: bool = False
+    rubs: list[Rub] = field(default_factory=list)  # that the crop does not show yet
 
     @property
     def is_ready(self) -> bool:
-        return self._result is not None
+        return bool(self.crop and self.crop.file) and not self.is_stale
+
+    @property
+    def is_changed(self) -> bool:
+        return self.is_rubbed or bool(self.proposal and self.proposal[0] != self.frame)
+
+
+class Cropping(Model):
+    """The clerk works on the `current` one of the `pieces`. Where `several` may be taken, the ticked ones are."""
+
+    def __init__(self, tasks: Tasks, pages: Sequence[Scan], ended: Callable[[Chosen], None], several: bool) -> None:
+        super().__init__()
+        self.pages, self.several, self._ended = pages, several, ended
+        self.finding, self.cleaning = Activity(tasks), Activity(tasks, Lane.COUNTER)
+        self.page = 0
+        self.views: list[Scan] = []
+        self.pieces: list[Piece] = []
+        self.current: Piece | None = None
+        self.finding.start("Looking for signatures", self._find, self._propose)
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.current.frame if self.current else None
+
+    @property
+    def chosen(self) -> list[Piece]:
+        return [piece for piece in self.pieces if (piece.is_ticked if self.several else piece is self.current)]
+
+    @property
+    def is_ready(self) -> bool:
+        return 0 < len(self.chosen) <= MOST_ON_CARD and all(piece.is_ready for piece in self.chosen)
+
+    def turn_to(self, page: int) -> None:
+        self.page = page
+        self.choose(next((piece for piece in self.pieces if piece.frame.page == page), None))
+
+    def choose(self, piece: Piece | None) -> None:
+        self.current, self.page = piece, piece.frame.page if piece else self.page
+        self.changed.emit()
+
+    def tick(self, piece: Piece, is_ticked: bool) -> None:
+        piece.is_ticked = is_ticked
+        self.choose(piece)
+
+    def add(self, frame: Frame) -> None:
+        """A frame of the clerk's own. Where one signature is wanted, it takes the place of their last."""
+        self.current = Piece(frame)
+        self.pieces = [*(piece for piece in self.pieces if self.several or piece.proposal), self.current]
+        self.place(frame)
+
+    def place(self, frame: Frame) -> None:
+        """Move the current piece's frame. What was rubbed out comes back."""
+        if not (piece := self.current):
+            self.add(frame)
+            return
+        is_proposed = piece.proposal and piece.proposal[0] == frame
+        piece.frame = frame if is_proposed else frame.bounded(self.pages[frame.page].grey.shape)
+        piece.is_stale, piece.is_rubbed, piece.rubs = True, False, []
+        self._clean_next()
+
+    def rub(self, rub: Rub) -> None:
+        if (piece := self.current) and piece.crop and (piece.rubs or not piece.is_stale):
+            piece.is_stale, piece.is_rubbed, piece.rubs = True, True, [*piece.rubs, rub]
+            self._clean_next()
+
+    def undo(self) -> None:
+        if piece := self.current:
+            self.place(piece.proposal[0] if piece.proposal else piece.frame)
 
     def end(self, use: bool) -> None:
         self.finding.cancel()
         self.cleaning.cancel()
-        self._ended(self._result if use else None)
+        crops = [piece.crop for piece in self.chosen] if use and self.is_ready else []
+        self._ended([(crop.file, crop.scan) for crop in crops if crop and crop.file])
 
-    def _find(self, progress: Progress) -> tuple[list[Scan], dict[Frame, Box]]:
-        pages = track(self.pages, "Looking for the signature", progress)
-        found = [(box, index) for index, page in enumerate(pages) for box in locate(page)]
-        found.sort(key=lambda pair: -pair[0].confidence)
-        frames: dict[Frame, Box] = {}
-        for box, index in found:
-            frame = Frame.around(index, box, self.pages[index].grey.shape)
-            is_new = not any(other.page == index and other.holds(frame.centre) for other in frames)
-            if is_new and box.confidence >= WORTH_PROPOSING and len(frames) < MOST_PROPOSALS:
-                frames[frame] = box
-        return [_shrunk(page) for page in self.pages], frames
+    def _find(self, progress: Progress) -> tuple[list[Scan], list[Piece]]:
+        pages = enumerate(track(self.pages, "Looking for signatures", progress))
+        found = [piece for index, page in pages for piece in _proposals(index, page)]
+        pieces = sorted(found, key=lambda piece: not piece.is_ticked)[:MOST_PROPOSALS]
+        for number, piece in enumerate(pieces, 1):
+            piece.crop = _clean(self._cutter(piece), self._name(number))
+        pieces = [piece for piece in pieces if piece.is_ready]
+        for piece in pieces[MOST_ON_CARD:]:
+            piece.is_ticked = False
+        return [_shrunk(page) for page in self.pages], pieces
 
-    def _propose(self, found: tuple[list[Scan], dict[Frame, Box]]) -> None:
-        self.views, self.proposals = found
-        self.place(next(iter(self.proposals), None))
+    def _propose(self, found: tuple[list[Scan], list[Piece]]) -> None:
+        self.views, self.pieces = found
+        self.choose(next(iter(self.pieces), None))
 
-    def _clean(self, frame: Frame) -> tuple[SignatureFile, Scan, Scan]:
+    def _clean_next(self) -> None:
+        """Starting anew cancels the run before, whose piece stays stale until its turn comes again."""
+        if piece := next((one for one in (self.current, *self.pieces) if one and one.is_stale), None):
+            work = partial(_clean, self._cutter(piece), self._name(self.pieces.index(piece) + 1))
+            self.cleaning.start("Cleaning", lambda _: work(), partial(self._show, piece))
+        self.changed.emit()
+
+    def _cutter(self, piece: Piece) -> Callable[[], Scan]:
         """A proposal is followed to the ends of its strokes. The clerk's own frame is taken at its word."""
-        page = self.pages[frame.page]
-        chosen = crop(page, self.proposals[frame]) if frame in self.proposals else cut(page, frame)
-        file = SignatureFile(f"{PurePath(page.name).stem} (crop).png", encode_png(chosen))
-        scan = file.decode()
-        assert isinstance(scan, Scan)
-        return file, scan, Scan((255 - 235 * find_ink(scan)).astype(np.uint8))
+        if piece.rubs and piece.crop:
+            return partial(_rubbed, piece.crop.scan, piece.rubs)
+        if piece.proposal and piece.proposal[0] == piece.frame:
+            return piece.proposal[1]
+        return partial(cut, self.pages[piece.frame.page], piece.frame)
 
-    def _show(self, result: tuple[SignatureFile, Scan, Scan]) -> None:
-        self._result, self.cleaned = result[:2], result[2]
-        self.changed.emit()
+    def _name(self, number: int) -> str:
+        return f"{PurePath(self.pages[0].name).stem} (crop{f' {number}' * self.several}).png"
 
-    def _refuse(self, error: Exception) -> None:
-        self.cleaned = None
-        self.problem = sentence(error.problem) if isinstance(error, FileError) else explain(error)
-        self.changed.emit()
+    def _show(self, piece: Piece, crop: Crop) -> None:
+        piece.crop, piece.is_stale, piece.rubs = crop, False, []
+        self._clean_next()
+
+
+def _proposals(index: int, page: Scan) -> Iterator[Piece]:
+    """The signatures, ticked, and then what else might be one."""
+    surveyed, frames = survey(page), list[Frame]()
+    for box in (*surveyed.signatures, *(box for box in surveyed.boxes if box.confidence >= WORTH_PROPOSING)):
+        frame = Frame.around(index, surveyed.straightened.corners(box), page.grey.shape)
+        if not any(other.holds(frame.centre) for other in frames):
+            frames.append(frame)
+            yield Piece(frame, (frame, partial(surveyed.crop, box)), box in surveyed.signatures)
+
+
+def _clean(cutter: Callable[[], Scan], name: str) -> Crop:
+    """The crop is read back from its file, so that what is shown is what will be judged."""
+    file = SignatureFile(name, encode_png(scan := cutter()))
+    try:
+        read = file.decode()
+        assert isinstance(read, Scan)
+        ink = cv2.resize(find_ink(read), read.grey.shape[::-1])
+    except FileError as error:
+        return Crop(scan, problem=sentence(error.problem))
+    return Crop(read, Scan((255 - 235 * ink).astype(np.uint8)), file)
+
+
+def _rubbed(scan: Scan, rubs: Sequence[Rub]) -> Scan:
+    mask = np.zeros_like(scan.grey)
+    for rub in rubs:
+        path = np.rint([*rub.path, rub.path[-1]]).astype(np.int32)  # a line needs two points
+        cv2.polylines(mask, [path], False, (1,), max(1, round(rub.width)))
+    return paint_over(scan, mask.view(bool))
 
 
 def _shrunk(page: Scan) -> Scan:
     factor = min(1.0, VIEW_SIDE / max(page.grey.shape))
     size = [max(1, round(factor * side)) for side in page.grey.shape[::-1]]
-    return replace(page, grey=np.asarray(cv2.resize(page.grey, size, interpolation=cv2.INTER_AREA), np.uint8))
+    return page.mapped(lambda pixels: cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import PureWindowsPath
 from uuid import uuid4
 
-from paraph.pages import NoSignatureFoundError, SeveralSignaturesError, find_signature
+from paraph.pages.framing import is_bare, is_in_one_piece
 from paraph.reading.files import StrPath, decode_pages, has_pages, list_files
 from paraph.signatures import Scan, Signature
 from paraph.vault import SignatureFile
 from paraph_desktop.models import scanners
-from paraph_desktop.models.cropping import Cropping
+from paraph_desktop.models.cropping import Chosen, Cropping
 from paraph_desktop.models.events import Event, Model
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane, ignore
@@ -85,14 +85,14 @@ class Intake(Model):
         self.changed.emit()
 
     def crop(self, pages: Sequence[Scan], *, again: bool = False) -> None:
-        def cropped(result: tuple[SignatureFile, Signature] | None) -> None:
+        def cropped(chosen: Chosen) -> None:
             if cropping in self.croppings:
                 self.croppings.remove(cropping)
-                if result:
-                    self._take(Arrival(*result, pages, is_recropped=again))
+                for file, signature in chosen:
+                    self._take(Arrival(file, signature, pages, is_recropped=again))
                 self.changed.emit()
 
-        cropping = Cropping(self._shift.tasks, pages, cropped)
+        cropping = Cropping(self._shift.tasks, pages, cropped, several=self.most > 1)
         self.croppings.append(cropping)
         self.changed.emit()
 
@@ -109,14 +109,11 @@ def _read(file: SignatureFile, is_page: bool) -> Arrival | list[Scan]:
     if not has_pages(file.data):
         return Arrival(file, file.decode())
     pages = decode_pages(file.data, file.name)
-    if is_page or len(pages) > 1 or not _is_bare(pages[0]):
+    if is_page or len(pages) > 1 or not _needs_no_eye(pages[0]):
         return pages
     return Arrival(file, pages[0], pages)
 
 
-def _is_bare(page: Scan) -> bool:
-    """Whether the image is the signature, with nothing to cut away."""
-    try:
-        return find_signature([page]) is page
-    except (NoSignatureFoundError, SeveralSignaturesError):
-        return False
+def _needs_no_eye(page: Scan) -> bool:
+    """Whether the image is the signature, with nothing to cut away or to lift it off."""
+    return is_bare(page) and is_in_one_piece(page)

@@ -13,7 +13,14 @@ from paraph.signatures import Kind
 from paraph.vault import Vault
 
 LARGE_LIBRARIES = {"torch": "lib/libtorch_cpu.so", "llvmlite": "binding/libllvmlite.so"}
-MODULES = ("verdicts.verifier", "pages.detection", "synthetic", "evaluation.figures", "evaluation.projection")
+MODULES = (
+    "verdicts.verifier",
+    "pages.detection",
+    "scans.cleaning",
+    "synthetic",
+    "evaluation.figures",
+    "evaluation.projection",
+)
 
 _importing = threading.Lock()
 
@@ -35,6 +42,7 @@ def import_engine() -> None:
 def warm_engine(vault: Vault) -> None:
     """Judge a made-up signature of each kind, because the first call compiles and allocates."""
     import_engine()
+    from paraph.pages import locate
     from paraph.synthetic import SyntheticWriter
 
     verifier, writer = vault.settings.verifier(), SyntheticWriter(0)
@@ -47,5 +55,6 @@ def warm_engine(vault: Vault) -> None:
             continue
         first, second = engine.describe([sign(0), sign(1)])
         engine.score(engine.assemble_template([first])[0], [second])
+    locate(writer.genuine_scan(2))
     if len(lacking) == len(Kind):
         raise lacking[0]

@@ -5,19 +5,16 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from paraph.signatures import Floats, Scan, Signature, Trace
+from paraph.signatures import Floats, Pixels, Scan, Signature, Trace
 from paraph_desktop.look.theme import INK
 
 LEVELS = 12
 MOST_SEGMENTS, SEGMENTS_PER_PIXEL = 1500, 2.5  # of the width
 RAMP = ("#84A0CB", "#4C63B6", "#8E2C8F", "#D92B1F")  # from little to much; the line widens too
 GRAIN, LEAST_STRETCHED, DARKEST = 4, 80, 30  # grey levels
-
-Pixels = NDArray[np.uint8]
 
 
 @cache

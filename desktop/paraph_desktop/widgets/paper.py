@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from paraph.signatures import Floats, Signature, Trace
+from paraph.signatures import Floats, Pixels, Signature, Trace
 from paraph_desktop.look.theme import LIGHT, PAPER_QUIET, RADIUS, colours, font
 from paraph_desktop.widgets.dialogs import Sheet
-from paraph_desktop.widgets.drawing import Pixels, paint, placed
+from paraph_desktop.widgets.drawing import paint, placed
 from paraph_desktop.widgets.parts import button, label, row
 
 CAPTION_HEIGHT = 26

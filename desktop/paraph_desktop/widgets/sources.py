@@ -152,6 +152,7 @@ def _image_file(image: QImage) -> SignatureFile:
     flat.fill(Qt.GlobalColor.white)
     with QPainter(flat) as painter:
         painter.drawImage(0, 0, image)
-    grey = flat.convertToFormat(QImage.Format.Format_Grayscale8)
-    pixels = np.frombuffer(grey.constBits(), np.uint8).reshape(grey.height(), -1)[:, : grey.width()].copy()
+    rgb = flat.convertToFormat(QImage.Format.Format_RGB888)
+    rows = np.frombuffer(rgb.constBits(), np.uint8).reshape(rgb.height(), -1)
+    pixels = rows[:, : 3 * rgb.width()].reshape(rgb.height(), -1, 3).copy()
     return as_file(make_page(pixels, (dpi or 96, dpi or 96), name), name)
