@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from paraph_capture.errors import CaptureError
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, Tool
+from paraph_capture.pens.events import Pen, PenEvent, Phase, Point
+from paraph_capture.tools import Tool
 from paraph_capture.trace_file import Recording, Sample
 
 # Over a minute of writing at 360 samples a second, and well inside what the desk takes.

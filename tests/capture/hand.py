@@ -1,7 +1,8 @@
 """Pen events for tests that need no window."""
 
 from paraph_capture.pad import Area, Pad
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Tool
+from paraph_capture.pens.events import Pen, PenEvent, Phase
+from paraph_capture.tools import Tool
 
 from .driver import loops
 

@@ -11,8 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from paraph_capture.pens import android, evdev, windows
-from paraph_capture.pens.events import Phase, Tool
+from paraph_capture.pens.events import Phase
 from paraph_capture.pens.pointer import PointerSource
+from paraph_capture.tools import Tool
 
 from .hand import written
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, Tool, take_all
+from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, take_all
+from paraph_capture.tools import Tool
 
 ACTION_DOWN, ACTION_UP, ACTION_MOVE, ACTION_CANCEL = 0, 1, 2, 3
 ACTION_POINTER_DOWN, ACTION_POINTER_UP = 5, 6

@@ -11,7 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, Tool, take_all
+from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, take_all
+from paraph_capture.tools import Tool
 
 INPUT_EVENT = struct.Struct("llHHi")  # seconds, microseconds, type, code, value
 INPUT_ABSINFO = struct.Struct("6i")  # value, minimum, maximum, fuzz, flat, resolution

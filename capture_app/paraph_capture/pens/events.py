@@ -2,17 +2,13 @@
 
 from collections import deque
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from typing import Protocol, TypeVar
+
+from paraph_capture.tools import Tool
 
 T = TypeVar("T")
 Point = tuple[float, float]
-
-
-class Tool(StrEnum):
-    STYLUS = "stylus"
-    FINGER = "finger"
-    POINTER = "pointer"  # a mouse, or whatever the system passes off as one
 
 
 class Phase(Enum):

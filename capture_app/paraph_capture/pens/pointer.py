@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, Tool
+from paraph_capture.pens.events import Pen, PenEvent, Phase, Point
+from paraph_capture.tools import Tool
 
 
 class PointerSource:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from torch import Tensor
 
 from paraph.signatures import Floats, Signature, Trace
-
-POINTING_TOOLS = {"mouse", "finger", "touchpad"}
+from paraph.traces.rests import without_rests
+from paraph_capture.tools import is_pen
 
 Encoding = Mapping[str, Tensor]
 """A network's output for one signature. Every matcher gives a pooled `feature`; the rest is its own."""
@@ -43,8 +43,8 @@ class Description:
 def description_of(signature: Signature, encoding: Encoding) -> Description:
     if not isinstance(signature, Trace):
         return Description(signature.name, encoding, None, signature.drawn, signature)
-    with_pen = signature.metadata.get("tool", "").lower() not in POINTING_TOOLS
-    manner = Manner(signature.duration, len(signature.strokes), with_pen, signature.has_pressure, signature.y_known)
+    written, with_pen = without_rests(signature), is_pen(signature.metadata.get("tool", ""))
+    manner = Manner(written.duration, len(written.strokes), with_pen, signature.has_pressure, signature.y_known)
     return Description(signature.name, encoding, manner, False, signature)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from paraph.errors import NotASignatureError
 from paraph.signatures import LEAST_BREADTH, Floats, Trace, stroke_ends
+from paraph.traces.rests import without_rests
 
 RATE = 100  # frames a second
 MOST_LIFT_FRAMES = 8
@@ -20,7 +21,9 @@ def to_frames(trace: Trace) -> Trace:
 
 
 def to_path(trace: Trace) -> Floats:
-    """The trace's samples as `resample` gives them. A mark that is no signature is refused."""
+    """The trace's samples, without its rests, as `resample` gives them. A mark that is no signature is refused."""
+    _require_movement(trace)
+    trace = without_rests(trace)
     _require_signature(trace)
     path = resample(np.column_stack([trace.xy, trace.pressure, trace.time]))
     if len(path) < LEAST_FRAMES:
@@ -63,11 +66,14 @@ def _spread_repeats(time: Floats) -> Floats:
     return np.interp(np.arange(len(time)), new, time[new])
 
 
-def _require_signature(trace: Trace) -> None:
+def _require_movement(trace: Trace) -> None:
     if not trace.timed:
         raise NotASignatureError(trace.name, "the trace has no timing, so its movement cannot be judged")
     if not all(np.isfinite(column).all() for column in (trace.xy, trace.time, trace.pressure)):
         raise NotASignatureError(trace.name, "the trace holds values that are not numbers")
+
+
+def _require_signature(trace: Trace) -> None:
     ink = trace.xy[trace.pressure > 0]
     if not len(ink):
         raise NotASignatureError(trace.name, "the pen never touched the tablet")
