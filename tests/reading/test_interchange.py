@@ -106,6 +106,38 @@ def test_inkml_time_may_run_through_or_start_anew_with_each_stroke(body, times):
     assert np.allclose(inked(trace)[:, [0, 3]], np.c_[range(4), np.array(times) / 1000])
 
 
+STAMPS = """<definitions>
+    <timestamp xml:id="a" timeString="2027-01-02T09:30:01"/><timestamp xml:id="b" timestampRef="#a" timeOffset="500"/>
+    <timestamp xml:id="circle" timestampRef="#circle"/><timestamp xml:id="noon" timeString="noon"/>
+    <context xml:id="A" timestampRef="#a"/><context xml:id="B" timestampRef="#b"/>
+    <context xml:id="as-B" contextRef="#B"/></definitions>"""
+FIRST, SECOND = "0 0 0, 1 1 10", "2 2 0, 3 3 10"
+
+
+@pytest.mark.parametrize(
+    ("second", "begins"),
+    [
+        (f"<trace contextRef='#B'>{SECOND}</trace>", 0.5),
+        (f"<trace contextRef='#B' timeOffset='100'>{SECOND}</trace>", 0.6),
+        ("<trace contextRef='#B'>2 2 200, 3 3 210</trace>", 0.7),
+        (f"<traceGroup contextRef='#as-B'><trace>{SECOND}</trace></traceGroup>", 0.5),
+        (f"<context><timestamp timeString='2027-01-02T09:30:01.8'/></context><trace>{SECOND}</trace>", 0.8),
+        (f"<trace contextRef='#A'>{SECOND}</trace>", 0.16),
+        (f"<context timestampRef='#circle'/><trace>{SECOND}</trace>", 0.16),
+        (f"<context timestampRef='#noon'/><trace>{SECOND}</trace>", 0.16),
+    ],
+)
+def test_inkml_times_count_from_their_contexts_time_stamp(second, begins):
+    trace = read(ink(f"{STAMPS}<trace contextRef='#A'>{FIRST}</trace>{second}", "<channel name='T' units='ms'/>"))
+    assert inked(trace)[:, 3] == pytest.approx([0, 0.01, begins, begins + 0.01], abs=1e-5)
+
+
+def test_an_inkml_time_channel_may_name_its_own_origin():
+    body = f"{STAMPS}<trace contextRef='#A'>{FIRST}</trace>"
+    trace = read(ink(body, "<channel name='T' units='ms' respectTo='#b'/>"))
+    assert trace.started == datetime(2027, 1, 2, 9, 30, 1, 500_000)
+
+
 def test_inkml_leaves_out_the_air_and_joins_continued_traces():
     body = "<trace>0 0</trace><trace continuation='end'>1 1</trace><trace type='penUp'>2 2</trace><trace>3 3</trace>"
     trace = read(ink(body))

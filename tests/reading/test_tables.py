@@ -108,6 +108,11 @@ def test_a_column_may_say_when_the_pen_touches(heading, down, up):
     assert_same_signing(read([["x", "y", "t", heading], *rows]), pressure=False)
 
 
+def test_a_makers_own_names_are_known_by_their_key_word():
+    header = ["idx", "TILT_X", "SPLINE_X", "SPLINE_Y", "barrelPressure", "SENSOR_TIMESTAMP", "SENSOR_PRESSURE"]
+    assert_same_signing(read([header, *([0, y, x, y, 0.1, 1.7e12 + 1000 * t, p] for x, y, p, t in SAMPLES)]))
+
+
 def test_a_column_may_number_the_strokes():
     rows = [[number, *sample] for number, stroke in enumerate(TRACE.strokes) for sample in SAMPLES[stroke]]
     assert_same_signing(read([["stroke_id", "x", "y", "pressure", "time"], *rows]))
@@ -178,7 +183,6 @@ def changed(row, column, value):
         ([HEADERS[1], *five(), HEADERS[1], *five()], f"line {len(SAMPLES) + 2} has"),
         ([[str(value).replace(".", ",") for value in row] for row in five()], "quote decimal commas"),
         ([[number, *row] for number, row in enumerate(five())], "name further columns"),
-        (SAMPLES, "no header row names the columns"),
         ([["x", "y"], *([f'"{x:,}"', 5] for x in range(990, 1010))], "line 13 has '1,001', which seems to group"),
         ([["x", "y", "t (s)"], [1, 1, 0], [2, 2, 0.01], [3, 3, 1e18]], "more than a day"),
         ([HEADERS[1]], "no samples"),

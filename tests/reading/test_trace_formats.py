@@ -1,3 +1,5 @@
+import io
+import zipfile
 from contextlib import suppress
 from datetime import datetime
 
@@ -17,9 +19,13 @@ x y pressure date time
 2.5 3.5 0.6 2027-01-02 09:30:01.010000
 2.5 3.5 0.0 2027-01-02 09:30:01.020000
 """
-SVC = "4\n10 20 5000 0 1 1 1023\n11 21 5000 1 1 1 0\n30 40 5300 2 1 1 500\n31 41 5290 3 1 1 500\n"
-SIGCOMP_2009 = "ABCDE-012_345 3\n\t10 20 1023 1 1\n\t0 0 -4 0 0\n\t11 21 -3 1 1\n"
-SIGCOMP_2011 = "-10 20 0\r\n11 21 1023\r\n12 22 0\r\n"
+SVC = (
+    "6\n10 20 5000 0 1 1 1023\n11 21 5000 1 1 1 0\n12 22 5010 1 1 1 9\n"
+    "30 40 5310 2 1 1 500\n31 41 5320 3 1 1 500\n32 42 5330 1 1 1 500\n"
+)
+PRESSES = [f"{100 * n} {20 + n % 5} {93 * n}" for n in range(1, 12)]
+SIGCOMP_2009 = "ABCDE-012_345 13\n" + "".join(f"\t{row} 1 1\n" for row in PRESSES) + "\t0 0 -4 0 0\n\t11 21 -3 1 1\n"
+SIGCOMP_2011 = "".join(f"{row}\r\n" for row in ["-10 20 0", *PRESSES, "11 21 0", "12 22 0"])
 
 
 def read(text):
@@ -44,8 +50,8 @@ def test_a_signature_may_cross_midnight():
 
 def test_svc_strokes_start_at_even_buttons_and_tick_evenly():
     trace = read(SVC)
-    assert trace.strokes == [slice(0, 2), slice(3, 5)]
-    assert trace.time[trace.pressure > 0] == pytest.approx([0, 0.01, 0.31, 0.32])
+    assert trace.strokes == [slice(0, 3), slice(4, 7)]
+    assert trace.time[trace.pressure > 0] == pytest.approx([0, 0.01, 0.02, 0.32, 0.33, 0.34])
     assert trace.xy[0].tolist() == [10, -20]
 
 
@@ -55,14 +61,14 @@ def test_svc_task_1_has_no_pressure():
 
 def test_sigcomp_2009_drops_rows_out_of_range():
     trace = read(SIGCOMP_2009)
-    assert trace.xy.tolist() == [[10, -20], [11, -21]]
-    assert trace.pressure.tolist() == [1, 0]
+    assert trace.xy[-2:].tolist() == [[1100, -21], [11, -21]]
+    assert trace.pressure[-2:].tolist() == [1, 0]
 
 
 def test_sigcomp_2011_runs_at_200_hertz():
     trace = read(SIGCOMP_2011)
-    assert trace.time == pytest.approx([0, 0.005, 0.01])
-    assert trace.strokes == [slice(1, 2)]
+    assert trace.time == pytest.approx(np.arange(14) / 200)
+    assert trace.strokes == [slice(1, 12)]
 
 
 @pytest.mark.parametrize(
@@ -74,8 +80,9 @@ def test_sigcomp_2011_runs_at_200_hertz():
         (PARAPH[: PARAPH.rindex("2.5 3.5 0.0")], "cut short"),
         (PARAPH.replace("trace: 1", "trace: 2"), "newer Paraph"),
         (PARAPH.replace("01.010", "00.010"), "backwards at line 5"),
-        (SVC[: SVC.rindex("31 41")], "announces 4 samples and has 3"),
-        (SIGCOMP_2011[:-4], "line 3 has 2 values"),
+        (SVC[: SVC.rindex("32 42")], "announces 6 samples and has 5"),
+        (SIGCOMP_2009[: SIGCOMP_2009.rindex("11 21")], "announces 13 samples and has 12"),
+        (SIGCOMP_2011[:-4], "line 14 has 2 values"),
         ("Dear Sir,\n", "neither an image nor a trace"),
         ("", "empty"),
     ],
@@ -89,6 +96,36 @@ def test_a_bad_trace_is_refused_with_its_cause(text, cause):
 def test_a_table_saved_as_unicode_text_is_refused_with_the_cure(text):
     with pytest.raises(paraph.ParaphError, match=r'save it as "CSV UTF-8".*UTF-16'):
         paraph.decode_signature(text.encode("utf-16"), "trace.txt")
+
+
+def zipped(member):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr(member, "<a/>")
+    return buffer.getvalue()
+
+
+NOT_SIGNATURES = {
+    "ASCII cash letter": (b"\0\0\0P" + b"0103T".ljust(9000), "X9.37 file of cheques"),
+    "EBCDIC cash letter": (b"\0\0\0P" + "0103T".ljust(80).encode("cp037"), "X9.37 file of cheques"),
+    "zip": (zipped("word/document.xml"), "zip archive or an office document"),
+    "random bytes": (np.random.default_rng(0).bytes(5000), "binary file"),
+    "binary that starts as JSON does": (b"{" + np.random.default_rng(0).bytes(5000), "binary file"),
+    "zeros": (bytes(5000), "binary file"),
+    "letter": (b"Dear Sir,\n", "neither an image nor a trace"),
+}
+
+
+@pytest.mark.parametrize("kind", NOT_SIGNATURES)
+def test_a_file_that_is_no_table_is_named_for_what_it_is(kind):
+    data, cause = NOT_SIGNATURES[kind]
+    with pytest.raises(paraph.ParaphError, match=cause) as refusal:
+        paraph.decode_signature(data, "file")
+    assert "CSV" not in str(refusal.value)
+
+
+def test_a_workbook_is_refused_with_the_cure():
+    with pytest.raises(paraph.ParaphError, match=r"spreadsheet.*CSV UTF-8"):
+        paraph.decode_signature(zipped("xl/workbook.xml"), "trace.xlsx")
 
 
 @given(st.sampled_from([PARAPH, SVC, SIGCOMP_2009, SIGCOMP_2011]), st.integers(0, 180), st.integers(0, 9), st.text())

@@ -23,6 +23,12 @@ NAMES = [
         ("lift", r"(is)?pen(up|lift)|(in)?air|hover(ing)?"),
     )
 ]
+# A maker's own names, such as SPLINE_X or SENSOR_TIMESTAMP, have one of these among their words.
+KEY_WORDS = {"x": {"x"}, "y": {"y"}, "pressure": {"pressure", "force"}, "time": {"time", "timestamp"}}
+OTHER_QUANTITY = re.compile(
+    r"d|v|a|delta|diff|step|tilt|angle|orientation|rot.*|gyro.*|vel.*|speed|acc.*|tangential|barrel"
+    r"|min.*|max.*|mean|total|start|end|size|scale|resolution|dpi|zone"
+)
 TIME_UNITS = {
     **dict.fromkeys(("s", "sec", "secs", "seconds"), "s"),
     **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), "ms"),
@@ -46,20 +52,30 @@ class Columns:
 BARE_FIVE = Columns({"x": 0, "y": 1, "pressure": 2, "date": 3, "time": 4}, 5)
 
 
-def name_columns(header: Sequence[str]) -> Columns | None:
-    """The columns under a header row, or None if it names no x and y."""
+def name_columns(header: Sequence[str], qualified: bool = False) -> Columns | None:
+    """The columns under a header row, or None if it names no x and y. With `qualified`, `SPLINE_X` names x."""
     headings = [_heading(cell) for cell in header]
     index: dict[str, int] = {}
     for role, pattern in NAMES:
         for column, (heading, unit) in enumerate(headings):
             if pattern.fullmatch(heading) and (heading or unit in TIME_UNITS):
                 index.setdefault(role, column)
+    for role, keys in KEY_WORDS.items():
+        if role not in index and (qualified or role not in ("x", "y")):
+            fitting = [column for column, cell in enumerate(header) if _is_qualified(cell, keys)]
+            if len(fitting) == 1 and fitting[0] not in index.values():
+                index[role] = fitting[0]
     if not {"x", "y"} <= index.keys():
         return None
     width = max(column for column, cell in enumerate(header) if cell.strip()) + 1
     if width == BARE_FIVE.width and index.items() >= {("x", 0), ("y", 1), ("date", 3)} and 2 not in index.values():
         index.setdefault("pressure", 2)  # under a name in another language
     return Columns(index, width, {role: headings[column][1] for role, column in index.items()})
+
+
+def _is_qualified(cell: str, keys: set[str]) -> bool:
+    words = {word.lower() for word in WORD.findall(cell)}
+    return bool(words & keys) and not any(map(OTHER_QUANTITY.fullmatch, words))
 
 
 def _heading(cell: str) -> tuple[str, str]:

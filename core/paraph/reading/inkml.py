@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
@@ -14,6 +15,7 @@ from paraph.errors import UnreadableFileError
 from paraph.reading.inkml_points import decode_points
 from paraph.reading.limits import MAX_NESTING, MAX_XML_PARTS
 from paraph.reading.samples import (
+    LONGEST_SIGNING,
     MILLIMETRES,
     even_time,
     keep_down,
@@ -25,7 +27,7 @@ from paraph.reading.samples import (
     stroke_starts,
     unit_pressure,
 )
-from paraph.reading.timing import CLOCK_JITTER, SECONDS, read_counter, time_unit
+from paraph.reading.timing import CLOCK_JITTER, EPOCH_SECONDS, SECONDS, read_counter, time_unit
 from paraph.signatures import Floats, Trace
 
 NAMESPACE = "http://www.w3.org/2003/InkML"
@@ -36,12 +38,16 @@ USUAL_LIFT = 0.15  # seconds, for files that time each stroke but not the pauses
 
 @dataclass(frozen=True)
 class Channel:
-    """A stored value times `factor` is in millimetres or seconds if `physical`. `most` is 0 if unstated."""
+    """A stored value times `factor` is in millimetres or seconds if `physical`. `most` is 0 if unstated.
+
+    `origin` is the moment that a time channel counts from, in seconds, if it names one.
+    """
 
     index: int
     factor: float = 1.0
     physical: bool = False
     most: float = 0.0
+    origin: float | None = None
 
 
 @dataclass(frozen=True)
@@ -58,8 +64,11 @@ DEFAULT_FORMAT = TraceFormat({"X": Channel(0), "Y": Channel(1)}, 2)
 
 @dataclass(frozen=True)
 class Stroke:
+    """`origin` is the moment that its times count from, in seconds."""
+
     element: Element
     format: TraceFormat
+    origin: float
     values: dict[str, Floats]
 
     def __len__(self) -> int:
@@ -70,11 +79,13 @@ def parse_inkml(data: bytes, name: str) -> Trace:
     root = _load(data, name)
     require_sample_count(sum((trace.text or "").count(",") + 1 for trace in root.iter("trace")), name)
     strokes = []
-    for number, (element, format) in enumerate(Document(root, name).traces(), 1):
+    for number, (element, format, origin) in enumerate(Document(root, name).traces(), 1):
         if (element.text or "").strip() and element.get("type") != "penUp":
             wanted = {key: channel.index for key, channel in format.channels.items()}
             stored = decode_points(element.text or "", wanted, format.regular, name, f"trace {number}")
-            strokes.append(Stroke(element, format, {k: v * format.channels[k].factor for k, v in stored.items()}))
+            values = {key: column * format.channels[key].factor for key, column in stored.items()}
+            own = format.channels["T"].origin if "T" in values else None
+            strokes.append(Stroke(element, format, origin if own is None else own, values))
     if not strokes:
         raise UnreadableFileError(name, "the trace has no samples")
 
@@ -116,7 +127,7 @@ def encode_inkml(trace: Trace) -> bytes:
 
 
 class Document:
-    """Finds each trace's format, through the contexts and references that InkML allows."""
+    """Finds each trace's format and time stamp, through the contexts and references that InkML allows."""
 
     def __init__(self, root: Element, name: str) -> None:
         self.root, self.name = root, name
@@ -125,20 +136,49 @@ class Document:
         self.formats = {format: self._format(format, sources.get(format)) for format in root.iter("traceFormat")}
         self._found: dict[Element, TraceFormat | None] = {}
 
-    def traces(self) -> list[tuple[Element, TraceFormat]]:
+    def traces(self) -> list[tuple[Element, TraceFormat, float]]:
         """Those on the page or, failing any, those that are only defined. A lone format serves unreferenced."""
         format = next(iter(self.formats.values())) if len(self.formats) == 1 else DEFAULT_FORMAT
-        defined = (trace for group in self.root.findall("definitions") for trace in self._walk(group, format))
-        return list(self._walk(self.root, format)) or list(defined)
+        defined = (trace for group in self.root.findall("definitions") for trace in self._walk(group, format, 0))
+        return list(self._walk(self.root, format, 0)) or list(defined)
 
-    def _walk(self, parent: Element, format: TraceFormat) -> Iterator[tuple[Element, TraceFormat]]:
+    def _walk(
+        self, parent: Element, format: TraceFormat, origin: float
+    ) -> Iterator[tuple[Element, TraceFormat, float]]:
         for element in parent:
-            if element.tag in ("context", "traceFormat"):
-                format = self._format_of(element) or format
-            elif element.tag == "traceGroup":
-                yield from self._walk(element, self._format_of(element) or format)
-            elif element.tag == "trace":
-                yield element, self._format_of(element) or format
+            if element.tag in ("context", "traceFormat", "traceGroup", "trace"):
+                stamp = self._timestamp_of(element)
+                own = self._format_of(element) or format, origin if stamp is None else self._moment(stamp)
+                if element.tag == "traceGroup":
+                    yield from self._walk(element, *own)
+                elif element.tag == "trace":
+                    yield element, *own
+                else:
+                    format, origin = own
+
+    def _referred(self, element: Element, attribute: str) -> Element | None:
+        return self.by_id.get(element.get(attribute, "").removeprefix("#"))
+
+    def _timestamp_of(self, element: Element | None, depth: int = 0) -> Element | None:
+        if element is None or depth > MAX_NESTING:
+            return None
+        for stamp in (element.find("timestamp"), self._referred(element, "timestampRef")):
+            if stamp is not None:
+                return stamp
+        return self._timestamp_of(self._referred(element, "contextRef"), depth + 1)
+
+    def _moment(self, stamp: Element | None, depth: int = 0) -> float:
+        """A <timestamp> in seconds since 1970. One that is missing or cannot be read is 0."""
+        if stamp is not None and depth <= MAX_NESTING:
+            with suppress(UnreadableFileError, ValueError, OverflowError, OSError):
+                if "time" in stamp.attrib:
+                    base = _attribute(stamp, "time", self.name) / 1000
+                elif "timeString" in stamp.attrib:
+                    base = datetime.fromisoformat(stamp.attrib["timeString"]).timestamp()
+                else:
+                    base = self._moment(self._referred(stamp, "timestampRef"), depth + 1)
+                return base + _attribute(stamp, "timeOffset", self.name) / 1000
+        return 0
 
     def _format_of(self, element: Element | None, depth: int = 0) -> TraceFormat | None:
         if element is None or depth > MAX_NESTING:
@@ -146,8 +186,7 @@ class Document:
         if element not in self._found:
             self._found[element] = self.formats.get(element)  # which also ends a circle of references
             for tag in ("traceFormat", "inkSource", "context"):
-                referred = self.by_id.get(element.get(f"{tag}Ref", "").removeprefix("#"))
-                for link in (element.find(tag), referred):
+                for link in (element.find(tag), self._referred(element, f"{tag}Ref")):
                     self._found[element] = self._found[element] or self._format_of(link, depth + 1)
         return self._found[element]
 
@@ -177,7 +216,8 @@ class Document:
             units, factor = resolution.get("units", units).removeprefix("1/"), factor / steps
         size = (SECONDS if channel.get("name", "").upper() == "T" else MILLIMETRES).get(units)
         factor *= size or 1
-        return Channel(index, factor, bool(size), _attribute(channel, "max", self.name) * factor)
+        origin = self._moment(self._referred(channel, "respectTo")) if "respectTo" in channel.attrib else None
+        return Channel(index, factor, bool(size), _attribute(channel, "max", self.name) * factor, origin)
 
 
 def _load(data: bytes, name: str) -> Element:
@@ -211,15 +251,25 @@ def _in_time(strokes: list[Stroke], name: str) -> tuple[list[Stroke], Floats | N
     if not all(stroke.format.channels["T"].physical for stroke in strokes if "T" in stroke.values):
         unit = time_unit(max(times, key=np.ptp), name)
         times = [time * unit for time in times]
-    if len(times) > 1 and np.ptp([time[0] for time in times]) < min(CLOCK_JITTER, max(map(np.ptp, times))):
-        # Each stroke's clock starts anew.
-        if any("timeOffset" in stroke.element.attrib for stroke in strokes):
-            offsets = np.array([_attribute(stroke.element, "timeOffset", name) / 1000 for stroke in strokes])
-        else:
-            offsets = np.cumsum([0, *(np.ptp(time) + USUAL_LIFT for time in times[:-1])])
-        times = [time + offset for time, offset in zip(times, offsets, strict=True)]
+    restarts = len(times) > 1 and np.ptp([time[0] for time in times]) < min(CLOCK_JITTER, max(map(np.ptp, times)))
+    if restarts and any("timeOffset" in stroke.element.attrib for stroke in strokes):
+        offsets = (_attribute(stroke.element, "timeOffset", name) / 1000 for stroke in strokes)
+        times, restarts = [time + offset for time, offset in zip(times, offsets, strict=True)], False
+    stamped = [time + stroke.origin for time, stroke in zip(times, strokes, strict=True)]
+    if times[0][0] < EPOCH_SECONDS[0] and _is_one_signing(stamped):
+        times = stamped
+    elif restarts:
+        pauses = np.cumsum([0, *(np.ptp(time) + USUAL_LIFT for time in times[:-1])])
+        times = [time + pause for time, pause in zip(times, pauses, strict=True)]
     order = sorted(range(len(strokes)), key=lambda index: float(times[index][0]))
     return [strokes[index] for index in order], *read_counter(np.concatenate([times[i] for i in order]), name, unit=1)
+
+
+def _is_one_signing(times: list[Floats]) -> bool:
+    """Whether strokes at these times follow one another, as one pen's do."""
+    begins, ends = np.array(sorted((time[0], time[-1]) for time in times)).T
+    follow = (begins[1:] > begins[:-1]) & (begins[1:] >= ends[:-1] - CLOCK_JITTER)
+    return bool(follow.all() and ends[-1] - begins[0] <= LONGEST_SIGNING)
 
 
 def _pressure(strokes: list[Stroke], name: str) -> Floats:

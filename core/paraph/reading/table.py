@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from paraph.errors import UnreadableFileError
 from paraph.reading.columns import BARE_FIVE, Columns, name_columns
-from paraph.reading.samples import require_sample_count
-from paraph.reading.timing import has_clock
+from paraph.reading.samples import PLAIN_MARKS, require_sample_count
+from paraph.reading.timing import EPOCH_SECONDS, has_clock
 
 NUMBER = re.compile(r"\s*[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
 DIGIT = re.compile(r"\d")
@@ -19,12 +19,11 @@ MOST_TITLE_LINES = 100
 
 @dataclass(frozen=True)
 class Table:
-    """`lines` has each row's line number. `named` is whether a header row gave the `columns`."""
+    """`lines` has each row's line number. `columns` is None if no header names them and they are not the bare five."""
 
     rows: list[list[str]]
     lines: list[int]
-    columns: Columns
-    named: bool
+    columns: Columns | None
     separator: str
 
     def place(self, row: int) -> str:
@@ -55,10 +54,12 @@ def find_table(lines: Sequence[str], name: str) -> Table | None:
         return None
     require_sample_count(len(body) - start, name)
     rows = _split([line for _, line in body[start:]], separator)
-    if columns and "time" not in columns.index and _is_bare_five(columns, rows[0]):
-        columns = None
     numbers = [number for number, _ in body[start:]]
-    return Table(rows, numbers, columns or BARE_FIVE, bool(columns), separator)
+    if not columns and (above := [line for number, line in filled[:MOST_TITLE_LINES] if number < numbers[0]]):
+        columns = _header(above[-1], qualified=True)
+    # A header that names no time may stand over the five columns all the same, in another language.
+    may_be_five = not columns or ("time" not in columns.index and columns.index.items() <= BARE_FIVE.index.items())
+    return Table(rows, numbers, BARE_FIVE if may_be_five and _is_bare_five(rows) else columns, separator)
 
 
 def _separator(row: str) -> str:
@@ -88,18 +89,39 @@ def _is_row(line: str, separator: str) -> bool:
     return sum(numeric) >= 2
 
 
-def _header(line: str) -> Columns | None:
+def _header(line: str, qualified: bool = False) -> Columns | None:
     if "x" not in line.lower() or "\0" in line.strip(BLANK):
         return None
     line = line.lstrip("#/ ")
     separator = next((mark for mark in ";|\t," if mark in line), " ")
-    columns = name_columns(_split([re.sub(r" (?=[(\[])", "", line)], separator)[0])
+    columns = name_columns(_split([re.sub(r" (?=[(\[])", "", line)], separator)[0], qualified)
     # A sentence such as "x and y are in mm" is no header.
     if columns and separator == " " and 2 * len(columns.index) <= columns.width and columns.index["y"] != 1:
         return None
     return columns
 
 
-def _is_bare_five(columns: Columns, row: Sequence[str]) -> bool:
-    """Whether a header that names no time stands over the five columns all the same, in another language."""
-    return columns.index.items() <= BARE_FIVE.index.items() and has_clock(" ".join(row[3:]))
+def _is_bare_five(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether x, y and pressure are followed by a clock, by a date and a numeric time, or by an epoch time."""
+    first, middle = rows[0], rows[len(rows) // 2]
+    if any(
+        has_clock(" ".join(row[3:])) and (NUMBER.fullmatch(row[2]) or not row[2].strip()) for row in (first, middle)
+    ):
+        return True
+    if len(first) < 4:
+        return False
+    if any(cell.strip() for cell in first[4:]):
+        return len({tuple(row[3:4]) for row in rows}) <= 2 and sum(map(str.isdigit, first[3])) >= 4
+    if not NUMBER.fullmatch(first[3]) or _number(first[3]) <= EPOCH_SECONDS[0]:
+        return False
+    return not any(_only_rises([cell for row in rows for cell in row[column : column + 1]]) for column in (0, 2))
+
+
+def _only_rises(cells: Sequence[str]) -> bool:
+    """As a count or a second clock does, and neither x nor a pressure."""
+    values = [_number(cell) for cell in cells if NUMBER.fullmatch(cell)]
+    return len(set(values)) > 2 and values == sorted(values)
+
+
+def _number(cell: str) -> float:
+    return float(cell.translate(PLAIN_MARKS))

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.errors import UnreadableFileError
+from paraph.reading.columns import BARE_FIVE, Columns
 from paraph.reading.samples import PLAIN_MARKS, even_time, lift_pen, parse_numbers, unit_pressure
 from paraph.reading.table import NUMBER, Table
-from paraph.reading.timing import EPOCH_SECONDS, SECONDS, after_gaps, has_clock, read_clock, read_counter, steady
+from paraph.reading.timing import SECONDS, after_gaps, has_clock, read_clock, read_counter, steady
 from paraph.signatures import Floats
 
 PEN_DOWN = re.compile(r".*(down|start|begin)|true|yes|on|contact|touch")
@@ -33,13 +34,13 @@ class TableReader:
     them, and the columns to their right are counted from the row's end.
     """
 
-    def __init__(self, table: Table, name: str) -> None:
-        self.table, self.name, self.index = table, name, table.columns.index
+    def __init__(self, table: Table, columns: Columns, name: str) -> None:
+        self.table, self.columns, self.name, self.index = table, columns, name, columns.index
         stamp = sorted(self.index[role] for role in ("date", "time") if role in self.index)
         if len(stamp) == 2 and stamp[1] - stamp[0] > 1:
             stamp = [self.index["time"]]
-        self.first, self.last = (stamp[0], stamp[-1]) if stamp else (table.columns.width,) * 2
-        self.rows = [row if len(row) == table.columns.width else self._fit(at) for at, row in enumerate(table.rows)]
+        self.first, self.last = (stamp[0], stamp[-1]) if stamp else (columns.width,) * 2
+        self.rows = [row if len(row) == columns.width else self._fit(at) for at, row in enumerate(table.rows)]
 
     def cells(self, role: str) -> list[str]:
         column = self.index[role]
@@ -69,21 +70,23 @@ class TableReader:
         if has_clock(stamps[0]) or has_clock(stamps[len(stamps) // 2]):
             seconds, started = read_clock(stamps, self.name, place)
             return Timing(steady(seconds, self.name, place), started)
-        if not self.table.named:
-            self._require_date_and_counter()
-        role = "time" if self.table.named or self.has("time") else "date"
+        role = "date" if self.columns is BARE_FIVE and not self.has("time") else "time"
         if not self.has(role) or not np.ptp(counter := self.numbers(role)):
             return None
-        return Timing(*read_counter(counter, self.name, place, SECONDS.get(self.table.columns.units.get(role, ""))))
+        return Timing(*read_counter(counter, self.name, place, SECONDS.get(self.columns.units.get(role, ""))))
 
     def samples(self, timing: Timing | None) -> Floats:
         """Rows of x, y, pressure and seconds, with every lift marked, however the table shows it."""
         count = len(self.rows)
         pressure = self.numbers("pressure") if self.has("pressure") else np.ones(count)
-        pressure = unit_pressure(pressure, self.name, self.table.place) * self._touching()
-        samples = np.c_[self.numbers("x"), self.numbers("y"), pressure, timing.seconds if timing else even_time(count)]
+        xy, touching = np.c_[self.numbers("x"), self.numbers("y")], self._touching()
+        marks_starts = _marks_starts(~touching, xy)
+        pressure = unit_pressure(pressure, self.name, self.table.place) * (touching | marks_starts)
+        samples = np.c_[xy, pressure, timing.seconds if timing else even_time(count)]
         if self.has("stroke"):
             return lift_pen(samples, np.array([True, *(a != b for a, b in pairwise(self.cells("stroke")))]))
+        if marks_starts:
+            return lift_pen(samples, ~touching)
         if not np.trim_zeros(pressure).all():
             return samples
         if timing:
@@ -93,7 +96,7 @@ class TableReader:
 
     def _fit(self, at: int) -> list[str]:
         """A row with one cell for each column."""
-        row, width = list(self.table.rows[at]), self.table.columns.width
+        row, width = list(self.table.rows[at]), self.columns.width
         while len(row) > width and not row[-1].strip():
             row.pop()
         if len(row) <= width:
@@ -109,19 +112,12 @@ class TableReader:
                 return touching
         return np.ones(len(self.rows), bool)
 
-    def _require_date_and_counter(self) -> None:
-        """Without a header or a clock, only a date or an epoch time in the fourth place shows these to be our five."""
-        dates, first = set(self.cells("date")), self.rows[0][3]
-        if self.has("time"):
-            known = len(dates) <= 2 and sum(map(str.isdigit, first)) >= 4
-        else:
-            known = bool(NUMBER.fullmatch(first)) and self.numbers("date")[0] > EPOCH_SECONDS[0]
-        if not known:
-            raise UnreadableFileError(
-                self.name,
-                f"{self.table.place(0)} is not a row of x, y, pressure, date and time, "
-                "and no header row names the columns",
-            )
+
+def _marks_starts(off: NDArray[np.bool_], xy: Floats) -> bool:
+    """Whether a button is off for the first sample of each stroke, as many phones write it, and not in the air."""
+    steps = np.hypot(*np.diff(xy, axis=0).T)
+    is_alone = 4 * (off[1:] & off[:-1]).sum() < off.sum()
+    return bool(off[0] and is_alone and steps[off[1:]].sum() >= steps[1:][off[1:-1]].sum())
 
 
 def _switch(cells: Sequence[str]) -> NDArray[np.bool_]:

@@ -16,6 +16,8 @@ HOUR, DAY = 3600, 86_400
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 LONGEST_PERIOD = 0.3  # seconds between samples; a thousandth of it is still shorter than any pen's
 CLOCK_JITTER = 0.05  # seconds that time may step back
+MOST_BACKWARDS = 0.1  # of its whole span, in all its steps back together
+LEAST_EVEN_TICKS = 0.8  # the share of a clock's steps that lie near its usual one
 COARSEST_TICK = 0.09  # a spreadsheet keeps tenths of a second at best
 LEAST_LIFT_SECONDS, LIFT_PERIODS = 0.022, 2.5  # where no row marks a lift, a gap longer than both does
 EPOCH_SECONDS = (1e9, 1e10)  # from 2001 to 2286
@@ -37,6 +39,18 @@ HALF_DAY = re.compile(r"\b([ap])\.? ?m\b", re.IGNORECASE)
 
 def has_clock(stamp: str) -> bool:
     return any(clock.match(stamp) for clock in CLOCKS)
+
+
+def runs_onward(values: Floats) -> bool:
+    """Whether these could be time stamps: they rise, and step back hardly at all."""
+    steps = np.diff(values)
+    return bool(-steps[steps < 0].sum() < MOST_BACKWARDS * steps.sum())
+
+
+def is_clock(values: Floats) -> bool:
+    """Whether these are no position. Some people never move the pen left, but nobody moves it as a clock ticks."""
+    ticks = _ticks(values)
+    return runs_onward(values) and bool((np.abs(ticks / np.median(ticks) - 1) <= 0.3).mean() > LEAST_EVEN_TICKS)
 
 
 def read_clock(stamps: Sequence[str], name: str, place: Place) -> tuple[Floats, datetime | None]:

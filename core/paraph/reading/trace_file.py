@@ -6,9 +6,11 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from paraph.errors import UnreadableFileError
+from paraph.reading.columns import BARE_FIVE, Columns
 from paraph.reading.samples import MILLIMETRES, closed_samples, make_trace, notes_on, require_pressure
 from paraph.reading.table import find_table, read_comments
 from paraph.reading.table_trace import TableReader, Timing
+from paraph.reading.unnamed_columns import infer_columns
 from paraph.signatures import Floats, Trace
 
 VERSION_KEY, VERSION = "paraph-trace", "1"
@@ -27,14 +29,25 @@ def parse_trace_file(lines: Sequence[str], name: str) -> Trace | None:
         if version:
             raise UnreadableFileError(name, "the trace has no samples")
         return None
-    reader = TableReader(table, name)
+    columns = table.columns or (BARE_FIVE if version else infer_columns(table, name))
+    reader = TableReader(table, columns, name)
     timing = reader.timing()
     samples = _own_samples(reader, timing) if version else reader.samples(timing)
-    if (unit := table.columns.units.get("x")) in MILLIMETRES and unit == table.columns.units["y"]:
+    if (unit := columns.units.get("x")) in MILLIMETRES and unit == columns.units["y"]:
         samples[:, :2] *= MILLIMETRES[unit]
         metadata["unit"] = "mm"
     started = timing.started if timing else None
     return make_trace(samples, name, metadata, timed=bool(timing), y_known=bool(version), started=started)
+
+
+def parse_shape(lines: Sequence[str], name: str) -> Trace | None:
+    """Only x and y: the columns of these names, or else the first two."""
+    table = find_table(lines, name)
+    if table is None:
+        return None
+    columns = table.columns or Columns(BARE_FIVE.index, max(map(len, table.rows)))
+    reader = TableReader(table, Columns({axis: columns.index[axis] for axis in "xy"}, columns.width), name)
+    return make_trace(reader.samples(None), name, {}, timed=False, y_known=False)
 
 
 def encode_trace_file(trace: Trace, start: datetime | None = None) -> bytes:

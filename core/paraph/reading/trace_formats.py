@@ -9,10 +9,11 @@ import numpy as np
 from paraph.errors import UnreadableFileError
 from paraph.reading.iso_record import encode_iso_record, find_iso_record, parse_iso_record
 from paraph.reading.limits import MAX_LINE_LENGTH
+from paraph.reading.other_files import NO_SIGNATURE, SAVE_AS_CSV, UTF_16, binary_problem
 from paraph.reading.research_traces import parse_research_trace
 from paraph.reading.samples import require_sample_count
 from paraph.reading.signature_pad import encode_signature_pad, parse_signature_pad
-from paraph.reading.trace_file import encode_csv, encode_five_columns, encode_trace_file, parse_trace_file
+from paraph.reading.trace_file import encode_csv, encode_five_columns, encode_trace_file, parse_shape, parse_trace_file
 from paraph.signatures import Trace
 
 # XML and JSON start so, after any byte-order mark, or a code fence or comment that their parsers will then name.
@@ -23,16 +24,39 @@ JSON_START = re.compile(LEAD + rb"(\{|\[[\0\s]*+([\[\]{]|$))")
 LINES_PER_SAMPLE = 2  # some programs leave an empty line after each row
 
 
-def decode_trace(data: bytes, name: str) -> Trace | None:
-    """The trace in these bytes, or None if they are of no trace format."""
+def decode_trace(data: bytes, name: str) -> Trace:
+    """The trace in these bytes. If they are of no trace format, the error says what they are instead."""
     if (start := find_iso_record(data)) is not None:
         return parse_iso_record(data[start:], name)
+    try:
+        return _decode_text(data, name)
+    except UnreadableFileError as error:
+        if problem := binary_problem(data):
+            raise UnreadableFileError(name, problem) from error
+        raise
+
+
+def decode_shape(data: bytes, name: str) -> Trace | None:
+    """A table's x and y, without timing. A vault may hold tables whose other columns would be refused today."""
+    return parse_shape(_lines(data, name), name)
+
+
+def _decode_text(data: bytes, name: str) -> Trace:
     if XML_START.match(data):
         from paraph.reading.inkml import parse_inkml
 
         return parse_inkml(data, name)
     if JSON_START.match(data):
         return parse_signature_pad(data, name)
+    if UTF_16.match(data):
+        raise UnreadableFileError(name, f'a table must be UTF-8, so {SAVE_AS_CSV} and not as "Unicode text" (UTF-16)')
+    lines = _lines(data, name)
+    if trace := parse_research_trace(lines, name) or parse_trace_file(lines, name):
+        return trace
+    raise UnreadableFileError(name, NO_SIGNATURE)
+
+
+def _lines(data: bytes, name: str) -> list[str]:
     text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     require_sample_count(text.count("\n") // LINES_PER_SAMPLE - 100, name)
     lines = text.split("\n")
@@ -40,7 +64,7 @@ def decode_trace(data: bytes, name: str) -> Trace | None:
         raise UnreadableFileError(
             name, f"this is no image, and no trace either: a line passes the limit of {MAX_LINE_LENGTH:,} characters"
         )
-    return parse_research_trace(lines, name) or parse_trace_file(lines, name)
+    return lines
 
 
 def _encode_inkml(trace: Trace) -> bytes:
