@@ -1,6 +1,7 @@
 """What belongs to this computer."""
 
 from paraph_desktop.models.preferences import IDLE_MINUTES
+from paraph_desktop.models.scanners import FEEDER_OPTION
 from paraph_desktop.models.station import agreed
 from paraph_desktop.models.wording import counted
 from paraph_desktop.models.workspace import Workspace
@@ -23,7 +24,7 @@ class DeskPage(Page):
         idle.select(preferences.now.idle_minutes)
         self._scanner = Choice("Scanner", chosen=lambda value: preferences.set(scanner=value))
         self._find = button("Find", administration.find_scanners, "search")
-        options = entry("Scanner options", "Such as --source ADF", text=preferences.now.scanner_options)
+        options = entry("Scanner options", f"Such as {FEEDER_OPTION}", text=preferences.now.scanner_options)
         options.editingFinished.connect(lambda: preferences.set(scanner_options=options.text()))
         self._device = Choice("Processor", chosen=administration.set_device)
         password = button("Change password…", self._change_password)
