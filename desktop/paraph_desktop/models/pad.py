@@ -2,9 +2,13 @@
 
 import numpy as np
 
-from paraph.signatures import Trace
+from paraph.signatures import Floats, Trace, stroke_ends
+from paraph_capture.tools import Tool
 
 LIGHTEST_TOUCH = 0.001  # a pen can be down and report no pressure, which in a trace means up
+LEAST_TICK, LONGEST_TICK = 0.009, 0.016  # seconds; the clock that stamps events on Windows ticks every 10 to 16 ms
+MOST_CORRECTION = 0.75 * LONGEST_TICK
+PAUSE = 2.5 * LONGEST_TICK  # after a longer step, the pen or mouse had stopped reporting
 
 
 class Recording:
@@ -28,8 +32,34 @@ class Recording:
 
     def trace(self) -> Trace:
         rows = np.array(self.samples)
-        metadata = {"device": "Desktop pad", "tool": "mouse" if self._by_mouse else "stylus", "unit": "px"}
-        return Trace(rows[:, :2], rows[:, 3] - rows[0, 3], rows[:, 2], "signature", metadata)
+        tool = Tool.POINTER if self._by_mouse else Tool.STYLUS
+        metadata = {"device": "Desktop pad", "tool": tool.value, "unit": "px"}
+        time = pen_times(rows[:, 3], rows[:, 2])
+        return Trace(rows[:, :2], time - time[0], rows[:, 2], "signature", metadata)
 
     def _add(self, x: float, y: float, pressure: float, seconds: float) -> None:
         self.samples.append((x, y, pressure, max(seconds, self.samples[-1][3]) if self.samples else seconds))
+
+
+def pen_times(stamps: Floats, pressure: Floats) -> Floats:
+    """When the samples were taken. A pen reports at a steady rate, so stamps of a coarse clock are evened out."""
+    steps = np.diff(stamps)[(pressure[1:] > 0) & (pressure[:-1] > 0)]
+    if not steps.any() or np.median(steps[steps > 0]) < LEAST_TICK:
+        return stamps
+    time = stamps.copy()
+    for first, last in zip(*stroke_ends(pressure), strict=True):
+        stroke = stamps[first : last + 1]
+        runs = np.split(stroke, np.flatnonzero(np.diff(stroke) > PAUSE) + 1)
+        time[first : last + 1] = np.concatenate([_evened(run) for run in runs])
+    return np.maximum.accumulate(time)
+
+
+def _evened(stamps: Floats) -> Floats:
+    """The straight line through these stamps or, if ticks cannot explain their distance from it, through each half."""
+    if len(stamps) < 3:
+        return stamps
+    places = np.arange(len(stamps))
+    line = np.polyval(np.polyfit(places, stamps - stamps[0], 1), places) + stamps[0]
+    if np.abs(line - stamps).max() <= MOST_CORRECTION:
+        return line
+    return np.concatenate([_evened(half) for half in np.array_split(stamps, 2)])
