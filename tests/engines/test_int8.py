@@ -38,6 +38,16 @@ def test_a_processor_that_would_overflow_gets_float32(in_float32):
     assert [*map(float, result.stdout.split())] == pytest.approx(in_float32, abs=0.01)
 
 
+@pytest.mark.parametrize("call", ["__init__", "__call__", "add_to"])
+@pytest.mark.parametrize("failure", [AttributeError, RuntimeError])
+def test_a_pytorch_whose_kernels_fail_gets_float32(monkeypatch, call, failure):
+    def fail(*arguments):
+        raise failure("no such operator")
+
+    monkeypatch.setattr(int8._Convolution, call, fail)
+    assert int8.has_exact_int8.__wrapped__() is False
+
+
 @given(st.integers(0, 99), st.integers(1, 9), st.integers(1, 9))
 def test_bytes_are_pooled_as_floats_are(seed, rows, columns):
     generator = torch.Generator().manual_seed(seed)

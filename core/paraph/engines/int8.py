@@ -33,13 +33,22 @@ class Int8Backbone:
 
 @cache
 def has_exact_int8() -> bool:
-    """Without VNNI instructions, products are summed in 16 bits, and the largest overflow. So try those."""
+    """Without VNNI instructions, products are summed in 16 bits, and the largest overflow. So try those.
+
+    The kernels are private to PyTorch, and another version may lack them or take other arguments.
+    """
     if not (torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")):
         return False
     convolution = nn.Conv2d(64, 64, 3).requires_grad_(False)
     convolution.load_state_dict({"weight": torch.ones(64, 64, 3, 3), "bias": torch.zeros(64)})
     brightest = torch.full((1, 64, 8, 8), STEPS, dtype=torch.uint8)
-    return bool((_Convolution(convolution, 1, 64 * 3 * 3)(brightest) == STEPS).all())
+    try:
+        kernel = _Convolution(convolution, 1, 64 * 3 * 3)
+        alone = kernel(brightest)
+        added = kernel.add_to(torch.zeros_like(alone), 1.0, 0, brightest)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    return bool((alone == STEPS).all() and (added == STEPS).all())
 
 
 class _Convolution:
