@@ -2,10 +2,12 @@
 
 import os
 import secrets
+import time
 from contextlib import suppress
 from pathlib import Path
 
 PARTIAL = ".partial"
+REPLACE_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
 
 
 def write_whole(path: Path, data: bytes, mode: int = 0o666, staging: Path | None = None) -> None:
@@ -19,7 +21,7 @@ def write_whole(path: Path, data: bytes, mode: int = 0o666, staging: Path | None
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error  # the name that the user knows
     finally:
@@ -48,3 +50,13 @@ def discard_partial_files(folder: Path) -> None:
     """Remove what a crash in the middle of `write_whole` left behind."""
     for path in folder.glob(f".*{PARTIAL}"):
         path.unlink()
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while anyone has either file open, as a reader or a virus scanner does for a moment."""
+    for wait in REPLACE_WAITS:
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(wait)
+    partial.replace(path)

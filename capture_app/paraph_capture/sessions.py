@@ -19,6 +19,7 @@ from paraph_capture.files import discard_partial_files, make_private_folder, wri
 from paraph_capture.trace_file import Recording
 
 DEFAULT_COUNT, MAX_COUNT = 5, 50
+USB_MODE = 0o660  # from Android 11, adb reads an app's external files through their group
 CODE = re.compile(r"[^\W_]([\w.-]{0,38}[^\W_])?")
 # The corpus layout's own names, and the devices that Windows finds in every folder.
 RESERVED = re.compile(r"genuine|forged|consent\.json|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -65,13 +66,17 @@ class Session:
 
 
 class SessionStore:
-    """`corpus/` holds finished signatures and nothing else, so the desk can read or watch it as it is."""
+    """`corpus/` holds finished signatures and nothing else, so the desk can read or watch it as it is.
+
+    `exports` is Android's folder for copying over USB. Without it, exports are as private as the rest.
+    """
 
     def __init__(self, folder: Path, exports: Path | None = None) -> None:
         self._folder = make_private_folder(folder)
         self.corpus = make_private_folder(folder / "corpus")
         self._records = make_private_folder(folder / "sessions")
         self._exports = exports or folder / "exports"
+        self._over_usb = exports is not None
         self._exporting = threading.Lock()
         for place in (folder, self._exports):
             discard_partial_files(place)
@@ -146,6 +151,8 @@ class SessionStore:
         path = self._export_file(session)
         with self._exporting:
             write_private(path, self._zipped([session] if session else self.sessions()))
+            if self._over_usb:
+                path.chmod(USB_MODE)  # afterwards, because an app's umask takes the group's bits from a new file
         return path
 
     def delete(self, session: Session) -> None:

@@ -116,6 +116,17 @@ def test_only_the_user_can_read_what_is_stored(store, tmp_path):
     assert not any(path.stat().st_mode & 0o077 for path in [store.corpus, *files_under(tmp_path)])
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no mode bits")
+def test_adb_can_read_an_export_in_androids_usb_folder_through_its_group(tmp_path):
+    store = SessionStore(tmp_path / "storage", tmp_path / "usb")
+    collect(store, "W17")
+    umask = os.umask(0o077)  # an Android app's
+    try:
+        assert store.export().stat().st_mode & 0o777 == 0o660
+    finally:
+        os.umask(umask)
+
+
 def test_only_a_writer_whose_latest_word_allows_it_can_be_imitated(store):
     collect(store, "W17", may_be_imitated=True)
     collect(store, "W18", may_be_imitated=True)
