@@ -113,6 +113,7 @@ def test_a_title_that_ends_in_a_number_is_no_count():
 
 AMBIGUOUS = {
     "xytpah": "column 4, 5 or 6 could be the pressure",
+    "xytbpah": "column 5, 6 or 7 could be the pressure",
     "xyte": "column 3 or 4 could be the time",
     "xytu": "column 4 is neither a time, a pressure nor a button",
     "jxy": "column 1 could be the time or x",

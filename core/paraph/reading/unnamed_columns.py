@@ -58,7 +58,9 @@ def infer_columns(table: Table, name: str) -> Columns:
         if len(places) > 1:
             raise doubt(f"{_either(places)} could be the {WORDS.get(content, content.value)}")
     index = {"x": curves[0], "y": curves[1]} | {content.value: places[0] for content, places in found.items() if places}
-    pressures = curves[-1:] if contents == WITH_ANGLES else curves[2:]
+    pressures = curves[2:]
+    if contents == WITH_ANGLES and _swing(numbers[curves[-1]]) > max(_swing(numbers[at]) for at in curves[2:-1]):
+        pressures = curves[-1:]
     if len(pressures) > 1:
         raise doubt(f"{_either(pressures)} could be the pressure")
     for at in pressures:
@@ -110,6 +112,11 @@ def _of_numbers(values: Floats, may_be_position: bool) -> Content:
     if values[0] in (0, 1) and np.isin(steps, (0, 1)).all():
         return Content.STROKE
     return Content.TIME if (is_clock if may_be_position else runs_onward)(values) else Content.CURVE
+
+
+def _swing(values: Floats) -> float:
+    """The range as a share of the largest value. Pressure falls off at a lift, but a hand keeps its angles."""
+    return float(np.ptp(values) / np.abs(values).max())
 
 
 def _either(places: Sequence[int]) -> str:
