@@ -1,3 +1,4 @@
+import csv
 import io
 import re
 
@@ -48,6 +49,27 @@ def test_batch_reports_each_row_and_resumes(paraph, queries, tmp_path):
         assert [record.get("verdict") for record in finished.records] == ["accept", None, "reject"]
         assert (finished.status, finished.records[0]["resumed"]) == (2, resumed)
     assert '"good","\'=1+1","","accept"' in (tmp_path / "results.csv").read_text("utf-8-sig")
+
+
+def test_a_batch_run_again_gives_the_standing_outcome_with_the_engines_beside_it(
+    paraph, queries, tmp_path, other_model
+):
+    (tmp_path / "list.csv").write_text("C-1,good,317\n")
+    first = paraph("batch", "list.csv", "--json")
+    assert first.status == paraph("decide", first.records[0]["verification"], "reject").status == 0
+
+    again = paraph("batch", "list.csv", "--json", "--out", "results.csv")
+    [saved] = csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines())
+    for record in (again.records[0], saved):
+        assert (record["verdict"], record["engine_verdict"], record["decided_by"]) == ("reject", "accept", "ada")
+    table = paraph("batch", "list.csv")
+    assert re.search(r"good +reject .*Rejected by ada; Paraph's verdict was accept\.", table.out)
+    assert again.status == table.status == 1
+
+    [trial] = paraph("batch", "list.csv", "--json", "--engine", other_model).records
+    assert (trial["verdict"], trial["resumed"]) == ("reject", False)
+    assert trial["model"] != first.records[0]["model"]
+    assert paraph("verify", "C-1", "good", "--reference", "317", "--json").records[0]["verdict"] == "reject"
 
 
 def test_a_writers_life_from_search_to_erasure(paraph, queries, tmp_path):

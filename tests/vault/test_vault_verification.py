@@ -11,6 +11,7 @@ from PIL import Image
 from paraph.errors import FileError
 from paraph.vault import NotFoundError, SignatureFile, TamperedError, VaultError, settling
 from paraph.vault.likeness import Shape
+from paraph.vault.occasions import is_placeholder
 from paraph.verdicts.reasons import DRAWN
 
 
@@ -122,6 +123,58 @@ def test_checking_the_same_transaction_again_is_no_copy(enrolled, hand, sure):
 
     assert outcomes(enrolled, [cheque], reference="317", purpose="£2500") == ["review"]
     assert outcomes(enrolled, [cheque], reference="317", purpose="£25") == ["accept"]
+
+
+@pytest.mark.parametrize("purposes", [("", "£25", "£2500"), ("£25", "", "£2500")])
+def test_a_reference_covers_only_the_purpose_that_it_came_with(enrolled, sure, purposes):
+    verified = [enrolled.verifications.verify("C-1", sure("accept")[0], reference="317", purpose=p) for p in purposes]
+    assert [each.outcome for each in verified] == ["accept", "review", "review"]
+    assert all("but for another purpose" in each.verdict.reasons[0] for each in verified[1:])
+
+
+def test_a_placeholder_makes_no_copy_the_same_transaction(enrolled, sure):
+    cheque = sure("accept")[0]
+    first, copy = (enrolled.verifications.verify("C-1", cheque, reference="N/A", purpose="Cash") for _ in range(2))
+    assert (first.outcome, copy.outcome, copy.verification.reference) == ("accept", "review", "N/A")
+    assert "“N/A”, which names no transaction" in copy.verdict.reasons[0]
+    assert outcomes(enrolled, [cheque], again=first.verification.id) == ["accept"]
+
+
+def test_a_reference_needs_a_number_that_is_no_filler():
+    assert all(map(is_placeholder, ["", "N/A", "-", "none", "k. A.", "无", "0", "CHQ-000", "999999", "1.23457E+11"]))
+    assert not any(map(is_placeholder, ["1", "000317", "CHQ-99", "9990", "٣١٧", "7e41a"]))
+
+
+def test_a_rejection_stands_on_every_check_of_the_transaction_until_a_supervisor_lifts_it(enrolled, clerk, hand, sure):
+    def check(file):
+        return clerk.verifications.verify("C-1", file, reference="317").verification
+
+    cheque = sure("accept")[0]
+    before, decided = check(cheque), check(altered(cheque, hand))
+    clerk.verifications.decide(decided.id, "reject", "Stolen.")
+    after = check(cheque)
+    for record in (clerk.verifications.get(before.id), after):
+        assert (record.outcome, record.decided_by, record.decisions[-1].note) == ("reject", "bo", "Stolen.")
+    assert clerk.verifications.queue() == []
+    with pytest.raises(VaultError, match="already decided"):
+        clerk.verifications.decide(after.id, "accept")
+
+    enrolled.verifications.override(after.id, "accept", "It was found again.")
+    assert check(cheque).outcome == clerk.verifications.get(before.id).outcome == "accept"
+    assert enrolled.audit.verify().ok
+
+
+def test_a_persons_accept_holds_only_for_the_file_and_the_transaction_that_they_saw(enrolled, hand, sure):
+    def check(file, reference="317"):
+        return enrolled.verifications.verify("C-1", file, reference=reference).verification
+
+    shaky = sure("reject")[0]
+    enrolled.verifications.override(check(shaky).id, "accept", "Wrist in plaster.")
+    assert [check(shaky).outcome, check(altered(shaky, hand)).outcome, check(shaky, "318").outcome] == [
+        "accept",
+        "reject",
+        "reject",
+    ]
 
 
 def test_checking_again_launders_neither_a_copy_nor_a_persons_rejection(enrolled, sure, wait):

@@ -50,7 +50,7 @@ def verify(
             return str(file), error, {}
         recent = [{"id": v.id, "time": v.time.isoformat(), "outcome": v.outcome} for v in verified.recent]
         label = str(file) if as_json else f"{file} (verification {verified.verification.id})"
-        return label, verified.verdict, _keys(verified.verification) | {"recent": recent}
+        return label, verified.verification, _keys(verified.verification) | {"recent": recent}
 
     with signed_in(location, engine, device) as vault:
         if not as_json and (earlier := vault.verifications.recent(number)):
@@ -87,7 +87,7 @@ def batch(
         if resumed := sum(item.resumed for item in done):
             complain(f"{resumed} of these verdicts were given by an earlier run of this list.")
         if out:
-            write_batch(out, done)
+            write_batch(out, vault.verifications.refresh(done))
 
     with signed_in(location, engine, device) as vault:
         report(results(), as_json)
@@ -156,6 +156,8 @@ def _keys(record: "Verification") -> dict[str, object]:
         "writer": record.writer,
         "reference": record.reference,
         "purpose": record.purpose,
+        "engine_verdict": record.verdict.outcome,
+        "decided_by": record.decided_by,
     }
 
 
@@ -163,4 +165,4 @@ def _result(item: "BatchResult", label: str) -> Result:
     row, result = item.row, item.result
     if isinstance(result, ParaphError):
         return label, ParaphError(f"Line {row.line}: {result}"), {"line": row.line, "writer": row.writer}
-    return label, result.verdict, _keys(result) | {"line": row.line, "resumed": item.resumed}
+    return label, result, _keys(result) | {"line": row.line, "resumed": item.resumed}

@@ -1,8 +1,8 @@
 """Reporting verdicts, with the exit status that goes with them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import NoReturn
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NoReturn
 
 import typer
 from rich.text import Text
@@ -12,10 +12,14 @@ from paraph.errors import ParaphError
 from paraph.verdicts.reasons import is_copy
 from paraph.verdicts.verdict import Outcome, Verdict
 
+if TYPE_CHECKING:
+    from paraph.vault import Verification
+
 STYLES = {Outcome.ACCEPT: "bold green", Outcome.REVIEW: "bold yellow", Outcome.REJECT: "bold red"}
 FAILED = "in error"
 
-Result = tuple[str, Verdict | ParaphError, Mapping[str, object]]  # a file, what came of it, and more keys for JSON
+# A file, what came of it, and more keys for JSON. A verification's outcome and reasons are those that stand.
+Result = tuple[str, "Verdict | Verification | ParaphError", Mapping[str, object]]
 
 
 def report(results: Iterable[Result], as_json: bool) -> NoReturn:
@@ -28,10 +32,11 @@ def report(results: Iterable[Result], as_json: bool) -> NoReturn:
             record: dict[str, object] = {"error": str(result)}
         else:
             tally[result.outcome] += 1
-            record = _record(result)
+            verdict = result if isinstance(result, Verdict) else result.verdict
+            record = _record(result.outcome, result.reasons, verdict)
             if not as_json:
                 outcome = plain(result.outcome, STYLES[result.outcome])
-                rows.append([file, outcome, f"{result.score:.1f}", _odds(result), " ".join(result.reasons)])
+                rows.append([file, outcome, f"{verdict.score:.1f}", _odds(verdict), " ".join(result.reasons)])
         if as_json:
             print_json({"file": file, **record, **more})
     if rows:
@@ -41,12 +46,12 @@ def report(results: Iterable[Result], as_json: bool) -> NoReturn:
     raise typer.Exit(ERROR if tally[FAILED] else DONE if tally.total() == tally[Outcome.ACCEPT] else NOT_ACCEPTED)
 
 
-def _record(verdict: Verdict) -> dict[str, object]:
+def _record(outcome: Outcome, reasons: Sequence[str], verdict: Verdict) -> dict[str, object]:
     return {
-        "verdict": verdict.outcome,
+        "verdict": outcome,
         "score": verdict.score,
         "likelihood_ratio": verdict.likelihood_ratio,
-        "reasons": verdict.reasons,
+        "reasons": reasons,
         "policy": verdict.policy,
         "model": verdict.model,
     }

@@ -1,58 +1,73 @@
-"""Verifying a list. Each verdict is stored with its row's fingerprint, so running the list again resumes it.
+"""Verifying a list. Running it again resumes it.
 
 Rows are read here and decoded by workers, a little ahead. Each group of them is then described and stored at once.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
-
-import msgspec
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from paraph.engines.preparation import Preparer
-from paraph.errors import FileError, ParaphError
+from paraph.errors import FileError, ModelError, ParaphError
 from paraph.parallel import Workers, batched
 from paraph.progress import Progress
 from paraph.reading.files import StrPath
+from paraph.signatures import Kind
 from paraph.storage import write_whole
-from paraph.vault.copies import occasion_of
-from paraph.vault.dossiers import find_batch_rows
+from paraph.vault.dossiers import find_dossiers
 from paraph.vault.errors import VaultError
-from paraph.vault.keys import Key
-from paraph.vault.records import SignatureFile, Verification
+from paraph.vault.history import RecentRejects
+from paraph.vault.occasions import count_repeats, occasion_of
+from paraph.vault.records import SignatureFile, Verification, folded
+from paraph.vault.resuming import find_runs, name_list, name_row
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings, policy_in
-from paraph.vault.settling import Query, settle
+from paraph.vault.settling import Query, Row, settle
 from paraph.vault.signings import Decoded, Signing, decode, describe_signings
 from paraph.vault.spreadsheets import BatchRow, encode_csv
-from paraph.verdicts.verdict import Policy
+from paraph.verdicts.verdict import Outcome, Policy
+
+if TYPE_CHECKING:
+    from paraph.verdicts.verifier import Verifier
 
 Content = TypeVar("Content", SignatureFile, Decoded)
 
 READ_AT_ONCE = 8  # files, whose earlier verdicts are then looked up together
-HEADINGS = "line writer file reference purpose verdict score likelihood_ratio reasons verification error"
+HEADINGS = (
+    "line writer file reference purpose verdict score likelihood_ratio reasons verification error "
+    "engine_verdict decided_by"
+)
 
 
 @dataclass(frozen=True)
 class BatchResult:
-    """`resumed` marks a verdict that an earlier run of the same list gave."""
+    """`resumed` marks a verdict that an earlier run of the same list gave, with the same model and policy."""
 
     row: BatchRow
     result: Verification | ParaphError
     resumed: bool = False
 
 
+@dataclass(frozen=True)
+class _Past:
+    """A row by its `name` has had `runs` verdicts, the first on query `first`. `repeat` is as in `Occasion`."""
+
+    name: str
+    runs: int
+    first: int
+    repeat: int
+
+
 @dataclass(frozen=True, eq=False)
 class _Due(Generic[Content]):
-    """A row that has no result yet. `first` is the query that stands for it under another policy, if any."""
+    """A row that has no result yet."""
 
     row: BatchRow
     content: Content
-    fingerprint: bytes
-    first: int
+    past: _Past
 
 
 def run_batch(
@@ -61,11 +76,11 @@ def run_batch(
     from paraph.verdicts.batches import batch_size, scan_preparer
 
     progress("Verifying", 0, len(rows))
-    verifier = settings.verifier()
+    verifier, rejects = settings.verifier(), RecentRejects()
     with Workers(len(rows)) as workers:
-        decoded = workers.map(partial(_decode, scan_preparer(verifier)), _read_all(session, rows, policy))
+        decoded = workers.map(partial(_decode, scan_preparer(verifier)), _read_all(session, verifier, rows, policy))
         groups = batched(decoded, batch_size(verifier))
-        results = (result for group in groups for result in _verify(session, settings, group, policy, workers))
+        results = (result for group in groups for result in _verify(session, settings, group, policy, workers, rejects))
         for done, result in enumerate(results, 1):
             yield result
             progress("Verifying", done, len(rows))
@@ -80,35 +95,45 @@ def _cells(done: BatchResult) -> list[str | float | None]:
     row, result = done.row, done.result
     listed: list[str | float | None] = [row.line, row.writer, row.file, row.reference, row.purpose]
     if isinstance(result, ParaphError):
-        return [*listed, None, None, None, None, None, str(result)]
-    verdict, reasons = result.verdict, " ".join(result.verdict.reasons)
-    return [*listed, verdict.outcome.value, verdict.score, verdict.likelihood_ratio, reasons, result.id, None]
+        return [*listed, None, None, None, None, None, str(result), None, None]
+    verdict, reasons = result.verdict, " ".join(result.reasons)
+    judged = [result.outcome.value, verdict.score, verdict.likelihood_ratio, reasons, result.id, None]
+    return [*listed, *judged, verdict.outcome.value, result.decided_by]
 
 
 def _read_all(
-    session: Session, rows: Sequence[BatchRow], policy: Policy | None
+    session: Session, verifier: "Verifier", rows: Sequence[BatchRow], policy: Policy | None
 ) -> Iterator[BatchResult | _Due[SignatureFile]]:
-    listed = [(row.writer, row.file, row.reference, row.purpose) for row in rows]
-    listing = hashlib.sha256(msgspec.json.encode(listed)).hexdigest()
-    with session.reading() as tx:
-        key, in_force = Key(tx.state.anchor), policy_in(tx, policy)
-
-    def fingerprints(place: int, file: SignatureFile) -> dict[Policy, bytes]:
-        content = hashlib.sha256(file.data).hexdigest()
-        return {each: key.lookup(f"{listing} {place} {content} {each}") for each in Policy}
-
+    listing = name_list(rows)
+    repeats = list(count_repeats((folded(row.writer), folded(row.reference), folded(row.purpose)) for row in rows))
     for group in batched(enumerate(rows), READ_AT_ONCE):
         files = {place: _read(row) for place, row in group}
-        prints = {place: fingerprints(place, file) for place, file in files.items() if isinstance(file, SignatureFile)}
+        names = {p: name_row(listing, p, file) for p, file in files.items() if isinstance(file, SignatureFile)}
         with session.reading() as tx:
-            done = find_batch_rows(tx, [one for of_row in prints.values() for one in of_row.values()])
+            in_force, runs = policy_in(tx, policy), find_runs(tx, names.values())
+            dossiers = find_dossiers(tx, (each.records[0].writer for each in runs.values() if each.records))
+        refused = {attempt for dossier in dossiers for attempt in dossier.refused}
         for place, row in group:
             if isinstance(file := files[place], ParaphError):
                 yield BatchResult(row, file)
-            elif (own := prints[place][in_force]) in done:
-                yield BatchResult(row, done[own], resumed=True)
+                continue
+            records = runs[names[place]].records
+            if done := next((r for r in reversed(records) if _stands(r, verifier, in_force, refused)), None):
+                yield BatchResult(row, done, resumed=True)
             else:
-                yield _Due(row, file, own, next((done[one].first for one in prints[place].values() if one in done), 0))
+                first = records[0].query if records else 0
+                yield _Due(row, file, _Past(names[place], len(records), first, repeats[place]))
+
+
+def _stands(record: Verification, verifier: "Verifier", policy: Policy, refused: set[int]) -> bool:
+    """Whether an earlier run's verdict is one that this run may give."""
+    if record.verdict.policy != policy or (record.outcome is Outcome.ACCEPT and record.attempt in refused):
+        return False
+    for kind in (record.kind, Kind.SCAN):  # a trace may have been drawn as ink
+        with suppress(ModelError):
+            if verifier.model(kind).engine.model == record.verdict.model:
+                return True
+    return False
 
 
 def _read(row: BatchRow) -> SignatureFile | ParaphError:
@@ -124,7 +149,7 @@ def _decode(preparer: Preparer, item: BatchResult | _Due[SignatureFile]) -> Batc
     if isinstance(item, BatchResult):
         return item
     try:
-        return _Due(item.row, decode(preparer, item.content), item.fingerprint, item.first)
+        return _Due(item.row, decode(preparer, item.content), item.past)
     except ParaphError as error:
         return BatchResult(item.row, error)
 
@@ -135,22 +160,26 @@ def _verify(
     group: Sequence[BatchResult | _Due[Decoded]],
     policy: Policy | None,
     workers: Workers,
+    rejects: RecentRejects,
 ) -> list[BatchResult]:
     verifier = settings.verifier()
     decoded = {item: item.content for item in group if isinstance(item, _Due)}
     signings = describe_signings(verifier, decoded)
-    asked = {item: _query(item, signings[item]) for item in decoded}
+    with session.reading() as tx:
+        rejects.catch_up(tx, (item.row.writer for item in decoded))
+    asked = {item: _query(item, signings[item], rejects) for item in decoded}
     queries = [query for query in asked.values() if isinstance(query, Query)]
     settled = dict(zip(queries, settle(session, verifier, queries, policy, workers), strict=True))
     results = {item: settled[query] if isinstance(query, Query) else query for item, query in asked.items()}
     return [BatchResult(item.row, results[item]) if isinstance(item, _Due) else item for item in group]
 
 
-def _query(due: _Due[Decoded], signing: Signing | ParaphError) -> Query | ParaphError:
+def _query(due: _Due[Decoded], signing: Signing | ParaphError, rejects: RecentRejects) -> Query | ParaphError:
     if isinstance(signing, ParaphError):
         return signing
+    row, past = due.row, due.past
     try:
-        occasion = occasion_of(due.row.reference, due.row.purpose, due.first)
+        occasion = occasion_of(row.reference, row.purpose, past.first, past.repeat)
     except VaultError as error:
         return error
-    return Query(due.row.writer, signing, occasion, due.fingerprint)
+    return Query(row.writer, signing, occasion, attended=False, row=Row(past.name, past.runs, rejects.of(row.writer)))

@@ -4,18 +4,18 @@ Queries are scored outside the lock, then concluded inside it from what is true 
 transaction, with the same outcomes as if each had had its own.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
 from paraph.errors import ParaphError
 from paraph.parallel import Workers
-from paraph.vault.copies import Occasion, Original, find_suspects, name_original, remember, repeats
+from paraph.vault.attempts import count_attempt, mention_rejects, noting
+from paraph.vault.copies import Original, find_suspects, remember, repeats
+from paraph.vault.decisions import standing_decisions
 from paraph.vault.dossiers import (
     Dossier,
-    find_batch_rows,
     load_file,
     require_dossier,
     save_dossier,
@@ -24,39 +24,45 @@ from paraph.vault.dossiers import (
     stored_name,
 )
 from paraph.vault.errors import DatabaseError, LockedError, NotAllowedError
+from paraph.vault.history import presentation_of
 from paraph.vault.likeness import Shape
+from paraph.vault.occasions import CHECKED_BEFORE, REFUSED_BEFORE, Occasion, name_copied
 from paraph.vault.records import Action, Verification
+from paraph.vault.resuming import Runs, find_runs
 from paraph.vault.session import Session
 from paraph.vault.settings import policy_in
 from paraph.vault.signings import Signing
 from paraph.vault.templates import Basis, choose_basis, load_template, stored_template
 from paraph.vault.transaction import Transaction
 from paraph.verdicts.reasons import as_copy, is_copy
-from paraph.verdicts.verdict import Outcome, Policy, Verdict
+from paraph.verdicts.verdict import Policy, Verdict
 
 if TYPE_CHECKING:
     from paraph.engines.template import Template
     from paraph.verdicts.model import Model
     from paraph.verdicts.verifier import Verifier
 
-RECENT = timedelta(hours=24)
-FREE_ATTEMPTS = 2
-MOST_FAILURES_KEPT = 100
-
-CHECKED_BEFORE = "This signature was checked before for the same transaction."
-REFUSED_BEFORE = "A person has already rejected this signature."
-
 FATAL = (DatabaseError, LockedError, NotAllowedError)  # every other query would fail too
 
 
 @dataclass(frozen=True, eq=False)
+class Row:
+    """A query's row in a list. It had `runs` verifications when it was read, and its writer these recent `rejects`."""
+
+    name: str
+    runs: int
+    rejects: Set[int]
+
+
+@dataclass(frozen=True, eq=False)
 class Query:
-    """A signing that is said to be by the writer of this customer number. `batch_row` is its row's fingerprint."""
+    """A signing that is said to be by the writer of this customer number. If `attended`, they see the result."""
 
     number: str
     signing: Signing
     occasion: Occasion
-    batch_row: bytes | None = None
+    attended: bool
+    row: Row | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,76 +167,81 @@ def _record_all(
     with session.writing() as tx:
         if policy_in(tx, wanted) != policy:
             raise _OvertakenError
-        done = find_batch_rows(tx, [query.batch_row for query in scored if query.batch_row])  # by another process
+        runs = find_runs(tx, [query.row.name for query in scored if query.row])
         for query, score in scored.items():
-            records[query] = done.get(query.batch_row or b"") or _record(tx, query, score, shapes)
+            of_row = runs[query.row.name] if query.row else Runs()
+            meanwhile = of_row.records[query.row.runs if query.row else 0 :]  # by another process
+            same = (r for r in meanwhile if (r.verdict.policy, r.verdict.model) == (policy, score.verdict.model))
+            records[query] = next(same, None) or _record(tx, query, score, of_row, records.values(), shapes)
             shapes[records[query].query] = query.signing.shape
     return records
 
 
-def _record(tx: Transaction, query: Query, scored: _Scored, shapes: dict[int, Shape]) -> Verification:
-    dossier, case, shape = require_dossier(tx, query.number), scored.case, query.signing.shape
+def _record(
+    tx: Transaction, query: Query, scored: _Scored, runs: Runs, group: Iterable[Verification], shapes: dict[int, Shape]
+) -> Verification:
+    dossier = require_dossier(tx, query.number)
+    if choose_basis(dossier.writer, query.signing.kind) != scored.case.basis:
+        raise _OvertakenError
+    record = _conclude(tx, dossier, query, scored, _find_original(tx, dossier, query, scored, shapes), runs)
+    if query.attended:
+        record, dossier.failures = count_attempt(record, dossier.failures)
+    elif query.row:
+        record = mention_rejects(record, query.row.rejects, group)
+
+    verdict = record.verdict
+    details = {"outcome": verdict.outcome, "policy": verdict.policy, "model": verdict.model}
+    details |= {"score": f"{verdict.score:.3f}", "likelihood_ratio": f"{verdict.likelihood_ratio:.4g}"}
+    if record.decisions:
+        details |= {"standing": record.outcome, "decided_in_entry": str(record.decisions[-1].entry)}
+    save_dossier(tx, dossier, tx.record(Action.VERIFY, dossier.id, record.id, **details))
+    save_verification(tx, dossier, record, runs.free.get(verdict.policy))
+    return record
+
+
+def _find_original(
+    tx: Transaction, dossier: Dossier, query: Query, scored: _Scored, shapes: dict[int, Shape]
+) -> Original | None:
+    case, shape = scored.case, query.signing.shape
 
     def is_repeated(id_: int) -> bool:
         if id_ in scored.is_repeated:
             return scored.is_repeated[id_]
         return shape.is_copy(shapes[id_]) if id_ in shapes else repeats(shape, load_file(tx, dossier, id_))
 
-    if choose_basis(dossier.writer, shape.kind) != case.basis:
-        raise _OvertakenError
     is_as_seen = dossier.sketches == case.dossier.sketches
     suspects = list(case.comparisons) if is_as_seen else find_suspects(tx, dossier, shape, query.occasion)
-    original = next((suspect for suspect in suspects if is_repeated(suspect.id)), None)
-    record = _conclude(tx, dossier, query, case.basis, scored.verdict, original)
-    save_verification(tx, dossier, record, query.batch_row)
-    return record
+    return next((suspect for suspect in suspects if is_repeated(suspect.id)), None)
 
 
 def _conclude(
-    tx: Transaction, dossier: Dossier, query: Query, basis: Basis, verdict: Verdict, original: Original | None
+    tx: Transaction, dossier: Dossier, query: Query, scored: _Scored, original: Original | None, runs: Runs
 ) -> Verification:
-    signing, occasion = query.signing, query.occasion
-    attempt = stored = store_file(tx, dossier, signing.file)
+    """The verdict in the light of the signing's past, with the decisions that stand on it."""
+    signing, occasion, verdict, earlier = query.signing, query.occasion, scored.verdict, runs.records[-1:]
+    stored = store_file(tx, dossier, signing.file)
+    attempt = runs.records[0].query if runs.records else stored
     if original is None:
         remember(tx, dossier, stored, signing.shape, occasion)
-    elif original.is_same_transaction:
-        attempt, verdict = original.id, replace(verdict, reasons=(*verdict.reasons, CHECKED_BEFORE))
+    elif original.is_same_transaction and (first := presentation_of(tx, dossier, original.id)):
+        attempt, verdict, earlier = first.attempt, noting(verdict, CHECKED_BEFORE), [*earlier, first]
     elif not is_copy(verdict):
-        verdict = as_copy(verdict, name_original(tx, dossier, original, occasion))
-    if attempt in dossier.refused:
-        verdict = verdict.at_best_review(REFUSED_BEFORE)
-    verdict = _count_attempt(tx, dossier, attempt, verdict)
-
-    id_ = tx.state.entries + 1
-    details = {"outcome": verdict.outcome, "policy": verdict.policy, "model": verdict.model}
-    details |= {"score": f"{verdict.score:.3f}", "likelihood_ratio": f"{verdict.likelihood_ratio:.4g}"}
-    save_dossier(tx, dossier, tx.record(Action.VERIFY, dossier.id, id_, **details))
-    return Verification(
-        id=id_,
+        verdict = as_copy(verdict, name_copied(presentation_of(tx, dossier, original.id), occasion))
+    record = Verification(
+        id=tx.state.entries + 1,
         writer=dossier.writer.number,
         time=tx.now,
         operator=tx.member.name,
         file=stored_name(signing.file),
         kind=signing.signature.kind,
-        verdict=verdict,
+        verdict=verdict.at_best_review(REFUSED_BEFORE) if attempt in dossier.refused else verdict,
         reference=occasion.reference,
         purpose=occasion.purpose,
         query=stored,
-        references=basis.specimens,
+        references=scored.case.basis.specimens,
         attempt=attempt,
         first=occasion.first or attempt,
+        repeat=occasion.repeat,
+        attended=query.attended,
     )
-
-
-def _count_attempt(tx: Transaction, dossier: Dossier, attempt: int, verdict: Verdict) -> Verdict:
-    """An attempt that only the limit holds back is no failure, or the limit would never lift for a busy writer."""
-    others = [(id_, time) for id_, time in dossier.failures.items() if id_ != attempt and tx.now - time < RECENT]
-    dossier.failures = dict(others[-MOST_FAILURES_KEPT:])
-    if verdict.outcome is not Outcome.ACCEPT:
-        dossier.failures[attempt] = tx.now
-    if len(others) < FREE_ATTEMPTS:
-        return verdict
-    reason = f"{len(others)} other attempts in the last 24 hours were not accepted."
-    if verdict.outcome is Outcome.ACCEPT:
-        return verdict.at_best_review(reason)
-    return replace(verdict, reasons=(*verdict.reasons, reason))
+    return replace(record, decisions=standing_decisions(tx, dossier, record, earlier))

@@ -1,6 +1,8 @@
 """Verifications: making one, looking at it again, and people's decisions on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import func, select
@@ -8,24 +10,24 @@ from sqlalchemy import func, select
 from paraph.errors import ParaphError
 from paraph.parallel import Workers
 from paraph.signatures import Signature
-from paraph.vault import schema
-from paraph.vault.copies import Occasion, occasion_of
+from paraph.vault import history, schema
+from paraph.vault.batch import BatchResult
+from paraph.vault.decisions import record_decision
 from paraph.vault.dossiers import (
     Dossier,
     load_file,
-    open_verification,
     open_verifications,
     require_dossier,
     require_verification,
-    save_dossier,
-    save_verification,
+    rows_among,
 )
 from paraph.vault.errors import VaultError
 from paraph.vault.likeness import plain_form
-from paraph.vault.records import LONGEST_NOTE, Action, Decision, SignatureFile, Verification, Writer, checked
+from paraph.vault.occasions import Occasion, occasion_of
+from paraph.vault.records import LONGEST_NOTE, Action, SignatureFile, Verification, Writer, checked
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings
-from paraph.vault.settling import RECENT, Query, settle
+from paraph.vault.settling import Query, settle
 from paraph.vault.signings import read_signing
 from paraph.vault.templates import Basis, load_template
 from paraph.vault.transaction import Transaction
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from paraph.engines.matcher import Explanation
 
 MOST_RECENT_SHOWN = 10
+DECISIONS = (Action.DECIDE, Action.OVERRIDE)
 
 verifications = schema.verifications
 
@@ -46,6 +49,11 @@ class Verified:
     verification: Verification
     writer: Writer
     recent: tuple[Verification, ...]
+
+    @property
+    def outcome(self) -> Outcome:
+        """What stands: a person may have decided on an earlier check of this signature."""
+        return self.verification.outcome
 
     @property
     def verdict(self) -> Verdict:
@@ -80,11 +88,13 @@ class Verifications:
         purpose: str = "",
         policy: Policy | None = None,
         again: int | None = None,
+        attended: bool = True,
     ) -> Verified:
         """`policy` may be stricter than the vault's.
 
-        A signature that was checked under the same `reference` is no copy. Nor is that of the verification
-        `again`, whose reference and purpose are taken over.
+        A signature that was checked for the same `reference` and `purpose` is no copy. Nor is that of the verification
+        `again`, whose reference and purpose are taken over. The rule on repeated attempts is for `attended` checks,
+        where whoever presents the signature sees the result.
         """
         occasion = occasion_of(reference, purpose)
         with self._session.reading() as tx:
@@ -93,9 +103,9 @@ class Verifications:
                 owner, earlier = require_verification(tx, again)
                 if owner.id != dossier.id:
                     raise VaultError(f"Verification {again} is of another writer.")
-                occasion = Occasion(earlier.reference, earlier.purpose, earlier.first)
+                occasion = Occasion(earlier.reference, earlier.purpose, earlier.first, earlier.repeat)
         verifier = self._settings.verifier()
-        query = Query(number, read_signing(verifier, file), occasion)
+        query = Query(number, read_signing(verifier, file), occasion, attended)
         [record] = settle(self._session, verifier, [query], policy, Workers())
         if isinstance(record, ParaphError):
             raise record
@@ -118,11 +128,26 @@ class Verifications:
     def history(self, number: str, limit: int = 50, before: int | None = None) -> list[Verification]:
         """Newest first. For the next page, `before` is the last one's id."""
         with self._session.reading() as tx:
-            return _history(tx, require_dossier(tx, number), limit, before)
+            return list(islice(history.newest_first(tx, require_dossier(tx, number), before), limit))
 
     def recent(self, number: str) -> tuple[Verification, ...]:
         with self._session.reading() as tx:
             return _recent(tx, require_dossier(tx, number))
+
+    def refresh(self, results: Sequence[BatchResult]) -> list[BatchResult]:
+        """A batch's results with the decisions that people have made since."""
+        ids = {done.result.id for done in results if isinstance(done.result, Verification)}
+        audit = schema.audit.c
+        since = select(audit.verification).where(audit.number > min(ids, default=0), audit.action.in_(DECISIONS))
+        with self._session.reading() as tx:
+            rows = rows_among(tx, verifications.c.id, list(ids.intersection(tx.connection.scalars(since))))
+            decided = {record.id: record for record in open_verifications(tx, list(rows))}
+        return [
+            replace(done, result=decided[done.result.id])
+            if isinstance(done.result, Verification) and done.result.id in decided
+            else done
+            for done in results
+        ]
 
     def queue(self, limit: int = 200, after: int = 0) -> list[Verification]:
         """Reviews that nobody has decided, oldest first. For the next page, `after` is the last one's id."""
@@ -183,28 +208,8 @@ class Verifications:
             elif (record.outcome, outcome) == (Outcome.REJECT, Outcome.ACCEPT):
                 tx.require_supervisor("override a reject")
                 raise VaultError("Accepting a rejected signature is an override, which needs a note.")
-            entry = tx.record(
-                action, dossier.id, record.id, outcome=outcome, before=record.outcome, model=record.verdict.model
-            )
-            record = replace(
-                record, decisions=(*record.decisions, Decision(outcome, note, tx.member.name, tx.now, entry))
-            )
-            dossier.failures.pop(record.attempt, None)
-            dossier.refused.discard(record.attempt)
-            if outcome is Outcome.REJECT:
-                dossier.refused.add(record.attempt)
-                dossier.failures[record.attempt] = record.time
-            save_dossier(tx, dossier, entry)
-            batch_row = tx.connection.scalar(select(verifications.c.batch_row).filter_by(id=record.id))
-            save_verification(tx, dossier, record, batch_row)
-            return record
-
-
-def _history(tx: Transaction, dossier: Dossier, limit: int, before: int | None = None) -> list[Verification]:
-    query = select(verifications).filter_by(writer=dossier.id).order_by(verifications.c.id.desc()).limit(limit)
-    rows = tx.connection.execute(query.where(verifications.c.id < before) if before else query).all()
-    return [open_verification(dossier, row) for row in rows]
+            return record_decision(tx, dossier, record, outcome, note, action)
 
 
 def _recent(tx: Transaction, dossier: Dossier, before: int | None = None) -> tuple[Verification, ...]:
-    return tuple(record for record in _history(tx, dossier, MOST_RECENT_SHOWN, before) if tx.now - record.time < RECENT)
+    return tuple(islice(history.recent(tx, dossier, before), MOST_RECENT_SHOWN))
