@@ -1,13 +1,16 @@
 import csv
 import stat
+import threading
 
 import numpy as np
 import pypdfium2
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QTabBar
 
 from paraph.verdicts.reasons import NO_EVIDENCE, NO_PEN
+from paraph_desktop.models import capture_folder
 from paraph_desktop.widgets.curves import Curves
 from paraph_desktop.widgets.evidence import EvidenceView
 from paraph_desktop.widgets.status import Toast
@@ -211,6 +214,53 @@ def test_a_batch_can_be_cancelled_resumed_and_saved(clerk, file_of, tmp_path):
     assert len(clerk.station.vault.verifications.history("T-1")) == 20
 
 
+def test_a_batchs_table_and_saved_results_follow_decisions_made_here_and_elsewhere(clerk, file_of, tmp_path):
+    (tmp_path / "list.csv").write_text("".join(f"T-1,{file_of(typical('trace', TABLET, n))}\n" for n in range(2)))
+    clerk.go("Batch")
+    clerk.workspace.batch.run(tmp_path / "list.csv")
+    clerk.see("Finished  ·  Accepted: 2")
+    clerk.click_row("Results", "Accepted", then=Qt.Key.Key_Return)
+    clerk.press("Reject")
+    clerk.go("Batch")
+    clerk.see("Accepted: 1  ·  Needs review: 0  ·  Rejected: 1")
+    [outcome, why] = clerk.rows("Results")[0][3:]
+    assert (outcome, why.startswith(f"Rejected by {CLERK}; Paraph's verdict was accept.")) == ("Rejected", True)
+
+    clerk.settle()
+    clerk.station.vault.verifications.decide(clerk.workspace.batch.results[1].result.id, "reject")
+    clerk.press("Save results")
+    clerk.name_file(tmp_path / "results.csv")
+    clerk.see("saved as results.csv")
+    saved = csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["verdict"], row["engine_verdict"]) for row in saved] == [("reject", "accept")] * 2
+
+
+def test_a_second_list_does_not_cancel_the_first(clerk, tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / name).write_text(f"T-1,{name}.txt")
+        clerk.workspace.batch.run(tmp_path / name)
+    clerk.see("A list is still running")
+    clerk.settle()
+    assert [done.row.file for done in clerk.workspace.batch.results] == ["first.txt"]
+
+
+def test_no_second_import_can_begin_until_the_first_has_ended(clerk, tmp_path, make_corpus, monkeypatch):
+    make_corpus(tmp_path / "tablet", "trace", [5], genuine=5, forged=0)
+    may_go_on = threading.Event()
+    monkeypatch.setattr(capture_folder, "import_engine", may_go_on.wait)
+    clerk.go("Batch")
+    clerk.tab("Enrol from a capture folder")
+    clerk.press("Import a folder")
+    clerk.name_file(tmp_path / "tablet")
+    offered = [clerk.can_press(name) for name in ("Import a folder", "Import a zip")]
+    may_go_on.set()
+    clerk.settle()
+
+    assert offered == [False, False]
+    assert [row[:2] for row in clerk.rows("Writers of the capture folder")] == [["writer-5", "Enrolled"]]
+    assert clerk.can_press("Import a zip")
+
+
 def test_the_audit_trail_is_filtered_checked_and_leads_to_the_verification(clerk, file_of):
     clerk.serve("P-1")
     clerk.drop(file_of(typical("scan", PAPER)))
@@ -287,10 +337,11 @@ def test_a_copys_score_is_shown_as_evidence_neither_on_screen_nor_in_the_report(
         assert not any(claim in text for claim in ("evidence that", "times as often", "likelihood ratio"))
 
 
-def test_a_reference_reaches_the_next_signature_only_if_the_clerk_says_that_it_is_the_same(clerk, file_of):
+@pytest.mark.parametrize("reference", ["317", "N/A"])
+def test_a_reference_reaches_the_next_signature_only_if_the_clerk_says_that_it_is_the_same(clerk, file_of, reference):
     cheque = file_of(typical("scan", PAPER))
     clerk.serve("P-1")
-    clerk.type("Reference", "317")
+    clerk.type("Reference", reference)
     clerk.type("Purpose", "Rent")
     for way in (None, "Same transaction", None, "Another signature"):
         if way:
@@ -300,4 +351,4 @@ def test_a_reference_reaches_the_next_signature_only_if_the_clerk_says_that_it_i
 
     history = reversed(clerk.station.vault.verifications.history("P-1"))
     filed = [(record.reference, record.purpose, record.outcome) for record in history]
-    assert filed == [("317", "Rent", "accept")] * 2 + [("", "", "review")] * 2
+    assert filed == [(reference, "Rent", "accept")] * 2 + [("", "", "review")] * 2

@@ -26,14 +26,18 @@ class Batch(Model):
         self.results: list[BatchResult] = []
         self.tally: Counter[Outcome | None] = Counter()
         self.is_complete = False
+        shift.recorded.connect(self.refresh)
 
     def run(self, path: Path) -> None:
+        if self.activity.running:
+            self._shift.refuse("A list is still running. Wait for it, or cancel it.")
+            return
         results: list[BatchResult] = []
 
         def add(result: BatchResult) -> None:
             results.append(result)
             if results is self.results:
-                self.tally[result.result.outcome if isinstance(result.result, Verification) else None] += 1
+                self.tally[_outcome(result)] += 1
 
         def verify(progress: Progress) -> None:
             import_engine()
@@ -52,12 +56,29 @@ class Batch(Model):
         if self.path:
             self.run(self.path)
 
+    def refresh(self) -> None:
+        """Take in the decisions that were made since, at any desk."""
+        results, known = self.results, list(self.results)
+
+        def show(current: list[BatchResult]) -> None:
+            if results is self.results and current != results[: len(current)]:
+                results[: len(current)] = current
+                self.tally = Counter(map(_outcome, results))
+                self.changed.emit()
+
+        if known:
+            self._shift.tasks.run(lambda: self._shift.vault.verifications.refresh(known), show)
+
     def save(self, path: Path) -> None:
         results = list(self.results)
         self._shift.tasks.run(
-            lambda: write_batch(path, results),
+            lambda: write_batch(path, self._shift.vault.verifications.refresh(results)),
             lambda _: self._shift.confirm(f"The results are saved as {path.name}."),
         )
+
+
+def _outcome(done: BatchResult) -> Outcome | None:
+    return done.result.outcome if isinstance(done.result, Verification) else None
 
 
 def _without_traceback(done: BatchResult) -> BatchResult:

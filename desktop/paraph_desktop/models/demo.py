@@ -54,6 +54,7 @@ class Demo:
         enrolled = min(max(len(self.corpora[0].writers) - 1, 1), MOST_ENROLLED)
         self._places = {f"C-{FIRST_NUMBER + place}": place for place in range(enrolled)}
         self._used: Counter[tuple[str, Kind, bool]] = Counter()
+        self._samples: set[bytes] = set()
 
     def create_vault(self) -> Vault:
         return Vault.create(self.location, OPERATOR, self.password)[0]
@@ -72,7 +73,8 @@ class Demo:
             else:
                 if place in (2, 3):  # a specimen that is presented again, as a photocopy would be
                     copy = replace(files[2 - place], name=f"presented{Path(files[2 - place].name).suffix}")
-                    vault.verifications.verify(number, copy, reference=f"{place + 315:06}", purpose="Withdrawal")
+                    reference = f"{place + 315:06}"
+                    vault.verifications.verify(number, copy, reference=reference, purpose="Withdrawal", attended=False)
             grown()
         self.is_stocked = True
 
@@ -94,7 +96,13 @@ class Demo:
             raise ParaphError("The corpus has no such signature of this writer. Try the other sort.")
         turn = (writer.name, corpus.kind, genuine)
         self._used[turn] += 1
-        return from_corpus(spare[(self._used[turn] - 1) % len(spare)])
+        file = from_corpus(spare[(self._used[turn] - 1) % len(spare)])
+        self._samples.add(file.data)
+        return file
+
+    def is_sample(self, file: SignatureFile) -> bool:
+        """Each stands for another visitor to the counter, so none is a repeated attempt."""
+        return file.data in self._samples
 
 
 def specimens_of(writer: CorpusWriter) -> Sequence[CorpusFile]:

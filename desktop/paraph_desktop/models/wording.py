@@ -45,7 +45,7 @@ def holdings(writer: Writer) -> str:
 
 def standing(verification: Verification) -> str:
     """The last word on a verification, and whose it is."""
-    who = f" by {verification.decisions[-1].operator}" if verification.decisions else ""
+    who = f" by {verification.decided_by}" if verification.decisions else ""
     return OUTCOMES[verification.outcome] + who
 
 

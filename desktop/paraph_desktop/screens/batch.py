@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from paraph.vault import WANTED_SPECIMENS, BatchResult, Verification
@@ -71,6 +72,9 @@ class ListPage(QWidget):
         self.setLayout(column(top, Working(batch.activity), (card(self._table), 1), gap=WIDE))
         follow(self, self._show, batch, batch.activity)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._batch.refresh()
+
     def _show(self) -> None:
         batch, is_running = self._batch, self._batch.activity.running
         self._table.fill(batch.results)
@@ -100,18 +104,19 @@ class FolderPage(QWidget):
             Blank("tablet", "Enrol from the tablet’s folder", FOLDER_ADVICE),
         )
         self._watching = Note(button("Stop watching", lambda: folder.watch(None)))
-        ways = row(
+        self._imports = [
             button("Import a folder…", lambda: choose_folder(self, "Import", folder.bring_in), "folder", "primary"),
             button("Import a zip…", lambda: choose_file(self, "Import", folder.bring_in, "Zip (*.zip)")),
-            button("Watch a folder…", lambda: choose_folder(self, "Watch", folder.watch)),
-            None,
-        )
+        ]
+        ways = row(*self._imports, button("Watch a folder…", lambda: choose_folder(self, "Watch", folder.watch)), None)
         self.setLayout(column(ways, self._watching, Working(folder.importing), (card(self._table), 1), gap=WIDE))
-        follow(self, self._show, folder)
+        follow(self, self._show, folder, folder.importing)
 
     def _show(self) -> None:
         folder = self._folder
         self._table.fill(list(folder.imported.values()))
+        for each in self._imports:
+            each.setEnabled(not folder.importing.running)
         watching = f"Watching {folder.watched}. {folder.problem}" if folder.watched else ""
         self._watching.say(watching, Tone.WARNING if folder.problem else Tone.PLAIN)
 
@@ -123,4 +128,4 @@ def _outcome(done: BatchResult) -> tuple[str, Tone]:
 
 
 def _why(done: BatchResult) -> str:
-    return " ".join(done.result.verdict.reasons) if isinstance(done.result, Verification) else str(done.result)
+    return " ".join(done.result.reasons) if isinstance(done.result, Verification) else str(done.result)

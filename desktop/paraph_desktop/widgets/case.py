@@ -59,7 +59,7 @@ class CaseView(QWidget):
             return
         advice = ADVICE[record.outcome]
         if record.decisions:
-            advice = f"By {record.decisions[-1].operator}. Paraph said: {OUTCOMES[record.verdict.outcome].lower()}."
+            advice = f"By {record.decided_by}. Paraph said: {OUTCOMES[record.verdict.outcome].lower()}."
         self.verdict.display(record.verdict, record.outcome, advice)
         lines = [f"Checked by {record.operator}, {moment(record.time)}", record.file]
         lines += [" · ".join(filter(None, (record.reference, record.purpose)))]
