@@ -6,9 +6,10 @@ from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QSize, QUrl
-from PySide6.QtGui import QImage, QPagedPaintDevice, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtGui import QFont, QImage, QPagedPaintDevice, QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtPrintSupport import QPrinter
 
-from paraph.storage import write_whole
+from paraph.storage import Output, starts_with
 from paraph.vault import Evidence, Verification
 from paraph.verdicts.reasons import is_copy
 from paraph_desktop.look.theme import LIGHT, font
@@ -18,6 +19,8 @@ from paraph_desktop.widgets.drawing import render
 
 LARGE, SMALL = QSize(900, 420), QSize(360, 200)
 PIXELS_PER_POINT = 3.25
+CREATOR = "Paraph"
+REPORT = Output("a report", starts_with(rb"%PDF-.*/Creator \(\xfe\xff" + CREATOR.encode("utf-16-be") + rb"\)"))
 CAUTION = "This report holds biometric data: keep it as you would the specimens."
 STYLE = f"""
 body {{ color: {LIGHT.text}; }} h1 {{ font-size: 17pt; }} h2 {{ font-size: 11pt; margin: 12px 0 4px; }}
@@ -32,20 +35,30 @@ class Report:
     evidence: Evidence
     comparison: Comparison
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, layout: QPageLayout | None = None) -> None:
         buffer = QBuffer()
         buffer.open(QIODevice.OpenModeFlag.WriteOnly)
         pdf = QPdfWriter(buffer)
         pdf.setTitle(f"Signature verification {self.verification.id}")
-        pdf.setCreator("Paraph")
+        pdf.setCreator(CREATOR)
         pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        self.print(pdf)
-        write_whole(path, bytes(buffer.data().data()), 0o600)
+        if layout:
+            pdf.setPageLayout(layout)
+        self._paint(pdf)
+        REPORT.write(path, bytes(buffer.data().data()))
 
-    def print(self, device: QPagedPaintDevice) -> None:
+    def print(self, printer: QPrinter) -> None:
+        """Told to print to a file, Qt itself would write over whatever is there."""
+        if name := printer.outputFileName():
+            self.save(Path(name), printer.pageLayout())
+        else:
+            self._paint(printer)
+
+    def _paint(self, device: QPagedPaintDevice) -> None:
         record, writer, verdict = self.verification, self.evidence.writer, self.verification.verdict
         document, body = QTextDocument(), font()
         body.setPointSizeF(9.5)
+        body.setFeature(QFont.Tag("calt"), 0)  # Inter's raised - and : beside digits are other characters in a PDF
         document.setDefaultFont(body)
         document.setDefaultStyleSheet(STYLE)
         facts = {

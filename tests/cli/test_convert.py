@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import paraph
+from paraph.cli.convert import IMAGES
+from paraph.reading.trace_formats import WRITERS
 from paraph.synthetic import SyntheticWriter
 from paraph.traces.drawing import draw
 
@@ -55,12 +57,21 @@ def test_a_trace_without_timing_is_converted_only_where_it_can_stay_so(run_parap
     assert not (tmp_path / "note.iso").exists()
 
 
-def test_a_file_is_replaced_only_on_request_and_the_input_never(run_paraph, source, tmp_path):
-    original, other = source.read_bytes(), tmp_path / "other.csv"
-    other.write_text("kept")
-    assert (run_paraph("convert", source, other).status, other.read_text()) == (2, "kept")
-    assert (run_paraph("convert", source, other, "--force").status, other.read_text()[:3]) == (0, "x,y")
-    assert (run_paraph("convert", source, source, "--force").status, source.read_bytes()) == (2, original)
+@pytest.mark.parametrize("extension", [*WRITERS, *IMAGES])
+def test_an_earlier_conversion_is_replaced_on_request(run_paraph, source, save, tmp_path, extension):
+    target = tmp_path / f"out{extension}"
+    run_paraph("convert", save(WRITER.genuine_trace(1), tmp_path), target)
+    earlier = target.read_bytes()
+    assert (run_paraph("convert", source, target).status, target.read_bytes()) == (2, earlier)
+    assert run_paraph("convert", source, target, "--force").status == 0
+    assert target.read_bytes() != earlier
+
+
+def test_neither_the_input_nor_a_list_nor_a_scan_is_replaced_by_force(run_paraph, source, save, tmp_path):
+    (tmp_path / "list.csv").write_text("writer,file\nC-1,cheque.png\n")
+    for target in (source, tmp_path / "list.csv", save(WRITER.genuine_scan(0), tmp_path)):
+        original = target.read_bytes()
+        assert (run_paraph("convert", source, target, "--force").status, target.read_bytes()) == (2, original)
 
 
 def test_what_cannot_be_converted_is_explained(run_paraph, source, save, tmp_path):

@@ -34,3 +34,11 @@ def test_too_few_genuine_signatures_are_explained(run_paraph, corpus):
     result = run_paraph("evaluate", corpus, "--references", 12)
     assert result.status == 2
     assert "15 genuine signatures" in result.err
+
+
+def test_a_report_replaces_an_earlier_report_and_nothing_else(run_paraph, corpus, tmp_path):
+    (tmp_path / "page.html").write_text("<!DOCTYPE html><title>Mine</title>")
+    refused = run_paraph("evaluate", "no such corpus", "--report", tmp_path / "page.html")
+    assert refused.status == 2 and "is not an evaluation that Paraph wrote" in refused.err
+    for _ in range(2):
+        assert run_paraph("evaluate", corpus, "--first", "--writers", 2, "--report", tmp_path / "new.html").status == 0

@@ -19,7 +19,7 @@ from paraph.cli import (
     vault_verifying,
     vault_writers,
 )
-from paraph.cli.output import ERROR, complain
+from paraph.cli.output import ERROR, complain, escape_what_streams_cannot_encode
 from paraph.errors import ParaphError
 
 app = typer.Typer(
@@ -48,6 +48,7 @@ def main() -> None:
     # Importing torch makes a million lasting objects. Sweeping them as it goes, and at exit, is a third of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    escape_what_streams_cannot_encode()
     try:
         app(prog_name="paraph")
     except ParaphError as error:

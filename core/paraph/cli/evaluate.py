@@ -10,10 +10,12 @@ import typer
 from paraph.cli import options
 from paraph.cli.output import complain, print_json, print_table, show_progress
 from paraph.errors import ParaphError
-from paraph.storage import write_whole
+from paraph.storage import Output, starts_with
 from paraph.verdicts.verdict import Policy
 
 commands = typer.Typer()
+
+REPORT = Output("an evaluation", starts_with(rb"<!DOCTYPE html>.*<title>Paraph evaluation</title>"), 0o666)
 
 
 class Paper(StrEnum):
@@ -66,7 +68,8 @@ def evaluate(
     _refuse({"epochs": epochs}, "without --protocol dacfrn")
     if paper:
         _refuse({"first": first, "repeats": repeats}, "with --protocol vanilla, which draws its own references")
-    options.require_folder_for(report)
+    if report:
+        REPORT.check(report)
 
     verifier, assessments = Verifier(engine, device), []
     counts = [references] if references else PAPERS_REFERENCES if paper else [Protocol.references]
@@ -85,7 +88,7 @@ def evaluate(
             print()
         print_table(table.headings, table.rows)
     if report:
-        write_whole(report, render_report(engine, assessments).encode(errors="replace"))
+        REPORT.write(report, render_report(engine, assessments).encode(errors="replace"))
 
 
 def _identify(

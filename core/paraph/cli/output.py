@@ -1,5 +1,6 @@
 """Printing for people and for programs. Users' text is never read as markup or as terminal codes."""
 
+import io
 import json
 import sys
 import time
@@ -20,6 +21,13 @@ from paraph.progress import Progress
 DONE, NOT_ACCEPTED, ERROR = 0, 1, 2
 LOG_SECONDS = 15
 MOST_WRAPPED_ROWS = 1000  # wrapping takes a second for every few thousand
+
+
+def escape_what_streams_cannot_encode() -> None:
+    """A pipe on Windows has a code page. A name outside it must not turn a verdict on record into an error."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def plain(text: str, style: str = "") -> Text:

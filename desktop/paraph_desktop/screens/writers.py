@@ -149,7 +149,7 @@ class WritersScreen(QWidget):
             saved = f"Exported to {path.name}. That file is not encrypted."
             shift.tasks.run(lambda: shift.vault.writers.export(number, path), lambda _: shift.confirm(saved))
 
-        choose_target(self, "Export the writer’s data", "writer.zip", export)
+        choose_target(self, "Export the writer’s data", "writer.zip", export, is_new=True)
 
     def _erase(self) -> None:
         writer, workspace = self._writer, self._workspace

@@ -114,8 +114,12 @@ def choose_folder(parent: QWidget, title: str, chosen: Callable[[Path], object])
     _file_dialog(parent, title, QFileDialog.FileMode.Directory, lambda paths: chosen(paths[0])).open()
 
 
-def choose_target(parent: QWidget, title: str, name: str, chosen: Callable[[Path], object]) -> None:
+def choose_target(
+    parent: QWidget, title: str, name: str, chosen: Callable[[Path], object], *, is_new: bool = False
+) -> None:
+    """`chosen` writes through a `paraph.storage.Output`. `is_new` if that replaces no file, so that none is offered."""
     dialog = _file_dialog(parent, title, QFileDialog.FileMode.AnyFile, lambda paths: chosen(paths[0]))
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, is_new)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)
     dialog.selectFile(name)
