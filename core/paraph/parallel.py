@@ -4,6 +4,7 @@ Reading and cleaning a scan holds Python's lock for much of its time, so the wor
 give travels through pipes, never through a file. A worker imports only the module of the function that it runs.
 """
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -85,10 +86,13 @@ def _serve(caller: int) -> None:
     """A worker leaves Ctrl-C to its caller, and does not outlive one that was killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        parent = multiprocessing.parent_process()
+        if parent and parent.sentinel is not None:  # on Windows, where `getppid` goes on naming a dead parent
+            parent.join()
+        else:
+            while os.getppid() == caller:
+                time.sleep(1)
         os._exit(1)
 
-    parent = caller if os.name == "posix" else os.getppid()  # on Windows a launcher stands between them
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -36,6 +36,29 @@ def test_workers_end_when_their_caller_is_killed():
         caller.communicate(timeout=30)  # the worker holds the same pipes
 
 
+def test_workers_end_where_a_dead_parent_keeps_its_number(tmp_path):
+    """As on Windows, where a worker is started with a handle on its parent, like this one."""
+    (tmp_path / "caller.py").write_text(
+        """
+import multiprocessing, os, time
+from paraph.parallel import _serve
+
+def work(caller):
+    os.getppid = lambda: caller
+    _serve(caller)
+    print("ready", flush=True)
+    time.sleep(60)
+
+if __name__ == "__main__":
+    multiprocessing.get_context("spawn").Process(target=work, args=(os.getpid(),)).start()
+"""
+    )
+    with subprocess.Popen([sys.executable, tmp_path / "caller.py"], stdout=subprocess.PIPE, text=True) as caller:
+        assert caller.stdout.readline() == "ready\n"
+        caller.kill()
+        caller.communicate(timeout=30)
+
+
 def test_workers_prepare_a_zip_of_scans_without_torch(verifier, make_corpus, tmp_path, monkeypatch):
     monkeypatch.setattr("paraph.parallel.FEWEST_ITEMS", 0)
     folder = make_corpus(tmp_path / "corpus", "scan", [1], genuine=2, forged=0)
