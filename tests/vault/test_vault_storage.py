@@ -1,11 +1,16 @@
 import json
+import os
+import signal
 import sqlite3
 import subprocess
 import sys
+import tracemalloc
 import zipfile
-from contextlib import closing
-from pathlib import Path
+from contextlib import closing, suppress
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote, urlsplit
 
+import msgspec
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -18,8 +23,13 @@ from paraph.vault import (
     SignInError,
     Vault,
     VaultError,
+    database,
     schema,
 )
+from paraph.vault.dossiers import require_dossier
+from paraph.vault.exports import export_writer
+from paraph.vault.records import Action
+from paraph.vault.rows import put_row
 
 PASSWORD = "correct horse"
 RELEASED = sorted(Path(__file__).parent.glob("released/*.backup"))
@@ -141,15 +151,121 @@ def test_restoring_in_place_of_a_lost_vault_records_how_much_was_lost(enrolled, 
 
 
 @on_sqlite
-def test_neither_an_altered_backup_nor_a_vault_in_use_is_restored(enrolled, location, tmp_path):
+def test_neither_a_vault_in_use_nor_another_file_nor_an_older_state_is_restored(enrolled, location, sql, tmp_path):
     with pytest.raises(VaultError, match="in use"):
         Vault.restore(location, tmp_path / "new", "ada", PASSWORD)
+    with pytest.raises(VaultError, match="no backup"):
+        Vault.restore(__file__, tmp_path / "new", "ada", PASSWORD)
+    [older] = sql("SELECT sealed FROM state")
     enrolled.backup(tmp_path / "backup")
     with closing(sqlite3.connect(tmp_path / "backup")) as connection, connection:
-        connection.execute("DELETE FROM audit WHERE number = 2")
+        connection.execute("UPDATE state SET sealed = ?", older)
     with pytest.raises(VaultError, match="altered or damaged"):
         Vault.restore(tmp_path / "backup", tmp_path / "new", "ada", PASSWORD)
     assert not Vault.exists(tmp_path / "new")
+
+
+@on_sqlite
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM"])
+def test_a_killed_backup_or_restore_leaves_no_hidden_copy(real_passwords, enrolled, location, how, tmp_path):
+    script = f"""
+import os, signal
+from paraph.cli import app, output
+os.environ.update(PARAPH_OPERATOR="ada", PARAPH_PASSWORD={PASSWORD!r})
+output._ProgressLog.__call__ = lambda _, stage, done, total: done == total and signal.raise_signal(signal.{how})
+app.main()
+"""
+
+    def interrupt(*arguments):
+        status = subprocess.run([sys.executable, "-c", script, *arguments], cwd=folder).returncode
+        assert status == (-signal.SIGKILL if how == "SIGKILL" else 128 + signal.SIGTERM)
+        return sorted(path.name for path in folder.iterdir())
+
+    (folder := tmp_path / "safe").mkdir()
+    left = interrupt("backup", "first", "--vault", location)
+    assert [Path(name).suffix for name in left if name[0] != "."] == [".unfinished"] * len(left)
+    assert len(left) == (how == "SIGKILL")
+    enrolled.backup(folder / "second")
+    assert set(interrupt("restore", "second", "--vault", "new.db")) <= {"second", "new.db", "new.db-wal", "new.db-shm"}
+    assert not Vault.exists(folder / "new.db")
+    assert (folder / "new.db").stat().st_size <= 4096
+    assert sorted(path.name for path in folder.iterdir()) == ["new.db", "second"]
+    Vault.restore(folder / "second", folder / "new.db", "ada", PASSWORD).close()
+
+
+def peak_memory(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_export_holds_one_file_at_a_time(vault, hand, tmp_path):
+    specimens = vault.specimens.enrol("C-1", hand(1).specimens(10)).writer.specimens
+    large = msgspec.msgpack.encode(SignatureFile("large.tif", bytes(2**20)))
+    with vault._session.writing() as tx:
+        dossier = require_dossier(tx, "C-1")
+        for specimen in specimens:
+            put_row(tx.connection, schema.signatures, dossier.key, large, id=specimen.id, writer=dossier.id)
+    peak = peak_memory(lambda: export_writer(vault._session, "C-1", tmp_path / "out.zip"))
+    assert peak < 0.6 * (tmp_path / "out.zip").stat().st_size
+    with zipfile.ZipFile(tmp_path / "out.zip") as archive:
+        assert json.loads(archive.read("writer.json"))["verifications"] == []
+
+
+@on_sqlite
+def test_an_export_of_the_trail_holds_one_page_at_a_time(vault, tmp_path, monkeypatch):
+    monkeypatch.setattr("paraph.vault.audit.PAGE", 10)
+    with vault._session.writing() as tx:
+        for _ in range(200):
+            tx.record(Action.PAIR_TABLET, tablet="x" * 20_000)
+    assert peak_memory(lambda: vault.audit.export(tmp_path / "a.csv")) < 0.6 * (tmp_path / "a.csv").stat().st_size
+    lines = (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()
+    assert [line.partition(",")[0] for line in lines] == ['"number"', *map(str, range(1, 203))]
+
+
+@on_sqlite
+def test_the_log_is_moved_into_the_file_only_while_nobody_can_write(vault, location, monkeypatch):
+    """SQLite before 3.51.3 can corrupt a file if a checkpoint and a commit overlap."""
+    open_file, could_write = database.Database._open_file, []
+
+    def try_to_write(statement):
+        if "wal_checkpoint" in statement:
+            with closing(sqlite3.connect(location, timeout=0)) as rival:
+                could_write.append(False)
+                with suppress(sqlite3.OperationalError):
+                    rival.execute("BEGIN IMMEDIATE")
+                    could_write[-1] = True
+
+    def watched(self):
+        connection = open_file(self)
+        connection.set_trace_callback(try_to_write)
+        return connection
+
+    monkeypatch.setattr(database.Database, "_open_file", watched)
+    for _ in range(20):
+        vault.inbox.put("large", os.urandom(2**20))
+        assert Path(f"{location}-wal").stat().st_size < 2 * database.LOG_BYTES
+    assert set(could_write) == {False}
+    with vault._session.reading() as tx:
+        assert tx.connection.exec_driver_sql("PRAGMA wal_autocheckpoint").scalar() == 0
+
+
+@pytest.mark.parametrize("path", [r"\\server\share\v.db", r"\\?\C:\a b\v.db", r"\\?\UNC\server\share\#100%.db"])
+def test_a_windows_path_reaches_sqlite_as_it_is(path):
+    uri = database.file_uri(PureWindowsPath(path))
+    assert (urlsplit(uri).netloc, unquote(urlsplit(uri).path)) == ("", path)
+    sqlite3.connect(f"{uri}?mode=memory", uri=True).close()
+
+
+def test_a_vault_may_have_any_name_but_that_of_another_vaults_file(tmp_path):
+    Vault.create(tmp_path / "a b?c#100%é.db", "ada", PASSWORD)[0].close()
+    assert Vault.exists(tmp_path / "a b?c#100%é.db")
+    with pytest.raises(VaultError, match="keeps its own files"):
+        Vault.create(tmp_path / "vault.db-wal", "ada", PASSWORD)
 
 
 def test_the_migrations_lead_to_todays_tables_and_a_newer_vault_is_left_alone(vault, location, sql):

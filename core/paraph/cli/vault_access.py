@@ -1,8 +1,9 @@
 """Creating a vault, signing in to it, and keeping it safe."""
 
 import os
+import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.cli.output import say, show_progress
+from paraph.cli.output import ERROR, complain, say, show_progress
 from paraph.errors import ParaphError
 
 if TYPE_CHECKING:
@@ -50,30 +51,58 @@ def backup(
     file: Annotated[Path | None, typer.Argument(show_default="paraph-DATE-TIME.backup")] = None,
     location: Location = None,
 ) -> None:
-    """Copy the vault to one encrypted file, while it is in use."""
+    """Copy the vault to one encrypted file, while it is in use, and check the copy."""
+    from paraph.vault.errors import DamagedVaultError
+
     file = file or dated("paraph", ".backup")
-    with signed_in(location) as vault, show_progress() as progress:
-        vault.backup(file, progress)
+    try:
+        with signed_in(location) as vault, show_progress() as progress:
+            vault.backup(file, progress)
+    except DamagedVaultError as error:
+        for problem in error.problems:
+            complain(problem)
+        raise
     say(f"Wrote {file}. It opens with today's passwords and recovery key.")
 
 
 @commands.command()
 def restore(file: Path, location: Location = None) -> None:
-    """Check a backup and make a vault of it, where there is none yet."""
+    """Make a vault of a backup, where there is none yet. Damaged records are listed and left out."""
     from paraph.vault import Vault
 
     operator, password = ask_credentials()
-    with show_progress() as progress, Vault.restore(file, location, operator, password, progress) as vault:
+    with _tidying_up_if_terminated(), show_progress() as progress:
+        vault = Vault.restore(file, location, operator, password, progress)
+    with vault:
         say(f"Restored to {vault.name}. Writers: {vault.writers.count():,}.")
+    report_losses(vault.losses)
 
 
 @contextmanager
 def signed_in(location: str | None, engine: str | None = None, device: str | None = None) -> Iterator["Vault"]:
     from paraph.vault import Vault
 
-    with Vault(location, engine=engine, device=device) as vault:
+    with _tidying_up_if_terminated(), Vault(location, engine=engine, device=device) as vault:
         vault.sign_in(*ask_credentials())
         yield vault
+
+
+@contextmanager
+def _tidying_up_if_terminated() -> Iterator[None]:
+    """A scheduler or a shutdown ends a command with SIGTERM, on which Python would leave half-written files behind."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def report_losses(losses: Sequence[str]) -> None:
+    for loss in losses:
+        complain(loss)
+    if losses:
+        complain("Every sound record was saved, but those above were damaged. The audit trail records the loss.")
+        raise typer.Exit(ERROR)
 
 
 def ask(variable: str, prompt: str, *, secret: bool = False, twice: bool = False) -> str:

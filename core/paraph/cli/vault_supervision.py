@@ -9,7 +9,7 @@ import typer
 
 from paraph.cli import options
 from paraph.cli.output import ERROR, complain, print_json, print_table, say, show_progress
-from paraph.cli.vault_access import Location, ask, ask_new_password, show_recovery_key, signed_in
+from paraph.cli.vault_access import Location, ask, ask_new_password, report_losses, show_recovery_key, signed_in
 from paraph.errors import ParaphError
 from paraph.verdicts.verdict import Policy
 
@@ -60,6 +60,7 @@ def operators(
             case "rotate-key":
                 with show_progress() as progress:
                     show_recovery_key(vault.rotate_key(progress))
+                report_losses(vault.losses)
         if deed != "list":
             say("Done.")
         elif as_json:
@@ -138,11 +139,12 @@ def _print_report(found: "AuditReport", as_json: bool) -> None:
     if as_json:
         print_json({"ok": found.ok, **asdict(found)})
     elif found.ok:
-        say(f"The audit trail is whole: {found.entries:,} entries, ending in {found.head}.")
+        whole = "whole, but for the losses that it records" if found.losses else "whole"
+        say(f"The audit trail is {whole}: {found.entries:,} entries, ending in {found.head}.")
         say(f"It agrees with {found.checkpoints:,} checkpoints, the oldest of entry {found.oldest_checkpoint}.")
     if found.ok and found.oldest_checkpoint != 1:
         complain("These checkpoints do not go back to the vault's start; --checkpoints takes older files of them.")
-    for problem in found.problems:
-        complain(problem)
+    for sentence in (*found.losses, *found.problems):
+        complain(sentence)
     if not found.ok:
         raise typer.Exit(ERROR)

@@ -11,19 +11,20 @@ from sqlalchemy import Row, Select, select
 
 from paraph.progress import Progress, silent
 from paraph.reading.files import StrPath
-from paraph.storage import write_whole
+from paraph.storage import Output
 from paraph.vault import schema
 from paraph.vault.dossiers import find_dossier, open_verifications, read_dossiers, rows_among
+from paraph.vault.errors import VaultError
 from paraph.vault.integrity import AuditReport, examine
 from paraph.vault.records import Action
 from paraph.vault.rows import open_row
 from paraph.vault.session import Session
 from paraph.vault.spreadsheets import encode_csv
 from paraph.vault.transaction import Body, Transaction, stamp
-from paraph.vault.writers import require_new_file
 
 ERASED, UNKNOWN = "(erased)", "(unknown)"
 PAGE = 1000
+EXPORT = Output("an export of the audit trail", refusal=VaultError)
 
 audit = schema.audit
 
@@ -80,18 +81,18 @@ class Audit:
 
     def export(self, path: StrPath, where: AuditFilter = EVERYTHING) -> int:
         """Write CSV, oldest first, and give the number of entries."""
-        require_new_file(path)
+        EXPORT.check(path)
         with self._session.writing() as tx:
             tx.require_supervisor("export the audit trail")
             tx.record(Action.EXPORT_AUDIT)
-        headings = list(AuditEntry.__dataclass_fields__)
-        with self._session.reading() as tx:
-            rows = [
-                list((vars(entry) | {"time": stamp(entry.time), "details": entry.summary}).values())
-                for entry in _all_entries(tx, where)
-            ]
-        write_whole(Path(path), encode_csv(headings, rows), 0o600)
-        return len(rows)
+        headings, count = list(AuditEntry.__dataclass_fields__), 0
+        with EXPORT.open(path) as file, self._session.reading() as tx:
+            file.write(first_line := encode_csv(headings, []))
+            for page in _pages(tx, where):
+                rows = [list((vars(e) | {"time": stamp(e.time), "details": e.summary}).values()) for e in page]
+                file.write(encode_csv(headings, rows).removeprefix(first_line))
+                count += len(rows)
+        return count
 
     def record_tablet(self, tablet: str, *, is_paired: bool) -> None:
         """A desk has paired or revoked the tablet with this id. Its name, which anyone may have typed, stays out."""
@@ -99,9 +100,8 @@ class Audit:
             tx.record(Action.PAIR_TABLET if is_paired else Action.REVOKE_TABLET, tablet=tablet)
 
     def verify(self, checkpoints: Sequence[StrPath] = (), progress: Progress = silent) -> AuditReport:
-        """Check the chain against this machine's checkpoints and any further files of them."""
-        own = [self._session.checkpoints] if self._session.checkpoints.exists() else []
-        return examine(self._session, [*own, *map(Path, checkpoints)], progress)
+        """Check the chain against the checkpoints in this machine's folder, and any further files of them."""
+        return examine(self._session, list(map(Path, checkpoints)), progress)
 
 
 def _query(tx: Transaction, where: AuditFilter) -> Select[Any]:
@@ -120,10 +120,10 @@ def _query(tx: Transaction, where: AuditFilter) -> Select[Any]:
     return query
 
 
-def _all_entries(tx: Transaction, where: AuditFilter) -> Iterator[AuditEntry]:
+def _pages(tx: Transaction, where: AuditFilter) -> Iterator[list[AuditEntry]]:
     query, last = _query(tx, where).order_by(audit.c.number).limit(PAGE), 0
     while rows := tx.connection.execute(query.where(audit.c.number > last)).all():
-        yield from _entries(tx, rows)
+        yield _entries(tx, rows)
         last = rows[-1].number
 
 

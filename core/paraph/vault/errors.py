@@ -1,5 +1,7 @@
 """What can go wrong in a vault. No message holds a writer's name or number, so messages are safe to log."""
 
+from collections.abc import Sequence
+
 from paraph.errors import ParaphError
 
 
@@ -32,3 +34,13 @@ class TamperedError(VaultError):
 
     def __init__(self, what: str) -> None:
         super().__init__(f"The vault has been altered or damaged ({what}); tell a supervisor.")
+
+
+class DamagedVaultError(VaultError):
+    """A backup was written with every sound record. `problems` lists the others, and may hold customer numbers."""
+
+    def __init__(self, backup: str, problems: Sequence[str]) -> None:
+        super().__init__(
+            f"The vault has been altered or damaged; {backup} has every sound record, but keep your older backups."
+        )
+        self.problems = tuple(problems)

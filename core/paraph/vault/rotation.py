@@ -7,20 +7,27 @@ from sqlalchemy import Row
 
 from paraph.progress import Progress, track
 from paraph.vault import schema
+from paraph.vault.database import prepare_for_rewriting
 from paraph.vault.dossiers import all_dossiers, save_dossier
-from paraph.vault.errors import TamperedError
 from paraph.vault.inbox import put_item, read_items
 from paraph.vault.keys import Key, make_grant
+from paraph.vault.mending import mend
 from paraph.vault.operators import issue_recovery_key
 from paraph.vault.records import Action
 from paraph.vault.rows import reseal_rows
+from paraph.vault.salvage import drop_damaged_rows
 from paraph.vault.transaction import Transaction
 
 STAGE = "Encrypting afresh"
 
 
-def rotate(tx: Transaction, progress: Progress) -> str:
-    """All in one transaction, so a crash leaves the old key in force. Gives the new recovery key."""
+def rotate(tx: Transaction, progress: Progress) -> tuple[str, tuple[str, ...]]:
+    """All in one transaction, so a crash leaves the old key in force.
+
+    Gives the new recovery key, and what was too damaged to be encrypted afresh.
+    """
+    prepare_for_rewriting(tx.connection)
+    losses = mend(tx, drop_damaged_rows(tx, progress), progress)
     old = replace(tx)
     tx.key, tx.generation = Key(), tx.generation + 1
     _reseal_writers(old, tx, progress)
@@ -34,8 +41,8 @@ def rotate(tx: Transaction, progress: Progress) -> str:
         if member.public:
             grant = {"vault_key": make_grant(tx.key, member.public, tx.state.anchor)}
             tx.connection.execute(schema.credentials.update().filter_by(operator=operator), grant)
-    tx.record(Action.ROTATE_KEY)
-    return issue_recovery_key(tx)
+    tx.record_for(tx.operator, Action.ROTATE_KEY, None, None, losses.details)
+    return issue_recovery_key(tx), losses.sentences
 
 
 def _reseal_writers(old: Transaction, tx: Transaction, progress: Progress) -> None:
@@ -48,8 +55,6 @@ def _reseal_writers(old: Transaction, tx: Transaction, progress: Progress) -> No
         save_dossier(tx, renewed, dossier.entry)
 
     def keys_of(row: Row[Any]) -> tuple[Key, Key]:
-        if row.writer not in secrets:
-            raise TamperedError("a writer is missing")
         before, after = secrets[row.writer]
         return Key(before), Key(after)
 

@@ -19,10 +19,15 @@ def seal_row(table: Table, key: Key, data: bytes, **columns: Any) -> dict[str, A
 
 
 def open_row(table: Table, key: Key, row: Row[Any]) -> bytes:
-    data = key.open(row.sealed, _context(table, zip(row._fields, row, strict=True)))
+    data = try_row(table, key, row)
     if data is None:
         raise TamperedError(f"a row of {table.name}")
     return data
+
+
+def try_row(table: Table, key: Key, row: Row[Any]) -> bytes | None:
+    """What the row holds, or None if it is damaged."""
+    return key.open(row.sealed, _context(table, zip(row._fields, row, strict=True)))
 
 
 def put_row(connection: Connection, table: Table, key: Key, data: bytes, **columns: Any) -> None:
@@ -51,10 +56,14 @@ def all_rows(connection: Connection, table: Table) -> Iterator[Row[Any]]:
 def row_pages(connection: Connection, table: Table) -> Iterator[Sequence[Row[Any]]]:
     """Every row in the order of the primary key, a page at a time, so that the table may be written meanwhile."""
     key = list(table.primary_key)
-    query = first = select(table).order_by(*key).limit(PAGE_SIZES.get(table.name, PAGE_SIZE))
+    query = first = select(table).order_by(*key).limit(page_size(table))
     while rows := connection.execute(query).all():
         yield rows
         query = first.where(tuple_(*key) > tuple(getattr(rows[-1], column.name) for column in key))
+
+
+def page_size(table: Table) -> int:
+    return PAGE_SIZES.get(table.name, PAGE_SIZE)
 
 
 @cache

@@ -9,7 +9,7 @@ import msgspec
 from sqlalchemy import Connection, func, select
 
 from paraph.vault import schema, transaction
-from paraph.vault.checkpoints import append_checkpoint, checkpoint_file
+from paraph.vault.checkpoints import Witness, checkpoint_file
 from paraph.vault.database import Database
 from paraph.vault.errors import LockedError, SignInError, TamperedError
 from paraph.vault.keys import Identity, Key, name_lookup, unprotect
@@ -20,6 +20,7 @@ from paraph.vault.transaction import State, Transaction, stamp
 FREE_TRIES = 3
 FIRST_WAIT, LONGEST_WAIT = 15, 900  # seconds; the wait doubles with each further failure
 FAILURES_COUNT_FOR = timedelta(days=1)
+WRONG_PASSWORD = "The name or the password is wrong."
 
 failures, credentials = schema.failed_sign_ins, schema.credentials
 
@@ -27,7 +28,7 @@ failures, credentials = schema.failed_sign_ins, schema.credentials
 class Session:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.checkpoints = checkpoint_file(database)
+        self.witness = Witness(checkpoint_file(database))
         self.identity: Identity | None = None
         self.on_lock: list[Callable[[], None]] = []
         self._keys: dict[int, Key] = {}  # by generation
@@ -55,23 +56,28 @@ class Session:
                 connection.execute(failures.insert(), {"lookup": lookup, "time": stamp(now), "chained": False})
         if wait > 0:
             raise SignInError(f"Too many failed sign-ins; try again in {ceil(wait)} seconds.")
-        raise SignInError("The name or the password is wrong." if name else "The recovery key is wrong.")
+        raise SignInError(WRONG_PASSWORD if name else "The recovery key is wrong.")
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         with self.database.reading() as connection:
-            yield self._begin(connection, self.identity)
+            tx = self._begin(connection, self.identity)
+            if self.witness.is_news(tx.state) and not self.witness.missing_entry(tx):  # that is for a change to record
+                self.witness.note(tx.state)
+            yield tx
 
     @contextmanager
     def writing(self, identity: Identity | None = None) -> Iterator[Transaction]:
         with self.database.writing() as connection:
             tx = self._begin(connection, identity or self.identity)
-            entries = tx.state.entries
+            if missing := self.witness.missing_entry(tx):
+                tx.state.rollbacks.add(missing)
+            if not tx.state.epochs:
+                tx.begin_epoch(0)
             _chain_failures(tx)
             yield tx
             connection.execute(schema.state.update(), tx.sealed_state())
-        if tx.state.entries > entries:
-            append_checkpoint(self.checkpoints, tx.state.entries, tx.state.head)
+        self.witness.note(tx.state)
 
     def _begin(self, connection: Connection, identity: Identity | None) -> Transaction:
         keys = self._keys
@@ -92,7 +98,7 @@ class Session:
         state = msgspec.json.decode(open_row(schema.state, key, row), type=State)
         if (connection.scalar(select(func.max(schema.audit.c.number))) or 0) > state.entries:
             raise TamperedError("its audit trail runs past its state")
-        if identity.operator not in state.roster or state.roster[identity.operator].public != identity.public:
+        if not state.admits(identity):
             raise withdrawn
         return Transaction(connection, key, state, identity.operator, row.generation, row.salt)
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from paraph.vault import schema
 from paraph.vault.errors import NotAllowedError
-from paraph.vault.keys import Key, new_secret
+from paraph.vault.keys import Identity, Key, new_secret
 from paraph.vault.records import Action, Role, folded
 from paraph.vault.rows import seal_row
 from paraph.verdicts.verdict import Policy
@@ -29,7 +29,11 @@ class Member:
 
 @dataclass
 class State:
-    """Roles and settings are sealed together with the chain's head, so no older version of them can be put back."""
+    """Roles and settings are sealed together with the chain's head, so no older version of them can be put back.
+
+    The trail begins an epoch when it is created and at each restore: `epochs` has each one's number, by its first
+    entry (0 for the first epoch). `rollbacks` are entries that some desk had seen, and later found gone.
+    """
 
     anchor: bytes = field(default_factory=new_secret, repr=False)
     roster: dict[int, Member] = field(default_factory=dict)
@@ -38,6 +42,15 @@ class State:
     last_id: int = 0
     entries: int = 0
     head: bytes = b""
+    epochs: dict[int, int] = field(default_factory=dict)
+    rollbacks: set[int] = field(default_factory=set)
+
+    @property
+    def epoch(self) -> int:
+        return max(self.epochs.values(), default=0)
+
+    def admits(self, identity: Identity) -> bool:
+        return identity.operator in self.roster and self.roster[identity.operator].public == identity.public
 
     def named(self, name: str) -> list[int]:
         """Everyone who has had this name."""
@@ -76,6 +89,10 @@ class Transaction:
     def new_id(self) -> int:
         self.state.last_id += 1
         return self.state.last_id
+
+    def begin_epoch(self, entry: int) -> None:
+        """Its number is the time, so that two restores of one backup can be told apart."""
+        self.state.epochs[entry] = max(round(self.now.timestamp() * 1e6), self.state.epoch + 1)
 
     def record(self, action: Action, writer: int | None = None, verification: int | None = None, **details: str) -> int:
         """Append to the chain, and give the entry's number."""

@@ -1,25 +1,22 @@
 """The vault, as the command line, the desktop app and Python programs use it."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 from paraph.progress import Progress, silent
 from paraph.reading.files import StrPath
 from paraph.vault import schema
 from paraph.vault.audit import Audit
-from paraph.vault.backups import copy_vault, write_backup
+from paraph.vault.backups import restore_backup, write_backup
 from paraph.vault.batch import BatchResult, run_batch
-from paraph.vault.checkpoints import append_checkpoint, checkpoint_file, read_checkpoints, shelve_checkpoints
-from paraph.vault.database import FILE_NAME, Database
+from paraph.vault.checkpoints import shelve_checkpoints
+from paraph.vault.database import Database
 from paraph.vault.errors import SignInError, VaultError
 from paraph.vault.identification import Candidate, Identifier
 from paraph.vault.inbox import Inbox
-from paraph.vault.integrity import examine
-from paraph.vault.keys import Key, new_secret, recovery_password
+from paraph.vault.keys import Identity, Key, new_secret, recovery_password
 from paraph.vault.operators import Operators, appoint, issue_recovery_key, require_credentials
 from paraph.vault.records import Action, Operator, Role, SignatureFile, folded
 from paraph.vault.rotation import rotate
@@ -30,7 +27,7 @@ from paraph.vault.specimens import Specimens
 from paraph.vault.spreadsheets import BatchRow
 from paraph.vault.transaction import RECOVERY, State, Transaction
 from paraph.vault.verifications import Verifications
-from paraph.vault.writers import Writers, require_new_file
+from paraph.vault.writers import Writers
 from paraph.verdicts.verdict import Policy
 
 SHORTLIST, MOST_CANDIDATES = 5, 100
@@ -40,6 +37,7 @@ class Vault:
     """A vault opens locked. `location` is a file or a PostgreSQL URL, by default that of `default_location`.
 
     Threads may share one. `engine` lets a supervisor try another than the vault's own.
+    `losses` lists the damaged records that `restore`, or the latest `rotate_key`, could not save.
     """
 
     def __init__(
@@ -51,6 +49,7 @@ class Vault:
             database.require_vault()
             on_failure.pop_all()
         self.name = database.name
+        self.losses: tuple[str, ...] = ()
         self._session = session = Session(database)
         self._identifier = Identifier(session)
         self.settings = Settings(session, engine, device)
@@ -71,42 +70,29 @@ class Vault:
         """A new vault with its first supervisor signed in, and the recovery key, which is not shown again."""
         require_credentials(operator, password)
         with closing(Database(location)) as database, database.creating() as connection:
-            shelve_checkpoints(checkpoint_file(database))
+            shelve_checkpoints(database)
             tx = Transaction(connection, Key(), State(), RECOVERY, generation=1, salt=new_secret())
             recovery_key = issue_recovery_key(tx)
             identity = appoint(tx, operator, password, Role.SUPERVISOR)
             tx.operator = identity.operator
+            tx.begin_epoch(0)
             tx.record(Action.CREATE)
             connection.execute(schema.state.insert(), tx.sealed_state())
         vault = cls(location)
         vault._session.identity = identity
-        append_checkpoint(vault.checkpoints, tx.state.entries, tx.state.head)
+        vault._session.witness.note(tx.state)
         return vault, recovery_key
 
     @classmethod
     def restore(
         cls, backup: StrPath, location: StrPath | None, operator: str, password: str, progress: Progress = silent
     ) -> Self:
-        """Check a backup and copy it to a place that has no vault. It takes one of the backup's supervisors."""
-        journal = Path(f"{backup}-wal")
-        if journal.exists() and journal.stat().st_size:  # the file alone lacks the latest changes
-            raise VaultError(f"{backup}: this is a vault in use; make a backup of it, and restore that.")
+        """Copy a backup's sound records to a place that has no vault. It takes one of the backup's supervisors."""
         with closing(Database(location)) as target:
-            checkpoints = checkpoint_file(target)
-            checkpoints.parent.mkdir(0o700, parents=True, exist_ok=True)
-            with TemporaryDirectory(prefix=".restoring.", dir=checkpoints.parent) as folder:
-                copy = shutil.copyfile(backup, Path(folder, FILE_NAME))  # signing in would change the backup
-                try:
-                    source = cls(copy)
-                except VaultError as error:
-                    raise VaultError(f"{backup}: this is no backup that this version of Paraph can read.") from error
-                with source:
-                    source._session.checkpoints = Path(folder, "checkpoints")
-                    source._prepare_restore(operator, password, checkpoints, progress)
-                    copy_vault(source._session.database, target, progress)
-        shelve_checkpoints(checkpoints)
+            identity, losses = restore_backup(Path(backup), target, operator, password, progress)
         vault = cls(location)
-        vault.sign_in(operator, password)
+        vault.losses = losses
+        vault._admit(identity)
         return vault
 
     @property
@@ -124,17 +110,12 @@ class Vault:
     @property
     def checkpoints(self) -> Path:
         """The file in which this machine notes the chain's head."""
-        return self._session.checkpoints
+        return self._session.witness.path
 
     def sign_in(self, operator: str, password: str) -> Operator:
         if not folded(operator):
             raise SignInError("The operator's name is empty.")
-        identity = self._session.authenticate(operator, password)
-        with self._session.writing(identity) as tx:
-            forgive_failures(tx, identity.operator)
-            tx.record(Action.SIGN_IN)
-        self._session.identity = identity
-        return Operator(tx.member.name, tx.member.role)
+        return self._admit(self._session.authenticate(operator, password))
 
     def recover(self, recovery_key: str, operator: str, password: str) -> Operator:
         """Make this operator, new or serving, a supervisor with this password, and sign them in."""
@@ -181,28 +162,23 @@ class Vault:
         return candidates
 
     def backup(self, path: StrPath, progress: Progress = silent) -> None:
-        """One encrypted file, made while others go on working."""
-        require_new_file(path)
-        with self._session.writing() as tx:
-            tx.require_supervisor("make a backup")
-            tx.record(Action.BACKUP)
-        write_backup(self._session.database, Path(path), progress)
+        """One encrypted file, made while others go on working.
+
+        If the vault is damaged, the file is written with every sound record, and `DamagedVaultError` lists the others.
+        """
+        write_backup(self._session, path, progress)
 
     def rotate_key(self, progress: Progress = silent) -> str:
         """Encrypt everything under new keys, and give the new recovery key. Passwords stay as they are."""
         with self._session.writing() as tx:
             tx.require_supervisor("rotate the key")
-            return rotate(tx, progress)
+            recovery_key, losses = rotate(tx, progress)
+        self.losses = losses
+        return recovery_key
 
-    def _prepare_restore(self, operator: str, password: str, checkpoints: Path, progress: Progress) -> None:
-        with self._session.writing(identity := self._session.authenticate(operator, password)) as tx:
-            tx.require_supervisor("restore a backup")
-            details = {"entries": str(tx.state.entries)}
-            if checkpoints.exists():  # so the trail says how much of the vault that stood here was lost
-                details["last_checkpoint"] = str(
-                    max((number for number, _ in read_checkpoints(checkpoints)), default=0)
-                )
-            tx.record_for(tx.operator, Action.RESTORE, None, None, details)
+    def _admit(self, identity: Identity) -> Operator:
+        with self._session.writing(identity) as tx:
+            forgive_failures(tx, identity.operator)
+            tx.record(Action.SIGN_IN)
         self._session.identity = identity
-        if problems := examine(self._session, [], progress).problems:
-            raise VaultError(f"The backup has been altered or damaged. {problems[0]}")
+        return Operator(tx.member.name, tx.member.role)

@@ -51,7 +51,7 @@ class AuditScreen(QWidget):
         self._report = Note()
         actions = [button("Check the trail", trail.check, "verify")]
         if workspace.shift.is_supervisor:
-            actions.append(button("Export…", lambda: choose_target(self, "Export", "audit.csv", trail.export), "save"))
+            actions.append(button("Export…", self._export, "save"))
         filters = row(
             *((field(box), 1) for box in (self._action, self._period, self._operator, self._writer)), gap=WIDE
         )
@@ -70,6 +70,9 @@ class AuditScreen(QWidget):
             AuditFilter(self._action.value, self._operator.text().strip(), self._writer.text().strip(), since)
         )
 
+    def _export(self) -> None:
+        choose_target(self, "Export", "audit.csv", self._trail.export, is_new=True)
+
     def _open(self, chosen: AuditEntry) -> None:
         if (id_ := chosen.verification) is not None:
             shift = self._workspace.shift
@@ -79,6 +82,9 @@ class AuditScreen(QWidget):
         self._table.fill(self._trail.entries)
         if not (report := self._trail.report):
             self._report.say("")
+        elif report.ok and report.losses:
+            whole = f"The trail is whole, but for the losses that it records in its {report.entries:,} entries."
+            self._report.say(" ".join([whole, *report.losses[-3:]]), Tone.WARNING)
         elif report.ok:
             self._report.say(f"The trail is whole: none of its {report.entries:,} entries has been altered.", Tone.GOOD)
         else:

@@ -3,11 +3,12 @@
 from datetime import date
 
 from paraph.verdicts.verdict import Policy
+from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.settings.page import Page, setting
 from paraph_desktop.widgets.dialogs import choose_folder, choose_target, confirm
 from paraph_desktop.widgets.parts import Choice, button, column, follow, label
-from paraph_desktop.widgets.status import Working
+from paraph_desktop.widgets.status import Note, Working
 
 
 class VaultPage(Page):
@@ -22,9 +23,12 @@ class VaultPage(Page):
         )
         name = f"paraph-{date.today()}.backup"
         backup = button(
-            "Back up…", lambda: choose_target(self, "Back up the vault", name, administration.back_up), "save"
+            "Back up…",
+            lambda: choose_target(self, "Back up the vault", name, administration.back_up, is_new=True),
+            "save",
         )
         advice = "One encrypted file. To restore it, choose Another vault at sign-in and name a new place."
+        self._damage = Note()
         self.list_out(
             setting(
                 "Policy", "How many skilled forgeries may pass. A stricter one sends more to review.", self._policy
@@ -37,11 +41,13 @@ class VaultPage(Page):
                 ),
                 Working(administration.renewing, may_cancel=False),
             ),
+            self._damage,
             label(f"This vault: {workspace.shift.vault.name}", "small", wrap=True),
         )
         follow(self, self._show, administration)
 
     def _show(self) -> None:
+        self._damage.say(self._administration.damage, Tone.BAD)
         if setup := self._administration.setup:
             self._policy.select(setup.policy)
             self._engine.offer([(name, name) for name in dict.fromkeys([*setup.engines, setup.engine])], setup.engine)
