@@ -148,10 +148,10 @@ class Survey:
         for table in (schema.sketches, schema.summaries):
             for row in all_rows(self._tx.connection, table):
                 self._search_rows[table.name, row.writer, row.kind] -= self._open(table, row) is not None
-        for name, writer, kind in +self._search_rows:
+        for name, writer in sorted({key[:2] for key in +self._search_rows}):
             if name == schema.sketches.name:
                 self.without_sketches.add(writer)
-            yield Fault("", f"A writer's {name} of {kind}s are damaged; a restore or a new key rebuilds them.", writer)
+            yield Fault("", f"A writer's {name} are damaged; a restore or a new key rebuilds them.", writer)
 
     def _inbox(self) -> Iterator[Fault]:
         for row in all_rows(self._tx.connection, schema.inbox):

@@ -75,6 +75,7 @@ class Administration(Model):
         def failed(error: Exception) -> None:
             if isinstance(error, DamagedVaultError):
                 self.damage = _listed(DAMAGED, error.problems)
+                self.changed.emit()
             self._shift.tasks.failed(error)
 
         self.activity.start(
