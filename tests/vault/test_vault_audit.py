@@ -57,6 +57,16 @@ def test_checkpoints_catch_someone_who_has_the_key(busy, sql, tmp_path):
     assert not busy.audit.verify([kept]).ok
 
 
+def test_checkpoints_of_an_earlier_version_still_count(busy):
+    lines = [" ".join(line.split()[:2]) for line in busy.checkpoints.read_text().splitlines()]
+    busy.checkpoints.write_text("\n".join(lines))
+    busy.settings.set_policy("strict")
+    report = busy.audit.verify()
+    assert (report.ok, report.checkpoints, report.oldest_checkpoint) == (True, 6, 1)
+    busy.checkpoints.write_text(f"9 {report.head}")
+    assert "cut off" in busy.audit.verify().problems[0]
+
+
 def test_a_forgers_specimen_cannot_be_swapped_into_a_writers_row(enrolled, hand, sql):
     theirs = enrolled.specimens.enrol("C-2", hand(2).specimens(3)).writer.specimens[0].id
     ours = enrolled.writers.get("C-1").specimens[0].id

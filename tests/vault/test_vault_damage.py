@@ -173,6 +173,15 @@ def test_a_damaged_page_costs_only_its_rows(busy, location, tmp_path):
             assert restored.losses == ("C-1: Specimen 4 is missing.",)
 
 
+@pytest.mark.parametrize("location", ["postgresql"], indirect=True)
+def test_a_row_that_the_server_cannot_read_costs_only_itself(busy, sql, tmp_path):
+    [(chunks,)] = sql("SELECT reltoastrelid::regclass::text FROM pg_class WHERE relname = 'signatures'")
+    sql(f"DELETE FROM {chunks} WHERE chunk_seq = 1 AND chunk_id = (SELECT min(chunk_id) FROM {chunks})")
+    with pytest.raises(DamagedVaultError) as failure:
+        busy.backup(tmp_path / "backup")
+    assert failure.value.problems == ("C-1: Specimen 3 is missing.",)
+
+
 @on_sqlite
 def test_a_backup_that_was_cut_short_gives_what_it_still_has(busy, tmp_path):
     busy.backup(tmp_path / "backup")

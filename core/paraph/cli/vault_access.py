@@ -61,6 +61,7 @@ def backup(
     except DamagedVaultError as error:
         for problem in error.problems:
             complain(problem)
+        complain("`paraph operators rotate-key` mends the vault, by dropping what is damaged.")
         raise
     say(f"Wrote {file}. It opens with today's passwords and recovery key.")
 
