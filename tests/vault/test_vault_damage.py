@@ -175,8 +175,10 @@ def test_a_damaged_page_costs_only_its_rows(busy, location, tmp_path):
 
 @pytest.mark.parametrize("location", ["postgresql"], indirect=True)
 def test_a_row_that_the_server_cannot_read_costs_only_itself(busy, sql, tmp_path):
-    [(chunks,)] = sql("SELECT reltoastrelid::regclass::text FROM pg_class WHERE relname = 'signatures'")
-    sql(f"DELETE FROM {chunks} WHERE chunk_seq = 1 AND chunk_id = (SELECT min(chunk_id) FROM {chunks})")
+    sql("CREATE FUNCTION unreadable() RETURNS bytea AS 'BEGIN RAISE data_corrupted; END' LANGUAGE plpgsql")
+    sql("ALTER TABLE signatures RENAME TO stored")
+    columns = "id, writer, CASE id WHEN 3 THEN unreadable() ELSE sealed END AS sealed"
+    sql(f"CREATE VIEW signatures AS SELECT {columns} FROM stored")
     with pytest.raises(DamagedVaultError) as failure:
         busy.backup(tmp_path / "backup")
     assert failure.value.problems == ("C-1: Specimen 3 is missing.",)

@@ -41,8 +41,7 @@ class VaultPage(Page):
                 ),
                 Working(administration.renewing, may_cancel=False),
             ),
-            self._damage,
-            label(f"This vault: {workspace.shift.vault.name}", "small", wrap=True),
+            column(self._damage, label(f"This vault: {workspace.shift.vault.name}", "small", wrap=True)),
         )
         follow(self, self._show, administration)
 
