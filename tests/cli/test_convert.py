@@ -45,7 +45,7 @@ def test_what_a_format_cannot_hold_is_said_and_nothing_else(run_paraph, source, 
     assert (tmp_path / "whole.txt").read_bytes() == source.read_bytes()
     lost = run_paraph("convert", source, tmp_path / "bare.csv").err
     assert "the date of signing; which way y points; the notes on device, tool, unit" in lost
-    (tmp_path / "hover.hwr").write_text("1 1 500\n2 2 600\n3 3 0\n4 4 0\n5 5 500\n")
+    (tmp_path / "hover.hwr").write_text("x y p\n1 1 500\n2 2 600\n3 3 0\n4 4 0\n5 5 500\n")
     assert "path in the air" in run_paraph("convert", tmp_path / "hover.hwr", tmp_path / "hover.inkml").err
 
 

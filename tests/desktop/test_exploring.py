@@ -83,6 +83,21 @@ def test_the_demo_needs_no_set_up_and_its_samples_get_real_verdicts(tmp_path):
     assert genuine.verdict.score > forged.verdict.score
 
 
+def test_each_demo_sample_is_a_visit_of_its_own(tmp_path):
+    demo = Demo(tmp_path, [synthetic_corpus(Kind.TRACE, writers=2)])
+    with Clerk(tmp_path, demo=demo) as clerk:
+        clerk.until(lambda: demo.is_stocked)
+        clerk.serve("C-1001")
+        for sample in ["Forged, on screen"] * 4 + ["Genuine, on screen"]:
+            clerk.pick("Try a sample", sample)
+            clerk.verdict()
+            clerk.press("Another signature")
+        genuine, *forged = clerk.station.vault.verifications.history("C-1001")
+
+    assert sum(record.outcome != "accept" for record in forged) >= 2
+    assert "other attempts" not in " ".join(genuine.reasons)
+
+
 def test_the_demo_command_opens_a_window_and_leaves_nothing_behind(x_display, tmp_path):
     (temporary := tmp_path / "temporary").mkdir()
     environment = os.environ | {"DISPLAY": x_display, "QT_QPA_PLATFORM": "xcb", "TMPDIR": str(temporary)}

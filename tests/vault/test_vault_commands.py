@@ -119,3 +119,13 @@ def test_verify_prints_the_number_that_decide_takes(paraph, queries):
 def test_a_corpus_writers_folder_is_answered_with_the_subfolder_to_name(paraph, tmp_path):
     (tmp_path / "writer" / "genuine").mkdir(parents=True)
     assert "name its subfolder" in paraph("enroll", "C-2", "writer").err
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+def test_a_batchs_results_replace_nothing_but_earlier_results(paraph, queries, location, tmp_path):
+    (tmp_path / "list.csv").write_text("writer,file\nC-1,good\n")
+    for out in (location, f"{location}-wal", f"{location}.checkpoints", "list.csv", "good"):
+        refused = paraph("batch", "list.csv", "--out", out)
+        assert (refused.status, refused.out) == (2, "")
+    assert paraph("audit", "--action", "verify", "--json").records == []
+    assert [paraph("batch", "list.csv", "--out", "results.csv").status for _ in range(2)] == [0, 0]

@@ -39,6 +39,9 @@ def evaluate(
     changes: Annotated[
         list[str] | None, typer.Option("--change", help="Stress with only this change. May repeat.")
     ] = None,
+    cheques: Annotated[
+        Path | None, typer.Option(help="A folder or zip of signed cheques. Stress then also signs on their paper.")
+    ] = None,
     writers: options.Writers = None,
     report: Annotated[Path | None, typer.Option(dir_okay=False, help="Write an HTML page with charts.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Writers at a time.", show_default="one a core")] = None,
@@ -54,18 +57,21 @@ def evaluate(
     from paraph.evaluation.protocol import PAPERS_REFERENCES, Protocol
     from paraph.evaluation.report import render_report
     from paraph.evaluation.slices import some_writers
-    from paraph.evaluation.stress import CHANGES
+    from paraph.evaluation.stress import changes_for
     from paraph.evaluation.tables import tables
-    from paraph.reading.corpus import read_corpus
+    from paraph.reading.corpus import read_corpus, read_images
     from paraph.verdicts.verifier import Verifier
 
     if paper is Paper.DACFRN:
         other_engine = engine not in ("default", Paper.DACFRN)
         unused = {"references": references, "first": first, "stress": stress, "change": changes, "report": report}
+        unused |= {"cheques": cheques}
         _refuse(unused | {"engine": other_engine}, "with --protocol dacfrn, which trains networks to name writers")
         _identify(paths, writers, repeats, epochs, device, as_json)
         return
     _refuse({"epochs": epochs}, "without --protocol dacfrn")
+    if not (stress or changes):
+        _refuse({"cheques": cheques}, "without --stress or --change")
     if paper:
         _refuse({"first": first, "repeats": repeats}, "with --protocol vanilla, which draws its own references")
     if report:
@@ -75,10 +81,11 @@ def evaluate(
     counts = [references] if references else PAPERS_REFERENCES if paper else [Protocol.references]
     clean = [Protocol(count, repeats, first, policy, partitioned=bool(paper)) for count in counts]
     for corpus in [some_writers(read_corpus(path), writers) for path in paths]:
-        chosen = changes or (CHANGES[corpus.kind] if stress else ())
+        known = changes_for(corpus.kind, read_images(cheques) if cheques else None)
+        chosen = changes or (known if stress else ())
         protocols = [replace(protocol, change=change) for protocol in clean for change in (None, *chosen)]
         with show_progress() as progress:
-            assessments.append(assess(verifier, corpus, protocols, progress, jobs or torch.get_num_threads()))
+            assessments.append(assess(verifier, corpus, protocols, progress, jobs or torch.get_num_threads(), known))
         for leak in assessments[-1].leaks:
             complain(f"Warning: the figures for {corpus.name} may flatter. {leak.message}")
         for record in assessments[-1].records if as_json else ():

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from paraph.errors import FileError
 from paraph.verdicts.verdict import Policy
 
 Corpora = Annotated[
@@ -20,9 +19,3 @@ PolicyChoice = Annotated[
 ]
 Writers = Annotated[int | None, typer.Option(min=1, help="Take at most this many, evenly spread, from each corpus.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-
-
-def require_folder_for(output: Path | None) -> None:
-    """Before the long work, not after it."""
-    if output and not output.parent.is_dir():
-        raise FileError(str(output), f"there is no folder {output.parent} to write it in")

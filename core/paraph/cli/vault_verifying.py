@@ -72,11 +72,11 @@ def batch(
 ) -> None:
     """Verify every row of a CSV file. Run it again to resume."""
     from paraph.vault import read_batch, write_batch
+    from paraph.vault.batch import RESULTS
 
     rows = read_batch(path)
-    options.require_folder_for(out)
-    if out and out.exists() and out.samefile(path):
-        raise ParaphError("The results would overwrite the list; choose another name.")
+    if out:
+        RESULTS.check(out, [path])
 
     def results() -> Iterator[Result]:
         done = []

@@ -13,7 +13,8 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from paraph.evaluation.scan_changes import caption, on_form, overprint, patterned_paper
-from paraph.pages import NoSignatureFoundError, find_signatures
+from paraph.pages import find_signatures
+from paraph.pages.boxes import window_of
 from paraph.pages.cropping import paint_over, written
 from paraph.scans.masks import spread
 from paraph.signatures import Floats, Scan
@@ -77,22 +78,16 @@ def real_cheque(scan: Scan, rng: Generator, corners: Sequence[Corner]) -> Scan:
     return replace(corner.paper.mapped(signed), dpi=scan.dpi, name=scan.name)
 
 
-def signing_corner(page: Scan) -> Corner:
-    """Of an upright cheque that fills its image."""
-    if not (boxes := [found.box for found in find_signatures([page])]):
-        raise NoSignatureFoundError(page.name, "no signature was found on this cheque")
-    top = len(page.grey) // 2
-    paper = page.mapped(lambda pixels: pixels[top:].copy())
-    for box in boxes:
-        margin = box.height // 2
-        left, upper, right, lower = (
-            (box.edges + np.array([-1, -1, 1, 1]) * margin - [0, top, 0, top]).clip(0).astype(int)
-        )
-        window = np.s_[upper:lower, left:right]
-        signed = paper.mapped(lambda pixels, window=window: pixels[window])  # type: ignore[misc]
-        unsigned = paint_over(signed, spread(written(signed), 3))
-        signed.grey[:], signed.pixels[:] = unsigned.grey, unsigned.pixels
-    return Corner(paper, boxes[0].edges.reshape(2, 2).mean(0) - [0, top])
+def signing_corner(page: Scan) -> Corner | None:
+    """Of an upright cheque that fills its image, if it has one signature."""
+    found, top = find_signatures([page]), len(page.grey) // 2
+    if len(found) != 1 or (box := found[0].box).y + box.height / 2 < top:
+        return None
+    paper, box = page.mapped(lambda pixels: pixels[top:].copy()), replace(box, y=box.y - top)
+    signed = paper.mapped(lambda pixels: pixels[window_of(box.edges, box.height / 2)])
+    unsigned = paint_over(signed, spread(written(signed), 3))
+    signed.grey[:], signed.pixels[:] = unsigned.grey, unsigned.pixels  # and so in `paper`
+    return Corner(paper, box.edges.reshape(2, 2).mean(0))
 
 
 def _seal_design(rng: Generator) -> Floats:

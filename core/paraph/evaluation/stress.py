@@ -3,18 +3,21 @@
 Each change draws its particulars from the generator that it is given.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from numpy.random import Generator
 
+from paraph.errors import ParaphError
 from paraph.evaluation import overprints, scan_changes, trace_changes
 from paraph.signatures import Kind, Scan, Signature, Trace
 
 Change = Callable[[Signature, Generator], Signature]
 OneKind = TypeVar("OneKind", Scan, Trace)
 
+MOST_CHEQUES = 200
 SAME_SEAL = "same seal on everything"  # references too, and drawn once for each writer
 REAL_CHEQUE = "real cheque's background"
 
@@ -62,9 +65,11 @@ CHANGES: dict[Kind, dict[str, Change]] = {
 }
 
 
-def changes_for(kind: Kind, cheques: Sequence[Scan] = ()) -> dict[str, Change]:
+def changes_for(kind: Kind, cheques: Iterable[Scan] | None = None) -> dict[str, Change]:
     """With real, signed `cheques` there is one more change to scans."""
-    if kind != Kind.SCAN or not cheques:
+    if kind != Kind.SCAN or cheques is None:
         return CHANGES[kind]
-    corners = [overprints.signing_corner(cheque) for cheque in cheques]
+    corners = list(islice(filter(None, map(overprints.signing_corner, cheques)), MOST_CHEQUES))
+    if not corners:
+        raise ParaphError("No signature was found on any of the cheques, which must be signed and upright.")
     return CHANGES[kind] | _changes(Scan, {REAL_CHEQUE: partial(overprints.real_cheque, corners=corners)})

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from paraph.scans.masks import Window
 from paraph.signatures import Floats
 
 
@@ -40,3 +41,9 @@ def overlap(one: Floats, other: Floats) -> Floats:
     """Intersection over union."""
     shared = shared_area(one, other)
     return shared / (area(one) + area(other) - shared)
+
+
+def window_of(edges: Floats, margin: float = 0) -> Window:
+    """The rows and columns within these edges, and a margin beyond them."""
+    left, top, right, bottom = np.rint(edges + margin * np.array([-1, -1, 1, 1])).clip(0).astype(int).tolist()
+    return slice(top, bottom), slice(left, right)

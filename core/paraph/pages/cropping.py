@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from paraph.errors import FileError
-from paraph.pages.boxes import Box
+from paraph.pages.boxes import Box, window_of
 from paraph.scans.lifting import lift
-from paraph.scans.masks import Mask, Window, spread
+from paraph.scans.masks import Mask, spread
 from paraph.scans.tones import to_ink
-from paraph.signatures import Floats, Pixels, Scan
+from paraph.signatures import Pixels, Scan
 
 # Shares of a box's size, which is the side of a square of its area.
 REACH = 0.7  # how far beyond the box a stroke is followed
@@ -32,19 +32,19 @@ def crop(page: Scan, box: Box) -> Scan:
     if (edges[2:] <= edges[:2]).any():
         raise FileError(page.name, "the box holds no part of the page")
     size = math.sqrt((edges[2:] - edges[:2]).prod())
-    window = _window(edges, REACH * size)
+    window = window_of(edges, REACH * size)
     around, edges = page.mapped(lambda pixels: pixels[window]), edges - [window[1].start, window[0].start] * 2
     pen = written(around)
     count, labels = cv2.connectedComponents(spread(pen, max(1, round(GAP * size))).view(np.uint8))
     marks = np.asarray(labels, np.int32) * pen
     whole, near, within = (
         np.bincount(part.ravel(), minlength=count)
-        for part in (marks, *(marks[_window(edges, s * size)] for s in (SLACK, 0)))
+        for part in (marks, *(marks[window_of(edges, s * size)] for s in (SLACK, 0)))
     )
     own = ((within > IN_BOX * whole) | (near > NEAR_BOX * whole))[marks] & pen
     left, top, width, height = cv2.boundingRect(own.view(np.uint8))
     extents = np.array([edges, *[[left, top, left + width, top + height]] * (width > 0)])
-    kept = _window(np.r_[extents[:, :2].min(0), extents[:, 2:].max(0)], MARGIN * size)
+    kept = window_of(np.r_[extents[:, :2].min(0), extents[:, 2:].max(0)], MARGIN * size)
     return paint_over(around.mapped(lambda pixels: pixels[kept].copy()), (spread(pen & ~own, 2) & ~own)[kept])
 
 
@@ -65,8 +65,3 @@ def written(scan: Scan) -> Mask:
     """The pixels that hold handwriting."""
     ink = to_ink(lift(scan).grey)
     return np.zeros(scan.grey.shape, bool) if ink is None else cv2.resize(ink, scan.grey.shape[::-1]) > 0
-
-
-def _window(edges: Floats, margin: float = 0) -> Window:
-    left, top, right, bottom = np.rint(edges + margin * np.array([-1, -1, 1, 1])).clip(0).astype(int).tolist()
-    return slice(top, bottom), slice(left, right)

@@ -13,8 +13,16 @@ from natsort import natsorted
 
 from paraph.errors import UnreadableFileError
 from paraph.reading.corpus_layouts import arrange
-from paraph.reading.files import StrPath, decode_signature, is_clutter, read_bytes, require_size
-from paraph.signatures import Kind, Signature
+from paraph.reading.files import (
+    StrPath,
+    decode_pages,
+    decode_signature,
+    has_pages,
+    is_clutter,
+    read_bytes,
+    require_size,
+)
+from paraph.signatures import Kind, Scan, Signature
 
 
 @dataclass(frozen=True)
@@ -47,8 +55,7 @@ class Corpus:
 def read_corpus(path: StrPath) -> Corpus:
     """List a corpus. Its writers may lie under further folders, as they do when a folder is zipped."""
     path = Path(path)
-    listed = natsorted(_folder_files(path) if path.is_dir() else _zip_files(path), lambda file: file[0].parts)
-    files = {inner.as_posix(): file for inner, file in listed if not any(map(is_clutter, inner.parts))}
+    files = _listed(path)
     arranged = arrange(list(files))
     namesakes = Counter(writer.name for writer in arranged)
     writers = tuple(
@@ -65,6 +72,18 @@ def read_corpus(path: StrPath) -> Corpus:
             "this is no corpus: it has no <writer>/genuine folder with files, nor the file names of a known public set",
         )
     return Corpus(path.resolve().name.removesuffix(".zip"), writers[0].genuine[0].read().kind, writers)
+
+
+def read_images(path: StrPath) -> Iterator[Scan]:
+    """The first page of each image in a folder or zip, whole. Other files are passed over."""
+    for file in _listed(Path(path)).values():
+        if has_pages(data := file.read_bytes()):
+            yield decode_pages(data, file.name)[0]
+
+
+def _listed(path: Path) -> dict[str, CorpusFile]:
+    listed = natsorted(_folder_files(path) if path.is_dir() else _zip_files(path), lambda file: file[0].parts)
+    return {inner.as_posix(): file for inner, file in listed if not any(map(is_clutter, inner.parts))}
 
 
 def _folder_files(root: Path) -> Iterator[tuple[PurePath, CorpusFile]]:

@@ -16,10 +16,6 @@ from paraph.signatures import Scan, Signature
 StrPath = str | os.PathLike[str]
 
 FOLDER_CLUTTER = {"thumbs.db", "ehthumbs.db", "icon\r", "desktop.ini", "__macosx"}
-UNKNOWN = (
-    "this is neither an image nor a trace that Paraph reads; "
-    'a table must be UTF-8, so save it as "CSV UTF-8" and not as "Unicode text" (UTF-16)'
-)
 PDF_HEADER_BYTES = 1024  # a PDF may start anywhere within these
 
 
@@ -49,10 +45,7 @@ def decode_signature(data: bytes, name: str) -> Signature:
     if not data or has_pages(data):
         return find_signature(decode_pages(data, name))
     require_size(len(data), name, MAX_TRACE_BYTES)
-    trace = decode_trace(data, name)
-    if trace is None:
-        raise UnreadableFileError(name, UNKNOWN)
-    return trace
+    return decode_trace(data, name)
 
 
 def has_pages(data: bytes) -> bool:

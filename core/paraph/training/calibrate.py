@@ -1,5 +1,6 @@
 """Calibrating a model, and writing it to its folder."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -79,6 +80,9 @@ def vacant_folder(out: Path, kind: Kind) -> Path:
     folder = out / kind
     if (folder / WEIGHTS).exists():
         raise ParaphError(f"{out}: there is already a model for {kind}s here; choose another folder.")
+    runs = [re.fullmatch("[0-9a-f]{16}", run.name) for run in folder.glob("checkpoints/*")]
+    if not all(runs) or (not runs and any((folder / n).exists() for n in (CARD, CALIBRATION, NEGATIVES, TRAINED_ON))):
+        raise ParaphError(f"{folder}: a model would replace files here; choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

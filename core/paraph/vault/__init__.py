@@ -12,6 +12,7 @@ from paraph.vault.batch import BatchResult, write_batch
 from paraph.vault.database import default_location
 from paraph.vault.enrolment import Enrolment, EnrolmentCheck, EnrolmentError
 from paraph.vault.errors import (
+    DamagedVaultError,
     DatabaseError,
     LockedError,
     NotAllowedError,
@@ -42,6 +43,7 @@ __all__ = [
     "BatchResult",
     "BatchRow",
     "Candidate",
+    "DamagedVaultError",
     "DatabaseError",
     "Decision",
     "Enrolment",

@@ -3,11 +3,11 @@
 Rows are read here and decoded by workers, a little ahead. Each group of them is then described and stored at once.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from paraph.engines.preparation import Preparer
@@ -16,7 +16,7 @@ from paraph.parallel import Workers, batched
 from paraph.progress import Progress
 from paraph.reading.files import StrPath
 from paraph.signatures import Kind
-from paraph.storage import write_whole
+from paraph.storage import Output, starts_with
 from paraph.vault.dossiers import find_dossiers
 from paraph.vault.errors import VaultError
 from paraph.vault.history import RecentRejects
@@ -40,6 +40,7 @@ HEADINGS = (
     "line writer file reference purpose verdict score likelihood_ratio reasons verification error "
     "engine_verdict decided_by"
 )
+RESULTS = Output("a file of results", starts_with(re.escape(encode_csv(HEADINGS.split()[:7], []).rstrip())))
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def run_batch(
 
 def write_batch(path: StrPath, results: Iterable[BatchResult]) -> None:
     """The results as CSV, which only the file's owner may read."""
-    write_whole(Path(path), encode_csv(HEADINGS.split(), map(_cells, results)), 0o600)
+    RESULTS.write(path, encode_csv(HEADINGS.split(), map(_cells, results)))
 
 
 def _cells(done: BatchResult) -> list[str | float | None]:

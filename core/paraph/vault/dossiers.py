@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Row, Select, bindparam, select
 from paraph.vault import schema
 from paraph.vault.errors import NotFoundError, TamperedError
 from paraph.vault.keys import Key
-from paraph.vault.records import Action, SignatureFile, Verification, Writer, folded
+from paraph.vault.records import Action, SignatureFile, StoredFile, Verification, Writer, folded
 from paraph.vault.rows import all_rows, open_row, put_row, seal_row
 from paraph.vault.transaction import Transaction
 from paraph.verdicts.verdict import Outcome
@@ -129,7 +129,7 @@ def load_file(tx: Transaction, dossier: Dossier, id_: int) -> SignatureFile:
     row = tx.connection.execute(select(schema.signatures).where(schema.signatures.c.id == id_)).first()
     if row is None:
         raise TamperedError("a signature is missing")
-    return msgspec.msgpack.decode(open_row(schema.signatures, dossier.key, row), type=SignatureFile)
+    return msgspec.msgpack.decode(open_row(schema.signatures, dossier.key, row), type=StoredFile)
 
 
 def save_verification(tx: Transaction, dossier: Dossier, verification: Verification, batch_row: bytes | None) -> None:

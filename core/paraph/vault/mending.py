@@ -10,11 +10,12 @@ from sqlalchemy import select
 from paraph.errors import FileError
 from paraph.progress import Progress
 from paraph.vault import schema
-from paraph.vault.copies import Occasion, remember
+from paraph.vault.copies import remember
 from paraph.vault.dossiers import Dossier, load_file, open_verification, read_dossiers, save_dossier
 from paraph.vault.faults import LOST, SEPARATOR, Fault, Survey, describe
 from paraph.vault.integrity import rollback_faults
 from paraph.vault.likeness import Shape, plain_form
+from paraph.vault.occasions import Occasion
 from paraph.vault.records import SignatureFile
 from paraph.vault.rows import put_row
 from paraph.vault.transaction import Transaction
@@ -52,7 +53,8 @@ def _signatures_of(tx: Transaction, dossier: Dossier) -> Iterator[tuple[int, Occ
     yield from ((specimen.id, Occasion()) for specimen in dossier.writer.specimens)
     for row in tx.connection.execute(select(schema.verifications).filter_by(writer=dossier.id).order_by("id")).all():
         record = open_verification(dossier, row)
-        occasion = Occasion(record.reference, record.purpose, 0 if record.first == record.query else record.first)
+        first = 0 if record.first == record.query else record.first
+        occasion = Occasion(record.reference, record.purpose, first, record.repeat)
         yield record.query, occasion if record.attempt == record.query and not is_copy(record.verdict) else None
 
 

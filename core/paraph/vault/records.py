@@ -10,7 +10,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from paraph.reading.files import StrPath, decode_signature, read_bytes
+from paraph.errors import UnreadableFileError
+from paraph.reading.files import StrPath, decode_signature, has_pages, read_bytes
+from paraph.reading.trace_formats import decode_shape
 from paraph.signatures import Kind, Signature
 from paraph.vault.errors import VaultError
 from paraph.verdicts.verdict import Outcome, Verdict
@@ -43,6 +45,18 @@ class SignatureFile:
     def decode(self) -> Signature:
         """The one place in the vault where bytes become a signature."""
         return decode_signature(self.data, self.name)
+
+
+class StoredFile(SignatureFile):
+    """One that the vault has taken. If its table would be refused today, its shape can still be shown."""
+
+    def decode(self) -> Signature:
+        try:
+            return super().decode()
+        except UnreadableFileError:
+            if has_pages(self.data) or not (shape := decode_shape(self.data, self.name)):
+                raise
+            return shape
 
 
 @dataclass(frozen=True)

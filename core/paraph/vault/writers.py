@@ -1,29 +1,23 @@
 """Finding, correcting, exporting and erasing writers."""
 
-import io
-import zipfile
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
 
-import msgspec
 from sqlalchemy import func, select
 
 from paraph.reading.files import StrPath
-from paraph.storage import write_whole
 from paraph.vault import schema
 from paraph.vault.directory import Directory
 from paraph.vault.dossiers import (
     find_dossier,
     find_dossiers,
-    load_file,
     open_dossier,
-    open_verification,
     read_dossiers,
     require_dossier,
     save_dossier,
 )
 from paraph.vault.errors import VaultError
+from paraph.vault.exports import export_writer
 from paraph.vault.inbox import discard_items_of
 from paraph.vault.records import Action, Writer, checked, folded
 from paraph.vault.session import Session
@@ -86,23 +80,7 @@ class Writers:
 
     def export(self, number: str, path: StrPath) -> None:
         """A zip, not encrypted, of `writer.json` and the original file of every specimen and query."""
-        buffer = io.BytesIO()
-        with self._session.reading() as tx, zipfile.ZipFile(buffer, "w") as archive:
-            tx.require_supervisor("export a writer's data")
-            dossier = require_dossier(tx, number)
-            query = select(schema.verifications).where(schema.verifications.c.writer == dossier.id).order_by("id")
-            history = [open_verification(dossier, row) for row in tx.connection.execute(query).all()]
-            facts = msgspec.json.encode({"format": 1, "writer": dossier.writer, "verifications": history})
-            archive.writestr("writer.json", msgspec.json.format(facts))
-            ids = {"specimens": [s.id for s in dossier.writer.specimens], "queries": [v.query for v in history]}
-            for folder in ids:
-                for id_ in ids[folder]:
-                    file = load_file(tx, dossier, id_)
-                    archive.writestr(f"{folder}/{id_}{PureWindowsPath(file.name).suffix}", file.data)
-        require_new_file(path)
-        with self._session.writing() as tx:  # on record before anything leaves
-            tx.record(Action.EXPORT, dossier.id)
-        write_whole(Path(path), buffer.getvalue(), 0o600)
+        export_writer(self._session, number, path)
 
     def erase(self, number: str) -> None:
         """Destroy everything about a writer. The chain keeps what was done and when, but not to whom."""
@@ -128,10 +106,3 @@ def checked_accounts(accounts: Iterable[str]) -> tuple[str, ...]:
     if len(distinct) > MOST_ACCOUNTS:
         raise VaultError(f"A writer can have at most {MOST_ACCOUNTS} accounts.")
     return distinct
-
-
-def require_new_file(path: StrPath) -> None:
-    if Path(path).exists():
-        raise VaultError(f"{path}: this already exists; choose another name.")
-    if not Path(path).parent.is_dir():
-        raise VaultError(f"{Path(path).parent}: there is no such folder.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from paraph.errors import ParaphError
 from paraph.progress import Progress
 from paraph.vault import BatchResult, Verification, read_batch, write_batch
+from paraph.vault.batch import RESULTS
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.models.events import Model
 from paraph_desktop.models.shift import Shift
@@ -70,11 +71,13 @@ class Batch(Model):
             self._shift.tasks.run(lambda: self._shift.vault.verifications.refresh(known), show)
 
     def save(self, path: Path) -> None:
-        results = list(self.results)
-        self._shift.tasks.run(
-            lambda: write_batch(path, self._shift.vault.verifications.refresh(results)),
-            lambda _: self._shift.confirm(f"The results are saved as {path.name}."),
-        )
+        results, inputs = list(self.results), [self.path] if self.path else []
+
+        def write() -> None:
+            RESULTS.check(path, inputs)
+            write_batch(path, self._shift.vault.verifications.refresh(results))
+
+        self._shift.tasks.run(write, lambda _: self._shift.confirm(f"The results are saved as {path.name}."))
 
 
 def _outcome(done: BatchResult) -> Outcome | None:

@@ -47,6 +47,9 @@ class CaptureFolder(Model):
         return choices.watched_folder if choices.watched_for == self._shift.vault.name else ""
 
     def bring_in(self, path: Path) -> None:
+        if self.importing.running:
+            self._shift.refuse("An import is still running. Wait for it, or cancel it.")
+            return
         self.imported = {}
         self.importing.start("Enrolling", lambda progress: self._enrol(read_corpus(path).writers, progress))
         self.changed.emit()

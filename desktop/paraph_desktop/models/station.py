@@ -195,6 +195,8 @@ class Station(Model):
                 self.show(Stage.RECOVERY_KEY)
             else:
                 self.begin_shift()
+            if vault.losses and self.workspace:
+                self.workspace.shift.refuse(self.workspace.administration.damage)
 
         if not self.activity.running:
             self._end_shift()

@@ -44,7 +44,7 @@ class Workspace(Model):
         self._ticks = 0
         shift.vault.settings.device = shift.preferences.now.device
         self.warming, self.stocking = Activity(shift.tasks, Lane.COUNTER), Activity(shift.tasks)
-        self.counter, self.enrolling = Counter(shift), Enrolling(shift)
+        self.counter, self.enrolling = Counter(shift, demo), Enrolling(shift)
         self.search, self.profile = WriterSearch(shift), Profile(shift)
         self.reviews, self.audit = Reviews(shift), AuditTrail(shift)
         self.batch, self.capture_folder = Batch(shift), CaptureFolder(shift)

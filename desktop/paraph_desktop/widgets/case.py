@@ -1,5 +1,6 @@
 """A verification in full: the evidence, the verdict, and the clerk's decision."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -99,7 +100,10 @@ class CaseView(QWidget):
         case, made = self._case, self._report()
 
         def save(path: Path) -> None:
-            case.export(made.verification, "file", lambda: made.save(path), f"The report is saved as {path.name}.")
+            export = partial(case.export, made.verification, "file", lambda: made.save(path))
+            case.shift.tasks.run(
+                lambda: report.REPORT.check(path), lambda _: export(f"The report is saved as {path.name}.")
+            )
 
         choose_target(self, "Save the report", f"verification-{made.verification.id}.pdf", save)
 
