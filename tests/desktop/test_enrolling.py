@@ -38,6 +38,16 @@ def test_a_duplicate_is_marked_and_can_be_retaken(clerk, file_of):
     clerk.see("3 on paper")
 
 
+def test_an_odd_specimen_among_five_is_left_out_and_the_others_are_enrolled(clerk, file_of):
+    clerk.begin_enrolment("N-1", "New Comer")
+    clerk.drop(*(file_of(NEWCOMER.genuine_scan(n)) for n in range(4)), file_of(PAPER.genuine_scan(9)))
+    clerk.see("Left out. This looks like another person")
+    clerk.see("genuine-09.png is left out")
+    clerk.press("Finish enrolling")
+
+    clerk.see("4 on paper")
+
+
 def test_an_unfinished_enrolment_outlives_a_bad_file_a_lock_and_a_restart(vault_path, tmp_path, file_of):
     (junk := tmp_path / "letter.txt").write_text("Dear customer")
     with Clerk(tmp_path, vault_path) as clerk:

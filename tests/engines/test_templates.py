@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from sklearn.svm import SVC
 
 import paraph
-from paraph.engines.guard import Spreads
+from paraph.engines.guard import Guard, Spreads
 from paraph.engines.svm import GAMMA, C, fit_svm
 from paraph.errors import ModelError, OutlierError
+from paraph.verdicts.guarding import MIXED
 
 
 def test_a_duplicate_reference_is_dropped(verifier, signer):
@@ -64,3 +65,43 @@ def test_a_stranger_who_got_past_the_guard_is_still_not_accepted(verifier, signe
     queries = model.engine.describe([stranger.genuine(1), signer.genuine(5)])
     assert model.engine.score(template, queries).rests_on_doubt.tolist() == [True, False]
     assert verifier.verify(template, stranger.genuine(1)).outcome != "accept"
+
+
+@pytest.mark.parametrize(("own", "other"), [(3, 2), (2, 2), (4, 2), (6, 6)])
+def test_two_peoples_signatures_are_refused_by_name_and_let_neither_in(verifier, signer, own, other):
+    engine, stranger = verifier.model(signer.kind).engine, signer.other(4)
+    theirs = [replace(stranger.genuine(number), name=f"stranger-{number}") for number in range(other)]
+    references = engine.describe([*signer.references(own), *theirs])
+    with pytest.raises(OutlierError, match=r"^stranger-0: this and stranger-1"):
+        engine.build_template(references)
+
+    template, _ = engine.assemble_template(references)
+    for query in (signer.genuine(7), stranger.genuine(7)):
+        verdict = verifier.verify(template, query)
+        assert verdict.outcome != "accept" and MIXED in verdict.reasons
+
+
+# A group is strange from 2.7 times the others' spread away, and in doubt from 1.8 times.
+GUARD = Guard(Spreads([0.5], [1.0], [2.0]), 0.1, [5.0, 5.0, -10.0], [10.0])
+
+
+def apart(people, within, between, seed=0):
+    """Distances between signatures by these people."""
+    noise = np.random.default_rng(seed).uniform(0.48, 0.52, (len(people),) * 2)
+    distances = np.where(np.equal.outer(people, people), within, between) * (noise + noise.T)
+    return torch.from_numpy(distances * (1 - np.eye(len(people))))[None]
+
+
+@given(st.lists(st.integers(0, 3), min_size=3, max_size=14).filter(lambda p: len(set(p)) < len(p)), st.integers(0, 9))
+def test_any_people_in_any_order_are_told_apart_and_only_a_majority_is_trusted(people, seed):
+    distances = apart(people, 1, 4, seed)
+    expected = [[place for place, person in enumerate(people) if person == one] for one in dict.fromkeys(people)]
+    expected.sort(key=len, reverse=True)
+    assert GUARD.groups(distances) == expected
+    assert GUARD.trusted(distances) == (expected[0] if 2 * len(expected[0]) > len(people) else [])
+
+
+def test_signatures_from_another_sitting_are_kept_however_alike_the_others_are_but_do_not_vouch():
+    distances = apart([0, 1, 0, 1, 0], 0.5, 2)
+    assert GUARD.groups(distances) == [[0, 1, 2, 3, 4]]
+    assert GUARD.trusted(distances) == [0, 2, 4]

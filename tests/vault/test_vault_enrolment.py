@@ -1,11 +1,13 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
 from paraph.signatures import Trace
 from paraph.traces.drawing import draw
-from paraph.vault import Action, AuditFilter, EnrolmentError, SignatureFile, VaultError
+from paraph.vault import Action, AuditFilter, EnrolmentError, SignatureFile, VaultError, inspection
+from paraph.verdicts.guarding import COARSE_REFERENCE, MIXED
 
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 
@@ -40,13 +42,105 @@ def test_an_unfit_specimen_is_named_with_the_reason(vault, hand, kind):
     good = hand(1, kind).specimens(4)
     for unfit, reason in [
         (replace(good[1], name="again"), f"duplicate of {good[1].name}"),
-        (replace(hand(2, kind).genuine(0), name="stranger"), "another person's"),
         (SignatureFile("notes", b"Dear Sir"), "neither an image nor a trace"),
     ]:
         with pytest.raises(EnrolmentError, match=f"^{unfit.name}: .*{reason}") as refused:
             vault.specimens.enrol("C-1", [*good, unfit])
         assert [bool(specimen.problem) for specimen in refused.value.check.specimens] == [False] * 4 + [True]
     assert vault.writers.count() == 0
+
+
+@on_sqlite
+@pytest.mark.parametrize("kind", ["scan", "trace"])
+def test_one_odd_specimen_among_five_is_left_out_with_a_warning(vault, hand, sure, kind):
+    good, stranger = hand(1, kind).specimens(4), hand(2, kind)
+    enrolment = vault.specimens.enrol("C-1", [good[0], replace(stranger.genuine(0), name="odd"), *good[1:]])
+
+    assert [specimen.name for specimen in enrolment.writer.specimens] == [file.name for file in good]
+    assert enrolment.check.warnings[0] == "odd is left out: this looks like another person's signature."
+    assert vault.verifications.verify("C-1", stranger.genuine(1)).verdict.outcome == "reject"
+    verified = vault.verifications.verify("C-1", sure("accept", kind)[0])
+    assert verified.verdict.outcome == "accept"
+    shown = vault.verifications.evidence(verified.verification.id).references
+    assert [reference.name for reference in shown] == [file.name for file in good]
+
+
+@on_sqlite
+def test_the_command_line_says_which_specimen_it_left_out(run_paraph, vault, location, hand, tmp_path, monkeypatch):
+    monkeypatch.setenv("PARAPH_OPERATOR", "ada")
+    monkeypatch.setenv("PARAPH_PASSWORD", "correct horse")
+    (folder := tmp_path / "specimens").mkdir()
+    for file in (*hand(1).specimens(4), replace(hand(2).genuine(0), name="odd.txt")):
+        (folder / file.name).write_bytes(file.data)
+    enrolled = run_paraph("enroll", "C-1", folder, "--vault", location)
+    assert (enrolled.status, enrolled.out[:23]) == (0, "Enrolled C-1: 4 traces,")
+    assert "odd.txt is left out" in enrolled.err
+
+
+@on_sqlite
+@pytest.mark.parametrize("kind", ["scan", "trace"])
+@pytest.mark.parametrize(("own", "other"), [(3, 2), (2, 2), (4, 2), (6, 6)])
+def test_two_people_are_not_enrolled_as_one(vault, hand, kind, own, other):
+    with pytest.raises(EnrolmentError, match="another person's") as refused:
+        vault.specimens.enrol("C-1", hand(1, kind).specimens(own) + hand(2, kind).specimens(other))
+    assert [specimen.blocks for specimen in refused.value.check.specimens] == [False] * own + [True] * other
+    assert vault.writers.count() == 0
+
+
+@on_sqlite
+@pytest.mark.parametrize("count", [2, 5, 8])
+def test_no_number_of_another_persons_specimens_can_be_added(enrolled, hand, count):
+    with pytest.raises(EnrolmentError, match="another person's") as refused:
+        enrolled.specimens.add("C-1", hand(2).specimens(count))
+    assert all(specimen.blocks for specimen in refused.value.check.specimens)
+
+
+@on_sqlite
+def test_a_writer_who_holds_two_peoples_specimens_is_accepted_once_the_others_are_retired(
+    vault, hand, sure, wait, monkeypatch
+):
+    with monkeypatch.context() as unguarded:
+        unguarded.setattr(inspection, "_strangers", lambda *_: [])
+        writer = vault.specimens.enrol("C-1", hand(1).specimens(3) + hand(2).specimens(2)).writer
+    for query in (hand(2).genuine(5), sure("accept")[1]):
+        verdict = vault.verifications.verify("C-1", query).verdict
+        assert verdict.outcome != "accept" and MIXED in verdict.reasons
+
+    for specimen in writer.specimens[3:]:
+        vault.specimens.retire("C-1", specimen.id)
+    wait(days=2)  # past the limit on attempts
+    vault.sign_in("ada", "correct horse")
+    assert vault.verifications.verify("C-1", sure("accept")[0]).verdict.outcome == "accept"
+
+
+def coarse_specimens(hand):
+    scans = [hand(1, "scan").genuine(number).decode() for number in range(20, 23)]
+    return [
+        hand.file(replace(scan, grey=cv2.resize(scan.grey, None, fx=1 / 6, fy=1 / 6, interpolation=cv2.INTER_AREA)))
+        for scan in scans
+    ]
+
+
+@on_sqlite
+def test_coarse_specimens_are_refused(vault, hand):
+    with pytest.raises(EnrolmentError) as refused:
+        vault.specimens.enrol("C-1", coarse_specimens(hand))
+    assert all("too few pixels" in specimen.problem for specimen in refused.value.check.specimens)
+
+
+@on_sqlite
+def test_a_writer_who_holds_coarse_specimens_gets_reviews_until_fine_ones_are_added(
+    vault, hand, sure, sql, monkeypatch
+):
+    with monkeypatch.context() as unguarded:
+        unguarded.setattr("paraph.engines.coarseness.LEAST_PIXELS", 0)
+        vault.specimens.enrol("C-1", coarse_specimens(hand))
+    verdict = vault.verifications.verify("C-1", sure("accept", "scan")[1]).verdict
+    assert verdict.outcome == "review" and COARSE_REFERENCE in verdict.reasons
+
+    vault.specimens.add("C-1", hand(1, "scan").specimens())
+    sql("DELETE FROM templates")
+    assert vault.verifications.verify("C-1", sure("accept", "scan")[0]).verdict.outcome == "accept"
 
 
 def plain_mark(name, rng):

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
+from paraph.engines.coarseness import with_pixels
 from paraph.engines.description import Description, description_of, encodings
-from paraph.engines.guard import DOUBT, Guard
+from paraph.engines.guard import Guard, are_few, outside
 from paraph.engines.matcher import Explanation, Match, Matcher
 from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.svm import WriterSvm, fit_svm
@@ -26,13 +27,15 @@ BATCH = 64
 class Scores:
     """A value for each query. `fused` is the score: `matching` plus the SVM's weighted opinion.
 
-    `rests_on_doubt` marks a query that is nearest to a reference which the guard only just let pass.
+    `rests_on_doubt` marks a query that is nearest to a reference which the guard only just let pass. `is_mixed`
+    says that the references are clearly several people's, as those of a writer who is already in a vault can be.
     """
 
     fused: Floats
     matching: Floats
     is_copy: NDArray[np.bool_]
     rests_on_doubt: NDArray[np.bool_]
+    is_mixed: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,26 +56,30 @@ class Engine:
         return describe(self.matcher, signatures)
 
     def build_template(self, references: Sequence[Description]) -> Template:
-        """Duplicates are dropped, and a reference that is clearly another person's is refused."""
+        """Duplicates are dropped, and references that are clearly another person's are refused."""
         template, outlier = self.assemble_template(references)
         if outlier is None:
             return template
         names = [reference.name for reference in template.references]
         if len(names) == 2:
             raise OutlierError(names[1], f"this and {names[0]} look like two different people's signatures")
+        if others := [names[index] for index in self._strangers(template.distances)[1:]]:
+            problem = f"this and {', '.join(others)} look like another person's signatures than the other references"
+            raise OutlierError(names[outlier], problem)
         raise OutlierError(names[outlier], "this reference looks like another person's signature")
 
     def assemble_template(self, references: Sequence[Description]) -> tuple[Template, int | None]:
-        """The template, and the index of its outlier. Evaluation scores refused writers too, or it would flatter."""
+        """The template, and its first outlier's index. Evaluation scores refused writers too, or it would flatter."""
         if not 1 <= len(references) <= MOST_REFERENCES:
             raise ParaphError(f"A template needs from 1 to {MOST_REFERENCES} references, not {len(references)}.")
         distances = self.matcher.distances(encodings(references))
         kept = self.guard.distinct(distances)
         duplicates = tuple(reference.name for index, reference in enumerate(references) if index not in kept)
-        references = tuple(replace(references[index], signature=None) for index in kept)
+        references = tuple(replace(with_pixels(references[index]), signature=None) for index in kept)
         distances = distances[:, kept][:, :, kept]
         svm = fit_svm(features(references), self.negatives) if self.svm_weight else WriterSvm(np.zeros(len(kept)), 0)
-        return Template(self.kind, self.model, references, distances, svm, duplicates), self.guard.outlier(distances)
+        template = Template(self.kind, self.model, references, distances, svm, duplicates)
+        return template, min(self._strangers(distances), default=None)
 
     def score(self, template: Template, queries: Sequence[Description]) -> Scores:
         spreads = self.guard.spreads.bound(self._own(template).distances)
@@ -81,9 +88,11 @@ class Engine:
         svm = template.svm.decide(features(template.references), self.negatives, features(queries))
         distances = match.distances.numpy(force=True)
         is_copy = distances.min(0) < self.guard.copy_distance
-        # Of two references, neither is the odd one.
-        doubted = self.guard.outlier(template.distances, DOUBT) if len(distances) > 2 else None
-        return Scores(matching + self.svm_weight * svm, matching, is_copy, distances.argmin(0) == doubted)
+        count = len(template.references)
+        doubted = outside(self.guard.trusted(template.distances), count)
+        is_mixed = bool(doubted) and not are_few(len(self._strangers(template.distances)), count)
+        fused = matching + self.svm_weight * svm
+        return Scores(fused, matching, is_copy, np.isin(distances.argmin(0), doubted), is_mixed)
 
     def explain(self, template: Template, query: Description) -> Explanation | None:
         spreads = self.guard.spreads.bound(self._own(template).distances)
@@ -93,6 +102,9 @@ class Engine:
     def variability(self, template: Template) -> float:
         """How much the references differ among themselves, where 1 is a typical writer."""
         return float(self.guard.spreads.bound(template.distances)[-1, 0]) / self.guard.spreads.typical[0]
+
+    def _strangers(self, distances: Tensor) -> list[int]:
+        return outside(self.guard.groups(distances)[0], distances.shape[1])
 
     def _own(self, template: Template) -> Template:
         if template.model != self.model:

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from paraph.scans.canvas import place, trim
 from paraph.scans.ink import find_ink
+from paraph.scans.resolution import ink_pixels
 from paraph.scans.skew import sketches
 from paraph.signatures import Scan, Signature
 
 
 def scan_input(signature: Signature) -> Mapping[str, NDArray[Any]]:
     assert isinstance(signature, Scan)
-    ink = trim(find_ink(signature))
-    return {"canvas": place(ink), "sketches": sketches(ink), "degrees": np.zeros(1)}
+    found = find_ink(signature)
+    ink, pixels = trim(found), np.array([ink_pixels(signature, found)])
+    return {"canvas": place(ink), "sketches": sketches(ink), "degrees": np.zeros(1), "pixels": pixels}

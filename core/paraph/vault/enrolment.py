@@ -63,7 +63,7 @@ def check_enrolment(
     verifier: "Verifier", identifier: Identifier, inspection: Inspection, number: str | None
 ) -> EnrolmentCheck:
     """`number` is the writer's own, if they are already enrolled."""
-    warnings: list[str] = []
+    warnings = [f"{check.name} is left out: {check.problem}." for check in inspection.checks if check.left_out]
     words: dict[Kind, str] = {}
     lookalikes: dict[str, Writer] = {}
     for kind, signings in inspection.signings.items():
@@ -74,6 +74,8 @@ def check_enrolment(
             continue
         if count < WANTED_SPECIMENS:
             warnings.append(f"With {WANTED_SPECIMENS} {kind}s in place of {count}, verdicts would be surer.")
+        if not model.engine.guard.trusted(inspection.templates[kind].distances):
+            warnings.append(f"The {kind}s differ so much that no verdict would be an accept; ask for more.")
         if len(identifier.stale(model.engine)) <= MOST_INDEXED_MEANWHILE:
             identifier.catch_up(model.engine)
         else:
@@ -85,7 +87,7 @@ def check_enrolment(
 
 
 def _problems(inspection: Inspection) -> Iterator[str]:
-    yield from (f"{check.name}: {check.problem}." for check in inspection.checks if check.problem)
+    yield from (f"{check.name}: {check.problem}." for check in inspection.checks if check.blocks)
     if not inspection.checks:
         yield f"Enrolment needs at least {FEWEST_SPECIMENS} specimens, and is best with {WANTED_SPECIMENS}."
     for kind, signings in inspection.signings.items():

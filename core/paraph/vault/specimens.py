@@ -80,7 +80,10 @@ class Specimens:
     def enrol(
         self, number: str, files: Sequence[SignatureFile], *, name: str = "", accounts: Iterable[str] = ()
     ) -> Enrolment:
-        """A new writer, from scans, traces or both. One unfit specimen refuses them all, and nothing is stored."""
+        """A new writer, from scans, traces or both. An unfit specimen refuses them all, and nothing is stored.
+
+        But one among four or more that looks like another person's is left out, with a warning.
+        """
         number, name = checked(number, "customer number", required=True), checked(name, "name")
         accounts = checked_accounts(accounts)
         with self._session.reading() as tx:
@@ -180,12 +183,14 @@ class Specimens:
         return _Offer(verifier, inspection, enrolled, check)
 
     def _usable(self, verifier: "Verifier", dossier: Dossier) -> dict[Signing, int]:
-        """A specimen that a newer model refuses is passed over, or it would stand in the way of its own renewal."""
+        """A specimen that would now be refused is passed over, or it would stand in the way of its own renewal."""
+        from paraph.engines.coarseness import is_coarse
+
         with self._session.reading() as tx:
             current = require_dossier(tx, dossier.id)
             files = {s.id: load_file(tx, current, s.id) for s in dossier.writer.specimens if not s.retired}
         signings = {id_: try_signing(verifier, file) for id_, file in files.items()}
-        return {signing: id_ for id_, signing in signings.items() if isinstance(signing, Signing)}
+        return {s: id_ for id_, s in signings.items() if isinstance(s, Signing) and not is_coarse(s.description)}
 
 
 def _require_free(tx: Transaction, number: str) -> None:

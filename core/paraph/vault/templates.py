@@ -17,6 +17,7 @@ from paraph.signatures import Floats, Kind
 from paraph.vault import schema
 from paraph.vault.dossiers import Dossier, load_file, read_dossiers, require_dossier
 from paraph.vault.errors import NotFoundError
+from paraph.vault.inspection import FEWEST_SPECIMENS
 from paraph.vault.records import SignatureFile, Writer
 from paraph.vault.rows import open_row, put_row
 from paraph.vault.session import Session
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from paraph.engines.template import Template
 
 MOST_TEMPLATES = 2000
+LAYOUT = "v2"  # changes with what a template holds, so that earlier ones are built again
 
 templates = schema.templates
 STORED = select(templates).filter_by(writer=bindparam("writer"), basis=bindparam("basis"))
@@ -49,7 +51,7 @@ class Basis:
         return query if query == self.kind else Kind.SCAN
 
     def label(self, engine: "Engine") -> str:
-        return " ".join(map(str, (engine.model, engine.kind, *self.specimens)))
+        return " ".join(map(str, (LAYOUT, engine.model, engine.kind, *self.specimens)))
 
 
 def choose_basis(writer: Writer, query: Kind) -> Basis:
@@ -94,7 +96,11 @@ def store_template(tx: Transaction, dossier: Dossier, engine: "Engine", template
 
 
 def _build(engine: "Engine", files: Mapping[int, SignatureFile]) -> "Template":
-    """A new model may doubt or refuse a specimen that an older one passed, but nobody signs again for that."""
+    """A new model may doubt or refuse a specimen that an older one passed, but nobody signs again for that.
+
+    Coarse specimens are passed over once there are enough others.
+    """
+    from paraph.engines.coarseness import is_coarse
     from paraph.verdicts.verifier import for_engine
 
     references = []
@@ -103,7 +109,8 @@ def _build(engine: "Engine", files: Mapping[int, SignatureFile]) -> "Template":
             references += named(engine.describe([for_engine(engine.kind, file.decode())]), [id_])
     if not references:
         raise NotFoundError("The engine can use none of the writer's specimens; a supervisor must renew them.")
-    return engine.assemble_template(references)[0]
+    fine = [reference for reference in references if not is_coarse(reference)]
+    return engine.assemble_template(fine if len(fine) >= FEWEST_SPECIMENS else references)[0]
 
 
 def named(descriptions: Sequence["Description"], ids: Sequence[int]) -> list["Description"]:

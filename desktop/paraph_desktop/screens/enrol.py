@@ -59,6 +59,8 @@ class SpecimenTile(QFrame):
         tone, text = Tone.PLAIN, "Checking…"
         if check := offered.check:
             tone, text = (Tone.BAD, sentence(check.problem)) if check.problem else QUALITIES[check.quality]
+            if check.left_out:
+                tone, text = Tone.WARNING, f"Left out. {text}"
         self._paper.display(offered.signature, f"{number}  ·  {offered.file.name}")
         self._icon.setPixmap(icons.pixmap(tone, colours().of(tone)))
         self._quality.setText(text)
@@ -193,8 +195,8 @@ class EnrolScreen(Receiving):
             return "Ask for the customer’s usual signature, signed afresh each time.", Tone.PLAIN
         if not check:
             return "Checking the specimens…", Tone.PLAIN
-        if any(specimen.problem for specimen in check.specimens):
-            return "A specimen cannot be used. Retake the one that is marked.", Tone.BAD
+        if any(specimen.blocks for specimen in check.specimens):
+            return "Not every specimen can be used. Retake each that is marked.", Tone.BAD
         if check.ok:
             steadiness = " and ".join(dict.fromkeys(check.consistency.values()))
             ready = f"Ready. The specimens are {steadiness}."
