@@ -18,7 +18,7 @@ DRAWN = (
     "A trace was drawn as ink for this comparison, because the other side is paper or a trace has no timing. "
     "Only the shape was compared, so a person must confirm it."
 )
-DOUBTED = "It is most like the one known signature that is unlike the others."
+DOUBTED = "It is most like a known signature that is unlike most of the others."
 UNUSUAL_TEMPO = 1.3
 
 

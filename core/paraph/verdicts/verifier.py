@@ -13,6 +13,7 @@ from paraph.errors import ParaphError
 from paraph.reading.files import StrPath
 from paraph.signatures import Kind, Signature, Trace, common_kind
 from paraph.verdicts import reasons
+from paraph.verdicts.guarding import guarded
 from paraph.verdicts.model import Model, find_model, load_model
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
 
@@ -93,6 +94,7 @@ def decide(
             verdict = (verdict if model.across else replace(verdict, outcome=Outcome.REVIEW)).at_best_review(
                 reasons.DRAWN
             )
+        verdict = guarded(verdict, template, query, scores.is_mixed)
         if doubted and verdict.outcome is Outcome.ACCEPT:
             verdict = verdict.at_best_review(reasons.DOUBTED)
         if reasons.lacks_pen(template, query):
