@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,9 +25,15 @@ Accounts = Annotated[list[str] | None, typer.Option("--account", help="An accoun
 @commands.command()
 def enroll(
     number: Number,
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Five specimens, or at least three.")],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Five specimens, or at least three. A card may hold up to twelve."),
+    ],
     name: Annotated[str, typer.Option(help="The writer's name.")] = "",
     accounts: Accounts = None,
+    skipped: Annotated[
+        list[int] | None, typer.Option("--skip", help="Leave out this specimen, counting in reading order. May repeat.")
+    ] = None,
     location: Location = None,
     engine: TrialEngine = None,
     device: options.Device = None,
@@ -35,7 +42,7 @@ def enroll(
     """Enrol a new writer from scans, traces or both."""
     with signed_in(location, engine, device) as vault:
         try:
-            enrolment = vault.specimens.enrol(number, _read(paths), name=name, accounts=accounts or ())
+            enrolment = vault.specimens.enrol(number, _read(paths, skipped or ()), name=name, accounts=accounts or ())
         except ParaphError as error:
             if as_json:
                 print_json({"writer": number, "error": str(error)})
@@ -127,11 +134,14 @@ def erase(
     say("Erased. Backups made before now still hold this writer.")
 
 
-def _read(paths: list[Path]) -> list["SignatureFile"]:
+def _read(paths: list[Path], skipped: Sequence[int] = ()) -> list["SignatureFile"]:
     from paraph.reading.files import list_files
-    from paraph.vault import SignatureFile
+    from paraph.vault import SignatureFile, split_card
 
-    return [SignatureFile.read(file) for file in list_files(paths)]
+    specimens = [specimen for file in list_files(paths) for specimen in split_card(SignatureFile.read(file))]
+    if unknown := [number for number in skipped if not 1 <= number <= len(specimens)]:
+        raise ParaphError(f"There is no specimen {unknown[0]} to skip: the files hold {len(specimens)}.")
+    return [specimen for number, specimen in enumerate(specimens, 1) if number not in skipped]
 
 
 def _announce(deed: str, enrolment: "Enrolment", as_json: bool = False) -> None:

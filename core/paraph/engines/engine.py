@@ -1,6 +1,7 @@
 """The one interface to every engine: describe, build a template, score, explain."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,10 +15,12 @@ from paraph.engines.matcher import Explanation, Match, Matcher
 from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.svm import WriterSvm, fit_svm
 from paraph.engines.template import Template
-from paraph.errors import ModelError, OutlierError, ParaphError
+from paraph.errors import ModelError, NotASignatureError, OutlierError, ParaphError
 from paraph.parallel import batched, parallel_map
 from paraph.reading.corpus import CorpusFile
-from paraph.signatures import Floats, Kind, Signature
+from paraph.scans.shared_ink import find_shared_ink, without_shared_ink
+from paraph.scans.tones import Ink
+from paraph.signatures import Floats, Kind, Scan, Signature
 
 MOST_REFERENCES = 100  # every pair of them is compared
 BATCH = 64
@@ -75,14 +78,20 @@ class Engine:
         distances = self.matcher.distances(encodings(references))
         kept = self.guard.distinct(distances)
         duplicates = tuple(reference.name for index, reference in enumerate(references) if index not in kept)
-        references = tuple(replace(with_pixels(references[index]), signature=None) for index in kept)
-        distances = distances[:, kept][:, :, kept]
+        references, distances = [references[index] for index in kept], distances[:, kept][:, :, kept]
+        scans = [reference.signature for reference in references if isinstance(reference.signature, Scan)]
+        printed = find_shared_ink(scans) if len(scans) == len(references) and not scans[0].drawn else None
+        if printed is not None:
+            references = self._without(printed, references)
+            distances = self.matcher.distances(encodings(references))
+        references = tuple(replace(with_pixels(reference), signature=None) for reference in references)
         svm = fit_svm(features(references), self.negatives) if self.svm_weight else WriterSvm(np.zeros(len(kept)), 0)
-        template = Template(self.kind, self.model, references, distances, svm, duplicates)
+        template = Template(self.kind, self.model, references, distances, svm, duplicates, printed)
         return template, min(self._strangers(distances), default=None)
 
     def score(self, template: Template, queries: Sequence[Description]) -> Scores:
         spreads = self.guard.spreads.bound(self._own(template).distances)
+        queries = self._without(template.printed, queries)
         match, queries = match_posed(self.matcher, template.references, spreads, queries)
         matching = match.scores[-1].numpy(force=True).astype(np.float64)
         svm = template.svm.decide(features(template.references), self.negatives, features(queries))
@@ -96,12 +105,23 @@ class Engine:
 
     def explain(self, template: Template, query: Description) -> Explanation | None:
         spreads = self.guard.spreads.bound(self._own(template).distances)
-        _, (posed,) = match_posed(self.matcher, template.references, spreads, [query])
+        _, (posed,) = match_posed(self.matcher, template.references, spreads, self._without(template.printed, [query]))
         return self.matcher.explain(encodings(template.references), spreads[-1], posed.encoding)
 
     def variability(self, template: Template) -> float:
         """How much the references differ among themselves, where 1 is a typical writer."""
         return float(self.guard.spreads.bound(template.distances)[-1, 0]) / self.guard.spreads.typical[0]
+
+    def _without(self, printed: Ink | None, descriptions: Sequence[Description]) -> list[Description]:
+        """One that shows nothing but the print stays as it is, and so is unlike any signature."""
+        described = list(descriptions)
+        for place, one in enumerate(descriptions):
+            if printed is not None and isinstance(one.signature, Scan):
+                with suppress(NotASignatureError):
+                    described[place] = replace(
+                        self.describe([without_shared_ink(one.signature, printed)])[0], name=one.name
+                    )
+        return described
 
     def _strangers(self, distances: Tensor) -> list[int]:
         return outside(self.guard.groups(distances)[0], distances.shape[1])

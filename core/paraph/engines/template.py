@@ -9,6 +9,7 @@ from torch import Tensor
 
 from paraph.engines.description import Description, Manner
 from paraph.engines.svm import WriterSvm
+from paraph.scans.tones import Ink
 from paraph.signatures import Kind
 
 
@@ -17,6 +18,7 @@ class Template:
     """`model` is the hash of the model that built it, and no other can use it.
 
     `distances` is (measures, n, n) between the references. `duplicates` names those that were dropped.
+    `printed` is ink that they all shared; it is taken off them and off every query.
     """
 
     kind: Kind
@@ -25,6 +27,7 @@ class Template:
     distances: Tensor = field(repr=False)
     svm: WriterSvm = field(repr=False)
     duplicates: tuple[str, ...] = ()
+    printed: Ink | None = field(default=None, repr=False)
 
     def to_bytes(self) -> bytes:
         """Safetensors. These are biometric data: store them as carefully as the signatures."""
@@ -40,6 +43,8 @@ class Template:
             "distances": self.distances,
             "coefficients": torch.from_numpy(self.svm.coefficients),
         }
+        if self.printed is not None:
+            tensors["printed"] = torch.from_numpy(self.printed)
         for index, reference in enumerate(self.references):
             tensors |= {f"{index}.{key}": tensor for key, tensor in reference.encoding.items()}
         return safetensors.torch.save({key: tensor.contiguous().clone() for key, tensor in tensors.items()})
@@ -56,4 +61,5 @@ class Template:
         )
         svm = WriterSvm(tensors["coefficients"].numpy(), facts["intercept"])
         distances = tensors["distances"].to(device)
-        return cls(Kind(facts["kind"]), facts["model"], references, distances, svm, tuple(facts["duplicates"]))
+        printed = tensors["printed"].numpy() if "printed" in tensors else None
+        return cls(Kind(facts["kind"]), facts["model"], references, distances, svm, tuple(facts["duplicates"]), printed)

@@ -9,6 +9,7 @@ Importing this, signing in and finding writers do not import torch.
 
 from paraph.vault.audit import AuditEntry, AuditFilter
 from paraph.vault.batch import BatchResult, write_batch
+from paraph.vault.cards import split_card
 from paraph.vault.database import default_location
 from paraph.vault.enrolment import Enrolment, EnrolmentCheck, EnrolmentError
 from paraph.vault.errors import (
@@ -69,5 +70,6 @@ __all__ = [
     "Writer",
     "default_location",
     "read_batch",
+    "split_card",
     "write_batch",
 ]

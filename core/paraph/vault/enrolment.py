@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 LOOKALIKES_SCORED = 3
 MOST_INDEXED_MEANWHILE = 25  # writers whom an enrolment waits for after a change of model
+SHARED_PRINT = (
+    "The same mark is on every scan, so it is print or a stamp and counts as no evidence. "
+    "Specimens without it would need fewer reviews."
+)
 NOT_ALL_COMPARED = "Not every enrolled writer was compared: the model is new, and `identify` indexes them."
 
 
@@ -74,6 +78,8 @@ def check_enrolment(
             continue
         if count < WANTED_SPECIMENS:
             warnings.append(f"With {WANTED_SPECIMENS} {kind}s in place of {count}, verdicts would be surer.")
+        if inspection.templates[kind].printed is not None:
+            warnings.append(SHARED_PRINT)
         if not model.engine.guard.trusted(inspection.templates[kind].distances):
             warnings.append(f"The {kind}s differ so much that no verdict would be an accept; ask for more.")
         if len(identifier.stale(model.engine)) <= MOST_INDEXED_MEANWHILE:

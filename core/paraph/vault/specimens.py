@@ -190,7 +190,8 @@ class Specimens:
             current = require_dossier(tx, dossier.id)
             files = {s.id: load_file(tx, current, s.id) for s in dossier.writer.specimens if not s.retired}
         signings = {id_: try_signing(verifier, file) for id_, file in files.items()}
-        return {s: id_ for id_, s in signings.items() if isinstance(s, Signing) and not is_coarse(s.description)}
+        fit = {s: id_ for id_, s in signings.items() if isinstance(s, Signing) and s.kind == s.signature.kind}
+        return {s: id_ for s, id_ in fit.items() if not is_coarse(s.description)}
 
 
 def _require_free(tx: Transaction, number: str) -> None:

@@ -91,12 +91,12 @@ class CaptureFolder(Model):
             if find_writer(vault, writer.name):
                 return Imported(writer.name, Tone.PLAIN, "Left alone", "This customer number is enrolled already.")
             files = [from_corpus(file) for file in writer.genuine[-MOST_SPECIMENS:]]
-            warnings = vault.specimens.enrol(writer.name, files).check.warnings
+            enrolment = vault.specimens.enrol(writer.name, files)
         except ParaphError as error:
             checks = error.check.specimens if isinstance(error, EnrolmentError) else ()
             problems = [f"{Path(check.name).name}: {check.problem}." for check in checks if check.problem]
             return Imported(writer.name, Tone.BAD, "Not enrolled", " ".join(problems) or str(error))
-        remark = " ".join([f"{counted(len(files), 'specimen')}.", *warnings])
+        remark = " ".join([f"{counted(len(enrolment.writer.specimens), 'specimen')}.", *enrolment.check.warnings])
         return Imported(writer.name, Tone.WARNING if warnings else Tone.GOOD, "Enrolled", remark)
 
     def _note(self, imported: Imported) -> None:
