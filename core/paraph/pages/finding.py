@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakSet
 
 from paraph.errors import FileError, NotASignatureError
 from paraph.pages.boxes import Box
@@ -18,6 +19,8 @@ RIVAL = 0.55  # the confidence from which a box counts beside such a one
 LEAD = 5  # so does a box whose odds the likeliest does not pass by this factor
 MOST_ON_CARD = 12  # specimens
 FILLS_IMAGE = 0.5  # of the image's diagonal, or of its area
+
+_signatures: WeakSet[Scan] = WeakSet()  # that were found here, and need no second look
 
 
 class NoSignatureFoundError(NotASignatureError):
@@ -88,8 +91,11 @@ def find_signature(pages: Sequence[Scan]) -> Scan:
 
     A single image that is no page is returned even if it holds none: the engine then refuses it in its own words.
     """
-    first, found = pages[0], _candidates(pages)
-    if len(pages) == 1 and (_is_blank(first) if not found else found[0].scan is first):
+    first = pages[0]
+    if len(pages) == 1 and first in _signatures:
+        return first
+    found = _candidates(pages)
+    if len(pages) == 1 and (found[0].scan is first if found else _is_blank(first)):
         return first
     found = [one for one in found if _holds_signature(one.scan)]
     if not found:
@@ -108,7 +114,10 @@ def _candidates(pages: Sequence[Scan]) -> list[Found]:
         for number, (page, surveyed) in enumerate(zip(pages, map(survey, pages), strict=True), 1)
         for box in surveyed.signatures
     ]
-    return found if any(one.box.confidence >= SURE for one in found) else []
+    if not any(one.box.confidence >= SURE for one in found):
+        return []
+    _signatures.update(one.scan for one in found)
+    return found
 
 
 def _detect(page: Scan) -> tuple[Straightened, list[Box], bool]:

@@ -11,7 +11,8 @@ from datetime import datetime
 from enum import StrEnum
 
 from paraph.errors import UnreadableFileError
-from paraph.reading.files import StrPath, decode_signature, has_pages, read_bytes
+from paraph.pages import NoSignatureFoundError, SeveralSignaturesError
+from paraph.reading.files import StrPath, decode_pages, decode_signature, has_pages, read_bytes
 from paraph.reading.trace_formats import decode_shape
 from paraph.signatures import Kind, Signature
 from paraph.vault.errors import VaultError
@@ -45,6 +46,13 @@ class SignatureFile:
     def decode(self) -> Signature:
         """The one place in the vault where bytes become a signature."""
         return decode_signature(self.data, self.name)
+
+    def shown(self) -> Signature:
+        """For a person to look at. A stored page on which not just one signature is found any more comes whole."""
+        try:
+            return self.decode()
+        except (NoSignatureFoundError, SeveralSignaturesError):
+            return decode_pages(self.data, self.name)[0]
 
 
 class StoredFile(SignatureFile):

@@ -140,7 +140,7 @@ class Specimens:
                 raise NotFoundError("The writer has no such specimen.")
             files = [load_file(tx, dossier, specimen.id) for specimen in chosen]
             tx.record(Action.VIEW, dossier.id, specimens=" ".join(str(specimen.id) for specimen in chosen))
-        return [(specimen, file.decode()) for specimen, file in zip(chosen, files, strict=True)]
+        return [(specimen, file.shown()) for specimen, file in zip(chosen, files, strict=True)]
 
     def features(self, kind: Kind, writers: int = 1000, progress: Progress = silent) -> list[SpecimenFeature]:
         """The engine's feature for each specimen of the writers last dealt with, for a map."""

@@ -1,13 +1,14 @@
 """Verifications: making one, looking at it again, and people's decisions on it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import func, select
 
-from paraph.errors import ParaphError
+from paraph.errors import FileError, ParaphError
 from paraph.parallel import Workers
 from paraph.signatures import Signature
 from paraph.vault import history, schema
@@ -21,7 +22,7 @@ from paraph.vault.dossiers import (
     require_verification,
     rows_among,
 )
-from paraph.vault.errors import VaultError
+from paraph.vault.errors import NotFoundError, VaultError
 from paraph.vault.likeness import plain_form
 from paraph.vault.occasions import Occasion, occasion_of
 from paraph.vault.records import LONGEST_NOTE, Action, SignatureFile, Verification, Writer, checked
@@ -169,11 +170,15 @@ class Verifications:
             files = {id_: load_file(tx, dossier, id_) for id_ in (record.query, *record.references)}
             tx.record(Action.VIEW, dossier.id, verification, specimens=" ".join(map(str, record.references)))
         kind = next(specimen.kind for specimen in dossier.writer.specimens if specimen.id in record.references)
-        basis, query = Basis(kind, record.references), plain_form(files[record.query].decode())
+        basis, query = Basis(kind, record.references), plain_form(files[record.query].shown())
         engine = verifier.model(basis.engine_for(query.kind)).engine
-        template, query = load_template(self._session, engine, dossier.id, basis), for_engine(engine.kind, query)
-        references = tuple(for_engine(engine.kind, files[int(each.name)].decode()) for each in template.references)
-        return Evidence(record, dossier.writer, query, references, verifier.explain(template, query), engine.model)
+        query, shown, explanation = for_engine(engine.kind, query), record.references, None
+        with suppress(FileError, NotFoundError):  # an earlier version may have judged what this one refuses
+            template = load_template(self._session, engine, dossier.id, basis)
+            explanation = verifier.explain(template, query)
+            shown = tuple(int(reference.name) for reference in template.references)
+        references = tuple(for_engine(engine.kind, files[id_].shown()) for id_ in shown)
+        return Evidence(record, dossier.writer, query, references, explanation, engine.model)
 
     def record_report(self, verification: int, to: Literal["file", "printer"]) -> None:
         """Call this before a report is saved or printed: it takes the query and the specimens out of the vault."""

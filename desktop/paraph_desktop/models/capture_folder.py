@@ -97,7 +97,7 @@ class CaptureFolder(Model):
             problems = [f"{Path(check.name).name}: {check.problem}." for check in checks if check.problem]
             return Imported(writer.name, Tone.BAD, "Not enrolled", " ".join(problems) or str(error))
         remark = " ".join([f"{counted(len(enrolment.writer.specimens), 'specimen')}.", *enrolment.check.warnings])
-        return Imported(writer.name, Tone.WARNING if warnings else Tone.GOOD, "Enrolled", remark)
+        return Imported(writer.name, Tone.WARNING if enrolment.check.warnings else Tone.GOOD, "Enrolled", remark)
 
     def _note(self, imported: Imported) -> None:
         self.imported[imported.writer] = imported
