@@ -68,6 +68,10 @@ class Matcher(nn.Module, ABC):
         """Another way to lay the query down, if the way that it arrived may be the device's doing."""
         return None
 
+    def covers(self, references: Sequence[Encoding], query: Encoding) -> bool:
+        """False if the query is only a part of what the references show, and the score may have overlooked that."""
+        return True
+
     @abstractmethod
     def distances(self, references: Sequence[Encoding]) -> Tensor:
         """(measures, n, n) between references, by each measure that the score uses; the first is the main one."""

@@ -23,7 +23,7 @@ GPU_BATCH = 64
 
 class ScanMatcher(Matcher):
     """An encoding has `cells` (rows, columns, 64), their `weights`, an `embedding` of the whole, `sketches` to tell
-    its skew by, and the `degrees` that it was turned by.
+    its skew by, the `degrees` that it was turned by, and the scan's fingerprint.
     """
 
     architecture = "paraph-scan-2"

@@ -19,6 +19,7 @@ from paraph.engines.trace_network import FEATURE, Pooler, Scorer
 from paraph.signatures import Kind, Trace
 from paraph.traces.alignment import Frames
 from paraph.traces.closeness import FLOOR, Laid, lay_along
+from paraph.traces.coverage import covers
 from paraph.traces.network_input import trace_input
 from paraph.traces.terms import FIRST_WEIGHTS, TERMS, terms
 
@@ -26,7 +27,7 @@ BLIND_SHARE = 0.7  # of a usual distance is left without pressure
 
 
 class TraceMatcher(Matcher):
-    """Inputs and encodings hold a trace's time functions as `frames`, and its `traits`."""
+    """Inputs and encodings hold a trace's time functions as `frames`, its `traits` and its fingerprint."""
 
     architecture = "paraph-trace-1"
     kind = Kind.TRACE
@@ -46,6 +47,9 @@ class TraceMatcher(Matcher):
         if known or not isinstance(query.signature, Trace):
             return None
         return self.prepare(replace(query.signature, xy=query.signature.xy * [1, -1]))
+
+    def covers(self, references: Sequence[Encoding], query: Encoding) -> bool:
+        return covers(query["frames"].numpy(force=True), _arrays(references, "frames"))
 
     def encode(self, inputs: Sequence[Input]) -> list[Encoding]:
         return _encodings(inputs, to_svm_length(self.pooler([trace["frames"] for trace in inputs])).cpu())

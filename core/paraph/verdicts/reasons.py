@@ -19,6 +19,7 @@ DRAWN = (
     "Only the shape was compared, so a person must confirm it."
 )
 DOUBTED = "It is most like the one known signature that is unlike the others."
+CUT_SHORT = "Its beginning or its end is missing: every known signature has more."
 UNUSUAL_TEMPO = 1.3
 
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
-from paraph.engines.description import Description
+from paraph.engines.description import Description, encodings
 from paraph.engines.devices import choose_device
 from paraph.engines.engine import Scores
 from paraph.engines.matcher import Explanation
@@ -13,6 +13,7 @@ from paraph.errors import ParaphError
 from paraph.reading.files import StrPath
 from paraph.signatures import Kind, Signature, Trace, common_kind
 from paraph.verdicts import reasons
+from paraph.verdicts.fingerprints import Fingerprint
 from paraph.verdicts.model import Model, find_model, load_model
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
 
@@ -80,7 +81,7 @@ def decide(
     model: Model, template: Template, queries: Sequence[Description], scores: Scores, policy: Policy
 ) -> list[Verdict]:
     """Verdicts on queries that are already scored."""
-    verdicts = []
+    verdicts, covers = [], model.engine.matcher.covers
     for query, score, is_copy, doubted in zip(
         queries, scores.fused.tolist(), scores.is_copy, scores.rests_on_doubt, strict=True
     ):
@@ -89,6 +90,7 @@ def decide(
         ratio = scale.likelihood_ratio(score)
         sentences = (reasons.evidence(ratio), *reasons.remarks(template, query))
         verdict = Verdict(scale.outcome(score, policy), score, ratio, sentences, policy, template.model)
+        is_copy = is_copy or (verdict.outcome is not Outcome.REJECT and _repeats_a_reference(template, query))
         if drawn:  # without a calibration of its own, a low score is no ground to reject either
             verdict = (verdict if model.across else replace(verdict, outcome=Outcome.REVIEW)).at_best_review(
                 reasons.DRAWN
@@ -97,5 +99,14 @@ def decide(
             verdict = verdict.at_best_review(reasons.DOUBTED)
         if reasons.lacks_pen(template, query):
             verdict = verdict.at_best_review(reasons.NO_PEN)
-        verdicts.append(reasons.as_copy(verdict) if is_copy else verdict)
+        if is_copy:
+            verdict = reasons.as_copy(verdict)
+        if verdict.outcome is Outcome.ACCEPT and not covers(encodings(template.references), query.encoding):
+            verdict = verdict.at_best_review(reasons.CUT_SHORT)
+        verdicts.append(verdict)
     return verdicts
+
+
+def _repeats_a_reference(template: Template, query: Description) -> bool:
+    own, *theirs = (Fingerprint.within(template.kind, one.encoding) for one in (query, *template.references))
+    return own is not None and own.repeats_any([one for one in theirs if one])
