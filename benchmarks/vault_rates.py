@@ -2,28 +2,40 @@
 
 Each writer's sets of five go through enrolment's own inspection, as they are and with one signature swapped for a
 stranger's. Then one set is enrolled in a vault, the writer's other signatures are verified, and so are altered
-copies of specimens and of those queries. Last, one signature of each writer is identified among all of them.
+copies of specimens and of those queries. Forged traces are compared whole and cut short. Last, one signature of each
+writer is identified among all of them.
+
+Each query comes two days after the last, so that no limit on attempts holds it back.
 """
 
 import argparse
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import suppress
+from datetime import timedelta
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-from vault_copying import COPYINGS
+from vault_copying import ALTERATIONS, COPYINGS, cut_short
 
 from paraph import ParaphError, read_corpus
-from paraph.vault import EnrolmentError, SignatureFile, Vault
+from paraph.vault import EnrolmentError, SignatureFile, Vault, transaction
 from paraph.vault.inspection import inspect
 from paraph.vault.signings import Signing, try_signing
+from paraph.verdicts.reasons import CUT_SHORT, is_copy
+
+
+def verify_later(vault, number, file):
+    later = transaction.now() + timedelta(days=2)
+    transaction.now = lambda: later
+    return vault.verifications.verify(number, file).verdict
 
 
 def measure(corpus, vault, rng, options):
     """For each figure, a list of trials that came out true or false."""
     verifier, trials = vault.settings.verifier(), defaultdict(list)
-    writers = {}
+    writers, forged = {}, {writer.name: writer.forged[: options.signatures] for writer in corpus.writers}
     for writer in corpus.writers[: options.writers]:
         files = [SignatureFile(file.name, file.read_bytes()) for file in writer.genuine[: options.signatures]]
         if len(files) > 5:
@@ -31,9 +43,6 @@ def measure(corpus, vault, rng, options):
 
     def draw(signings, count):
         return [signings[place] for place in rng.permutation(len(signings))[:count]]
-
-    def is_flagged(verified):
-        return any("is a copy" in reason for reason in verified.verdict.reasons)
 
     causes, held_out = Counter(), {}
     for number, signings in writers.items():
@@ -56,14 +65,25 @@ def measure(corpus, vault, rng, options):
         trials["new writers taken for enrolled ones"].append(bool(enrolment.check.lookalikes))
         held_out[number] = queries[0].file
         for query in queries:
-            verified = vault.verifications.verify(number, query.file)
-            trials["genuine queries flagged as copies"].append(is_flagged(verified))
-        for copying in COPYINGS[corpus.kind]:
-            copy = SignatureFile("copy", copying(draw(draw([specimens, queries], 1)[0], 1)[0].signature, rng))
-            with suppress(ParaphError):  # altered until it is no signature, which gets no verdict
-                flagged = is_flagged(vault.verifications.verify(number, copy))
-                trials["altered copies flagged"].append(flagged)
-                trials[f"  {copying.__name__}"].append(flagged)
+            verdict = verify_later(vault, number, query.file)
+            trials["genuine queries flagged as copies"].append(is_copy(verdict))
+            trials["genuine queries taken as cut short"].append(CUT_SHORT in verdict.reasons)
+            if is_copy(verdict):
+                print(f"  {query.file.name}: {verdict.reasons[0]}")
+        for copying in COPYINGS[corpus.kind] + ALTERATIONS[corpus.kind]:
+            for originals in (specimens, queries):
+                copy = SignatureFile("copy", copying(draw(originals, 1)[0].signature, rng))
+                with suppress(ParaphError):  # altered until it is no signature, which gets no verdict
+                    verdict = verify_later(vault, number, copy)
+                    trials[f"{copying.__name__}: flagged"].append(is_copy(verdict))
+                    trials[f"{copying.__name__}: not accepted"].append(verdict.outcome != "accept")
+        if corpus.kind == "trace":
+            template = verifier.build_template([signing.signature for signing in specimens])
+            for file, share in product(forged[number], (0, 0.1, 0.2, 0.3)):
+                with suppress(ParaphError):
+                    verdict = verifier.verify(template, cut_short(file.read(), share) if share else file.read())
+                    trials[f"forgeries less {share:.0%}: accepted"].append(verdict.outcome == "accept")
+                    trials[f"forgeries less {share:.0%}: cut short"].append(CUT_SHORT in verdict.reasons)
     for number, file in held_out.items():
         trials["writers identified first"].append(vault.identify(file)[0].writer.number == number)
     return trials, causes

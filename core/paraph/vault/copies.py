@@ -1,11 +1,14 @@
 """A writer's memory of every signing seen, specimens and queries alike, for catching copies.
 
-Sketches are packed into pages, so that a history of thousands is a few rows and one matrix product.
+Sketches are packed into pages, so that a history of thousands is a few rows and one matrix product. The marks of
+fingerprints have pages of their own, which begin later in a vault that is older than they are. Each whole fingerprint
+has a row in the same table, read only when it is a suspect.
 """
 
 import hashlib
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +19,21 @@ from paraph.signatures import Kind
 from paraph.vault import schema
 from paraph.vault.dossiers import Dossier, require_verification
 from paraph.vault.errors import TamperedError
-from paraph.vault.likeness import SKETCH_SIZE, Shape, plain_form
+from paraph.vault.likeness import CLOSE_SKETCH_LIKENESS, LEAST_SKETCH_LIKENESS, SKETCH_SIZE, Shape, plain_form
 from paraph.vault.records import LONGEST_NOTE, SignatureFile, Verification, checked, folded
 from paraph.vault.rows import open_row, put_row
 from paraph.vault.transaction import Transaction
+from paraph.verdicts.fingerprints import MARKS, Fingerprint
 from paraph.verdicts.reasons import COPY_OF
 
 PAGE = 256
 MOST_SUSPECTS = 3
-SIGNING = np.dtype([("id", "<i8"), ("reference", "<u8"), ("purpose", "<u8"), ("sketch", "i1", SKETCH_SIZE)])
+MISSING = "a writer's earlier signatures are missing"
+_OCCASION = [("id", "<i8"), ("reference", "<u8"), ("purpose", "<u8")]
+SIGNING = np.dtype([*_OCCASION, ("sketch", "i1", SKETCH_SIZE)])
+MARKED = np.dtype([*_OCCASION, ("marks", "<u8", MARKS)])
+SERIES = {SIGNING: "{}", MARKED: "{} marks"}  # what the `kind` column says, for a kind of signature
+FINGERPRINTS = "{} fingerprint"  # the same for a row whose `page` is a signature's id
 
 sketches = schema.sketches
 PAGES = (
@@ -33,6 +42,7 @@ PAGES = (
     .where(sketches.c.page >= bindparam("first"))
     .order_by(sketches.c.page)
 )
+FINGERPRINT = select(sketches).filter_by(writer=bindparam("writer"), kind=bindparam("kind"), page=bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -68,14 +78,15 @@ def occasion_of(reference: str, purpose: str, first: int = 0) -> Occasion:
 
 def find_suspects(tx: Transaction, dossier: Dossier, shape: Shape, occasion: Occasion) -> list[Original]:
     """What a query may repeat. The first that it does repeat counts, so those of other transactions come first."""
-    signings = _read(tx, dossier, shape.kind, 0)
-    suspects = signings[shape.suspects(signings["sketch"])]
-    covered = occasion.covers(suspects)
-    return [
-        Original(id_, is_same_transaction)
-        for is_same_transaction in (False, True)
-        for id_ in suspects["id"][covered == is_same_transaction][:MOST_SUSPECTS].tolist()
+    sketched, marked = (_read(tx, dossier, shape.kind, layout, 0) for layout in (SIGNING, MARKED))
+    least = np.where(np.isin(sketched["id"], marked["id"]), CLOSE_SKETCH_LIKENESS, LEAST_SKETCH_LIKENESS)
+    wholes = _likeliest(sketched[shape.suspects(sketched["sketch"], least)], occasion)
+    parts = [
+        suspect
+        for suspect in _likeliest(marked[shape.fingerprint.suspects(marked["marks"])], occasion)
+        if shape.fingerprint.repeats(_fingerprint(tx, dossier, shape.kind, suspect.id))
     ]
+    return sorted(dict.fromkeys(parts + wholes), key=lambda suspect: suspect.is_same_transaction)
 
 
 def repeats(shape: Shape, stored: SignatureFile) -> bool:
@@ -102,11 +113,34 @@ def name_original(tx: Transaction, dossier: Dossier, original: Original, occasio
 
 def remember(tx: Transaction, dossier: Dossier, id_: int, shape: Shape, occasion: Occasion) -> None:
     """This changes the dossier, which the caller saves."""
-    count = dossier.sketches.get(shape.kind, 0)
-    signing = np.array([(id_, *occasion.tags, shape.sketch)], SIGNING)
-    page = _read(tx, dossier, shape.kind, count // PAGE).tobytes() + signing.tobytes()
-    put_row(tx.connection, sketches, dossier.key, page, writer=dossier.id, kind=shape.kind.value, page=count // PAGE)
-    dossier.sketches[shape.kind] = count + 1
+    put = partial(put_row, tx.connection, sketches, dossier.key, writer=dossier.id)
+    for layout, values in ((SIGNING, shape.sketch), (MARKED, shape.fingerprint.marks)):
+        series = SERIES[layout].format(shape.kind)
+        count = dossier.sketches.get(series, 0)
+        earlier = _read(tx, dossier, shape.kind, layout, count // PAGE)
+        signing = np.array([(id_, *occasion.tags, values)], layout)
+        put(earlier.tobytes() + signing.tobytes(), kind=series, page=count // PAGE)
+        dossier.sketches[series] = count + 1
+    put(shape.fingerprint.to_bytes(), kind=FINGERPRINTS.format(shape.kind), page=id_)
+
+
+def _likeliest(suspects: NDArray[np.void], occasion: Occasion) -> list[Original]:
+    """The first few of other transactions, and of this one."""
+    covered = occasion.covers(suspects)
+    return [
+        Original(id_, is_same_transaction)
+        for is_same_transaction in (False, True)
+        for id_ in suspects["id"][covered == is_same_transaction][:MOST_SUSPECTS].tolist()
+    ]
+
+
+def _fingerprint(tx: Transaction, dossier: Dossier, kind: Kind, id_: int) -> Fingerprint:
+    row = tx.connection.execute(
+        FINGERPRINT, {"writer": dossier.id, "kind": FINGERPRINTS.format(kind), "id": id_}
+    ).first()
+    if row is None:
+        raise TamperedError(MISSING)
+    return Fingerprint.from_bytes(kind, open_row(sketches, dossier.key, row))
 
 
 def _verification_of(tx: Transaction, dossier: Dossier, query: int) -> Verification:
@@ -122,11 +156,14 @@ def _verification_of(tx: Transaction, dossier: Dossier, query: int) -> Verificat
     return found
 
 
-def _read(tx: Transaction, dossier: Dossier, kind: Kind, first_page: int) -> NDArray[np.void]:
-    rows = tx.connection.execute(PAGES, {"writer": dossier.id, "kind": kind.value, "first": first_page}).all()
-    signings = np.frombuffer(b"".join(open_row(sketches, dossier.key, row) for row in rows), SIGNING)
-    if first_page * PAGE + len(signings) != dossier.sketches.get(kind, 0):
-        raise TamperedError("a writer's earlier signatures are missing")
+def _read(
+    tx: Transaction, dossier: Dossier, kind: Kind, layout: np.dtype[np.void], first_page: int
+) -> NDArray[np.void]:
+    series = SERIES[layout].format(kind)
+    rows = tx.connection.execute(PAGES, {"writer": dossier.id, "kind": series, "first": first_page}).all()
+    signings = np.frombuffer(b"".join(open_row(sketches, dossier.key, row) for row in rows), layout)
+    if first_page * PAGE + len(signings) != dossier.sketches.get(series, 0):
+        raise TamperedError(MISSING)
     return signings
 
 

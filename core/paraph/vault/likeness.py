@@ -1,7 +1,8 @@
 """Telling a copy from a fresh signing, with no model: nobody signs identically twice.
 
-A sketch is a few hundred bytes that pick out suspects among thousands of signatures. `is_copy` then lays one
-signature over the other, allowing for all that copying does, and measures what is left.
+A sketch is a few hundred bytes that pick out suspects among thousands of signatures. `is_duplicate` then lays one
+whole signature over the other, however much it was stretched or hurried, and measures what is left. A copy that was
+cut, added to or warped is known by its fingerprint instead.
 """
 
 from functools import cached_property
@@ -11,12 +12,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.scans.ink import find_ink
+from paraph.scans import fingerprint as of_scans
+from paraph.scans.canvas import trim
+from paraph.scans.ink import Ink, find_ink
 from paraph.signatures import Floats, Kind, Scan, Signature, Trace
+from paraph.traces import fingerprint as of_traces
+from paraph.traces.frames import to_path
+from paraph.verdicts.fingerprints import Fingerprint
 
 SKETCH_SIZE = 192  # sketches are stored: their size and recipe must not change
 SKETCH_GRID = (16, 12)
 LEAST_SKETCH_LIKENESS = 0.9
+CLOSE_SKETCH_LIKENESS = 0.98  # few fresh signings are so alike, and a copy that is less so is left to its fingerprint
 
 PICTURE = (192, 144)
 DEVIATIONS = 5  # of the ink, across the picture each way
@@ -30,7 +37,12 @@ class Shape:
 
     def __init__(self, signature: Signature) -> None:
         self.kind = signature.kind
-        self._form = _picture(signature) if isinstance(signature, Scan) else _path(signature)
+        if isinstance(signature, Scan):
+            ink = find_ink(signature)
+            parts, self._form = of_scans.fingerprint(trim(ink)), _picture(ink)
+        else:
+            parts, self._form = of_traces.fingerprint(to_path(signature)), _path(signature)
+        self.fingerprint = Fingerprint(self.kind, **parts)
 
     @cached_property
     def sketch(self) -> NDArray[np.int8]:
@@ -42,22 +54,27 @@ class Shape:
         values = values - values.mean()
         return np.round(127 * values / np.abs(values).max()).astype(np.int8)
 
-    def suspects(self, sketches: NDArray[np.int8]) -> NDArray[np.intp]:
+    def suspects(self, sketches: NDArray[np.int8], least: Floats | float = LEAST_SKETCH_LIKENESS) -> NDArray[np.intp]:
         """The rows of `sketches` that are alike enough to be copies, likeliest first."""
         others, own = sketches.astype(np.float32), self.sketch.astype(np.float32)
         products = others @ own
         if self.kind is Kind.TRACE:  # some formats turn y over, and the engine turns it back
             products = np.maximum(products, others @ (own * np.tile(np.array([1, -1], np.float32), SKETCH_SIZE // 2)))
         likeness = products / np.sqrt(np.einsum("ij,ij->i", others, others) * (own @ own))
-        close = np.flatnonzero(likeness > LEAST_SKETCH_LIKENESS)
+        close = np.flatnonzero(likeness > least)
         return close[np.argsort(-likeness[close], kind="stable")]
 
     def residue(self, other: "Shape") -> float:
         """What still differs once the two are laid over each other, from 0 to about 1."""
         return (_scan_residue if self.kind is Kind.SCAN else _trace_residue)(self._form, other._form)
 
-    def is_copy(self, other: "Shape") -> bool:
+    def is_duplicate(self, other: "Shape") -> bool:
+        """Whether the whole of it is a copy. This errs less often than `is_copy`, as refusing a specimen must."""
         return bool(self.suspects(other.sketch[None]).size) and self.residue(other) < MOST_RESIDUE
+
+    def is_copy(self, other: "Shape") -> bool:
+        """Of the whole, or of a large part."""
+        return self.fingerprint.repeats_any([other.fingerprint]) or self.is_duplicate(other)
 
 
 def plain_form(signature: Signature) -> Signature:
@@ -74,8 +91,7 @@ def _whitening(covariance: Floats) -> Floats:
     return np.linalg.inv(np.linalg.cholesky(covariance + 1e-9 * np.trace(covariance) * np.eye(2)))
 
 
-def _picture(scan: Scan) -> Floats:
-    ink = find_ink(scan)
+def _picture(ink: Ink) -> Floats:
     moments = cv2.moments(ink)
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     covariance = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / moments["m00"]
