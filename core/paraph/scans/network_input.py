@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.scans.canvas import place, trim
+from paraph.scans.fingerprint import fingerprint
 from paraph.scans.ink import find_ink
 from paraph.scans.skew import sketches
 from paraph.signatures import Scan, Signature
@@ -15,4 +16,4 @@ from paraph.signatures import Scan, Signature
 def scan_input(signature: Signature) -> Mapping[str, NDArray[Any]]:
     assert isinstance(signature, Scan)
     ink = trim(find_ink(signature))
-    return {"canvas": place(ink), "sketches": sketches(ink), "degrees": np.zeros(1)}
+    return {"canvas": place(ink), "sketches": sketches(ink), "degrees": np.zeros(1)} | fingerprint(ink)

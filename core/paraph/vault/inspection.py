@@ -90,7 +90,7 @@ def _plain_problems(old: Sequence[Signing], new: Sequence[Signing]) -> dict[Sign
     for signing in new:
         if signing.kind != signing.signature.kind:
             problems[signing] = UNTIMED
-        elif original := next((other for other in distinct if signing.shape.is_copy(other.shape)), None):
+        elif original := next((other for other in distinct if signing.shape.is_duplicate(other.shape)), None):
             problems[signing] = f"this is a duplicate of {original.file.name}; each specimen must be signed afresh"
         elif max(complexities[signing], usual) < LEAST_COMPLEXITY:
             problems[signing] = TOO_SIMPLE
