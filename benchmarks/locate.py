@@ -114,7 +114,9 @@ def cheques(data):
             if outcome(in_form(replace(page, scan=page.unsigned()), form).scan) != "NoSignatureFoundError":
                 judged.append(page.scan.name)
         unseen = sum(page.scan.name.startswith(HELD_OUT_LAYOUT) for page in pages)
-        print(f"{form}: of {len(pages)} ({unseen} of the held-out layout), missed {missed}; unsigned yet found {judged}")
+        print(
+            f"{form}: of {len(pages)} ({unseen} of the held-out layout), missed {missed}; unsigned yet found {judged}"
+        )
 
 
 def signers(data):
@@ -155,7 +157,9 @@ def letters(data):
             first.append(bool(boxes) and overlap(page.edges, boxes[0].edges).max() >= 0.5)
             came += " wrongly" * (came == "cropped" and not first[-1])
         outcomes[f"{min(len(page.edges), 2)} signatures: {came}"] += 1
-    print(f"{len(first)} signed pages: the first box is a signature on {sum(first)}", *sorted(outcomes.items()), sep="\n")
+    print(
+        f"{len(first)} signed pages: the first box is a signature on {sum(first)}", *sorted(outcomes.items()), sep="\n"
+    )
 
 
 def crops(data, every=10, spoilt_every=400):
@@ -175,7 +179,9 @@ def crops(data, every=10, spoilt_every=400):
 def speed(data):
     letter = next(page for page in held_out_letters(data) if len(page.edges) == 1).scan
     cheque = read_pages(data / "pages/cheques-dev.zip", BOXES)[-1]
-    pages = {f"A4 at {dpi} dpi": Scan(cv2.resize(letter.grey, (827 * dpi // 100, 1169 * dpi // 100))) for dpi in (300, 600)}
+    pages = {
+        f"A4 at {dpi} dpi": Scan(cv2.resize(letter.grey, (827 * dpi // 100, 1169 * dpi // 100))) for dpi in (300, 600)
+    }
     for name, page in (pages | {f"cheque, {form}": in_form(cheque, form).scan for form in FORMS}).items():
         seconds = []
         for _ in range(5):

@@ -18,8 +18,8 @@ from paraph.progress import silent
 from paraph.signatures import Scan
 from paraph_desktop.models.frames import Frame
 from paraph_desktop.models.scanners import Naps2, Sane, ScannerError
-from paraph_desktop.widgets.page_view import PageView
 from paraph_desktop.widgets.drawing import to_image
+from paraph_desktop.widgets.page_view import PageView
 
 from .branch import PAPER, typical
 from .clerk import LEFT, cheque

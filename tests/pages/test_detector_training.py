@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 import torch
+from paraph.training.detector.letters import BoxedPage, is_held_out
+from paraph.training.detector.paper import capture
+from paraph.training.detector.stock import Stock, cut_out
 
 from paraph.pages.network import Detector
 from paraph.progress import silent
 from paraph.synthetic import SyntheticWriter
 from paraph.training.detector import layouts
-from paraph.training.detector.letters import BoxedPage, is_held_out
 from paraph.training.detector.objective import Objective
-from paraph.training.detector.paper import capture
 from paraph.training.detector.sheet import Sheet
-from paraph.training.detector.stock import Stock, cut_out
 from paraph.training.loop import Run, fit
 
 SIGNATURE = SyntheticWriter(1).genuine_scan(0)

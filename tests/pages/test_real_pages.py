@@ -1,10 +1,10 @@
 import pytest
+from paraph.training.detector.letters import read_letters
 
 from paraph import read_corpus
 from paraph.pages import find_signature, locate
 from paraph.pages.boxes import overlap
 from paraph.reading.files import decode_pages
-from paraph.training.detector.letters import read_letters
 
 
 def test_the_signature_is_among_the_first_three_boxes_on_held_out_letters(real_data):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.scans.canvas import place, trim
+from paraph.scans.fingerprint import fingerprint
 from paraph.scans.ink import find_ink
 from paraph.scans.resolution import ink_pixels
 from paraph.scans.skew import sketches
@@ -17,4 +18,6 @@ def scan_input(signature: Signature) -> Mapping[str, NDArray[Any]]:
     assert isinstance(signature, Scan)
     found = find_ink(signature)
     ink, pixels = trim(found), np.array([ink_pixels(signature, found)])
-    return {"canvas": place(ink), "sketches": sketches(ink), "degrees": np.zeros(1), "pixels": pixels}
+    return {"canvas": place(ink), "sketches": sketches(ink), "degrees": np.zeros(1), "pixels": pixels} | fingerprint(
+        ink
+    )

@@ -10,6 +10,7 @@ import msgspec
 from sqlalchemy import Row, Table, select
 
 from paraph.progress import Progress
+from paraph.signatures import Kind
 from paraph.vault import copies, schema
 from paraph.vault.dossiers import DOSSIER_CHANGES, VERIFICATION_CHANGES, open_dossier, read_dossiers
 from paraph.vault.errors import TamperedError
@@ -113,6 +114,9 @@ class Survey:
             self._signatures |= {specimen.id: ("Specimen", row.id) for specimen in dossier.writer.specimens}
             for kind, count in dossier.sketches.items():
                 self._search_rows[schema.sketches.name, row.id, kind] = ceil(count / copies.PAGE)
+            for kind in Kind:  # each signing that has marks has a row for its fingerprint too
+                marked = dossier.sketches.get(copies.SERIES[copies.MARKED].format(kind), 0)
+                self._search_rows[schema.sketches.name, row.id, copies.FINGERPRINTS.format(kind)] = marked
             for kind in dossier.writer.kinds:
                 self._search_rows[schema.summaries.name, row.id, kind] = 1
             if not self._is_current(row.entry, entry):

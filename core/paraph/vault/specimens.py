@@ -9,7 +9,7 @@ from sqlalchemy import select
 from paraph.progress import Progress, silent, track
 from paraph.signatures import Floats, Kind, Signature
 from paraph.vault import schema
-from paraph.vault.copies import Occasion, remember
+from paraph.vault.copies import remember
 from paraph.vault.dossiers import (
     Dossier,
     find_dossier,
@@ -31,6 +31,7 @@ from paraph.vault.inspection import (
     consistency,
     inspect,
 )
+from paraph.vault.occasions import Occasion
 from paraph.vault.records import Action, Role, SignatureFile, Specimen, Writer, checked
 from paraph.vault.session import Session
 from paraph.vault.settings import Settings

@@ -19,6 +19,8 @@ DRAWN = (
     "Only the shape was compared, so a person must confirm it."
 )
 DOUBTED = "It is most like a known signature that is unlike most of the others."
+CUT_SHORT = "Its beginning or its end is missing: every known signature has more."
+SHARED_PRINT = "A mark that is the same on every known signature was taken for print, and is no evidence."
 UNUSUAL_TEMPO = 1.3
 
 
@@ -56,6 +58,8 @@ def remarks(template: "Template", query: "Description") -> list[str]:
             sentences.append(f"Its number of strokes is {manner.strokes}, where {median(strokes):.0f} is usual.")
         if not manner.has_pressure and all(reference.has_pressure for reference in usual):
             sentences.append("It has no pen pressure, so only shape and timing were compared.")
+    if template.printed is not None:
+        sentences.append(SHARED_PRINT)
     if len(template.references) < 3:
         sentences.append("With fewer than three known signatures, verdicts are less sure.")
     return sentences
