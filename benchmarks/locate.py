@@ -69,7 +69,7 @@ def sideways_on_a4(page, rng):
 def photographed(page, rng):
     height, width = page.scan.grey.shape
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
-    slanted = (corners + [350, 500] + rng.uniform(-110, 110, (4, 2))).astype(np.float32)
+    slanted = (np.add(corners, [350, 500]) + rng.uniform(-110, 110, (4, 2))).astype(np.float32)
     photo = moved(page, cv2.getPerspectiveTransform(corners, slanted), (2300, 1725), rng.integers(40, 140).item())
     light = np.linspace(*rng.uniform(0.7, 1, 2), 1725)
     return replace(photo, scan=photo.scan.mapped(lambda pixels: (pixels.T * light).T.astype(np.uint8, order="C")))

@@ -13,13 +13,18 @@ from paraph_models import paper_weights
 Network = TypeVar("Network", bound=nn.Module)
 
 
-def load_shipped(network: Network, name: str) -> Network:
+def with_shipped_weights(network: Network, name: str) -> Network:
     path = paper_weights(name)
     try:
         network.load_state_dict(safetensors.torch.load_file(path))
     except (OSError, safetensors.SafetensorError, RuntimeError) as error:
         raise ModelError(f"{path}: these are not weights that this version of Paraph can load.") from error
-    fold_batch_norms(network.eval().requires_grad_(False))
+    return network
+
+
+def load_shipped(network: Network, name: str) -> Network:
+    """Ready to be asked."""
+    fold_batch_norms(with_shipped_weights(network, name).eval().requires_grad_(False))
     return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

@@ -223,3 +223,15 @@ def cheque(signature, degrees=0):
     layer, middle = Image.new("L", page.size, 255), (1530, 680)
     layer.paste(ink, (middle[0] - ink.width // 2, middle[1] - ink.height // 2))
     return Scan(np.minimum(np.asarray(page), np.asarray(layer)), 300, "cheque"), middle
+
+
+def card(signatures):
+    """A made-up specimen card at 300 dpi, with two signatures in each row."""
+    page = Image.new("L", (2300, 300 + 480 * -(-len(signatures) // 2)), 248)
+    draw = ImageDraw.Draw(page)
+    draw.text((100, 70), "EXAMPLE SAVINGS BANK   Specimen signatures", 40, ImageFont.load_default(58))
+    for place, signature in enumerate(signatures):
+        x, y = 100 + 1050 * (place % 2), 200 + 480 * (place // 2)
+        page.paste(Image.fromarray(np.minimum(signature.grey, 246) + 2), (x + 90, y + 70))
+        draw.rectangle((x, y, x + 1050, y + 480), outline=60, width=4)
+    return Scan(np.asarray(page), 300, "card")

@@ -5,6 +5,7 @@ import shutil
 import sys
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,16 +14,20 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
 
 from paraph.progress import silent
 from paraph.signatures import Scan
+from paraph.synthetic import SyntheticWriter
 from paraph_desktop.models.frames import Frame
 from paraph_desktop.models.scanners import Naps2, Sane, ScannerError
 from paraph_desktop.widgets.drawing import to_image
 from paraph_desktop.widgets.page_view import PageView
+from paraph_desktop.widgets.paper import Paper
+from paraph_desktop.widgets.rubber import Rubbable
 
 from .branch import PAPER, typical
-from .clerk import LEFT, cheque
+from .clerk import LEFT, card, cheque
 
 
 @pytest.fixture
@@ -125,6 +130,45 @@ def test_the_clerk_draws_moves_and_turns_the_crop(clerk, file_of):
     assert (cropping.frame.x, cropping.frame.y, cropping.frame.angle) == pytest.approx((x, y, -30), abs=5)
     clerk.press("Use this signature")
     assert clerk.verdict() == "Accepted"
+
+
+def test_the_clerk_rubs_out_what_is_no_part_of_the_signature_and_can_undo_it(clerk, file_of):
+    page, (x, y) = cheque(typical("scan", PAPER))
+    tick = cv2.polylines(page.grey.copy(), [np.add([[0, 0], [14, 22], [30, 4], [52, -26]], [x, y + 150])], False, 30, 4)
+    clerk.serve("P-1")
+    clerk.drop(file_of(replace(page, grey=tick)))
+    view, cropping = clerk.find(PageView), clerk.top.cropping
+    clerk.settle()
+    drag(view, (x - 480, y - 230), (x + 480, y + 200))
+    clerk.settle()
+    rubber, whole = clerk.find(Rubbable), cropping.current.crop.lifted.grey
+    rows, columns = np.nonzero(whole[-90:] < 128)
+    assert clerk.find(Paper, "As scanned").subject.shape == whole.shape and len(rows) > 100
+
+    for row in range(len(whole) - 90, len(whole), 20):
+        QTest.mousePress(rubber, LEFT, pos=rubber.on_screen(columns.min() - 9, row).toPoint())
+        QTest.mouseRelease(rubber, LEFT, pos=rubber.on_screen(columns.max() + 9, row).toPoint())
+    clerk.settle()
+    rubbed = cropping.current.crop
+    assert rubbed.file.decode().grey[-85:].min() > 200
+    assert (rubbed.lifted.grey < 128).sum() == pytest.approx((whole[:-90] < 128).sum(), rel=0.05)
+
+    clerk.press("Undo my changes")
+    clerk.settle()
+    assert np.array_equal(cropping.current.crop.lifted.grey, whole)
+
+
+def test_a_card_is_enrolled_in_one_go_without_the_signature_that_the_clerk_unticks(clerk, file_of):
+    signatures = [SyntheticWriter(7 if number == 2 else 5).genuine_scan(number) for number in range(6)]
+    clerk.begin_enrolment("N-1", "New Customer")
+    clerk.drop(file_of(card(signatures)))
+    clerk.find(QAbstractButton, "Use these 6 signatures")
+    clerk.press("Signature 3")
+    clerk.press("Use these 5 signatures")
+    clerk.press("Finish enrolling")
+    clerk.see("N-1 is enrolled")
+    specimens = clerk.station.vault.writers.get("N-1").specimens
+    assert [specimen.name for specimen in specimens] == [f"card (crop {number}).png" for number in (1, 2, 4, 5, 6)]
 
 
 def test_a_page_is_cropped_again_from_the_keyboard_without_counting_as_a_copy(clerk, file_of):

@@ -1,3 +1,4 @@
+import zipfile
 from collections import Counter
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ import paraph
 from paraph.engines.engine import Engine
 from paraph.evaluation.figures import summarise
 from paraph.evaluation.slices import spread
-from paraph.evaluation.stress import CHANGES
+from paraph.evaluation.stress import CHANGES, REAL_CHEQUE, SAME_SEAL
 from paraph.evaluation.trials import Protocol, Truth, run_protocols
 
 CLEAN = Protocol(references=2, repeats=2)
@@ -59,6 +60,25 @@ def test_stress_changes_only_queries_keeps_the_draws_and_describes_nothing_twice
     assert [trial.references for trial in clean] == [trial.references for trial in stressed]
     assert [a.file for a in stressed[0].attempts] == [a.file for a in clean[0].attempts if a.truth is not Truth.RANDOM]
     assert all("no pen pressure" in " ".join(a.verdict.reasons) for trial in stressed for a in trial.attempts)
+
+
+@pytest.mark.parametrize(("change", "seals", "sealed"), [(SAME_SEAL, 2, 24), ("seal on the query", 14, 14)])
+def test_only_the_same_seal_is_on_a_writers_references_too(
+    verifier, make_corpus, tmp_path, monkeypatch, change, seals, sealed
+):
+    designs, corpus = [], paraph.read_corpus(make_corpus(tmp_path, "scan", [1, 2]))
+    monkeypatch.setitem(CHANGES["scan"], change, lambda scan, rng: designs.append(rng.random()) or scan)
+    run_protocols(verifier.model("scan"), corpus, [Protocol(first=True, change=change)])
+    assert (len(set(designs)), len(designs)) == (seals, sealed)
+
+
+def test_real_cheques_lend_their_paper(run_paraph, make_corpus, real_data, tmp_path):
+    quick = ("evaluate", make_corpus(tmp_path / "hands", "scan", [1]), "--first", "--json", "--change", REAL_CHEQUE)
+    with zipfile.ZipFile(real_data / "pages/cheques-dev.zip") as cheques:
+        cheques.extract("309091.jpg", tmp_path / "cheques")
+    _, stressed = run_paraph(*quick, "--cheques", tmp_path / "cheques").records
+    assert (stressed["stress"], stressed["genuine_rejected"]) == (REAL_CHEQUE, 0)
+    assert "is no change to scans" in run_paraph(*quick).err
 
 
 def test_a_query_that_a_change_destroys_counts_as_rejected(verifier, traces, monkeypatch):

@@ -33,6 +33,16 @@ class Paper:
         paper.print("The sum of  Two hundred and forty only", 80, 475).print("240.00", 1850, 455)
         return paper.print("004417  560229  00427719  31", 400, 1050)
 
+    @classmethod
+    def card(cls, signatures):
+        """A grid with two of these in each row, and their boxes."""
+        paper, boxes = cls().print("Specimen signatures", 200, 160, 2), []
+        for place, signature in enumerate(signatures):
+            x, y = 180 + 1060 * (place % 2), 260 + 520 * (place // 2)
+            cv2.rectangle(paper.grey, (x, y), (x + 1060, y + 520), 30, 5)
+            boxes.append(paper.sign(signature, x + 90, y + 90))
+        return paper, boxes
+
     def print(self, text, x, y, size=1.5):
         cv2.putText(self.grey, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, size, 30, 1, cv2.LINE_AA)
         return self

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from paraph.errors import FileError
 from paraph.pages import Box, crop
+from paraph.scans.ink import find_ink
 from paraph.signatures import Scan
 from paraph.synthetic import SyntheticWriter
 
@@ -16,6 +17,10 @@ def ink(grey):
     return np.count_nonzero(grey < 150)
 
 
+def lifted(scan):
+    return find_ink(scan).sum()
+
+
 def test_strokes_that_leave_the_box_are_kept_whole(paper):
     page = paper(1600, 900)
     box = page.sign(SIGNATURE, 300, 250)
@@ -23,27 +28,28 @@ def test_strokes_that_leave_the_box_are_kept_whole(paper):
     assert ink(cut) == ink(cut[5:-5, 5:-5]) == ink(page.grey)
 
 
-def test_print_that_the_box_grazes_is_painted_out(paper):
+def test_print_that_the_box_grazes_is_shown_but_not_lifted(paper):
+    page = paper(1600, 900)
+    box = page.sign(SIGNATURE, 300, 250)
+    page.print("Executive director of accounts", box.x, box.y + box.height + 45, 1.2)
+    cut = crop(page.scan, Box(box.x, box.y, box.width, box.height + 25))
+    assert ink(cut.grey) > 1.1 * ink(SIGNATURE.grey)
+    assert lifted(cut) == pytest.approx(lifted(SIGNATURE), rel=0.05)
+
+
+def test_a_neighbours_signature_is_painted_out(paper):
     page = paper(1600, 900)
     box = page.sign(SIGNATURE, 300, 250)
     written = ink(page.grey)
-    page.print("Executive director of accounts", box.x, box.y + box.height + 45, 1.2)
-    assert ink(crop(page.scan, Box(box.x, box.y, box.width, box.height + 25)).grey) == written
+    page.sign(SyntheticWriter(2).genuine_scan(0), 300, box.y + box.height - 35)
+    assert ink(crop(page.scan, box).grey) == pytest.approx(written, rel=0.02)
 
 
-def test_a_small_initial_that_the_box_only_grazes_is_kept(paper):
+def test_a_crop_keeps_its_colours(paper):
     page = paper(1600, 900)
-    box = page.sign(SIGNATURE, 400, 250)
-    page.print("M . J", box.x - 85, box.y + box.height // 2, 1.2)
-    assert ink(crop(page.scan, Box(box.x - 50, box.y, box.width + 50, box.height)).grey) == ink(page.grey)
-
-
-def test_black_print_within_the_box_of_a_pale_signature_is_painted_out(paper):
-    page = paper(1600, 900)
-    box = page.sign(Scan(SIGNATURE.grey // 2 + 125), 300, 250)
-    page.print("18", box.x + 50, box.y - 30, 1.2)
-    cut = crop(page.scan, Box(box.x, box.y - 80, box.width, box.height + 80)).grey
-    assert page.grey.min() < 50 and 120 < cut.min() < 160
+    box = page.sign(SIGNATURE, 300, 250)
+    cut = crop(Scan(page.grey, colour=np.dstack([page.grey, page.grey, np.full_like(page.grey, 250)])), box)
+    assert np.array_equal(cut.colour[..., 0], cut.grey) and (cut.colour[..., 2] == 250).all()
 
 
 def test_a_signing_line_across_the_page_does_not_widen_the_crop(paper):

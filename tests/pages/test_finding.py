@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -9,9 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paraph.errors import FileError
-from paraph.pages import Box, NoSignatureFoundError, SeveralSignaturesError, find_signature, locate
+from paraph.errors import FileError, NotASignatureError
+from paraph.pages import NoSignatureFoundError, SeveralSignaturesError, find_signature, find_signatures, locate
 from paraph.pages.boxes import overlap
+from paraph.pages.detection import Detection
+from paraph.pages.straightening import Straightened
 from paraph.signatures import Scan
 from paraph.synthetic import SyntheticWriter
 
@@ -67,21 +67,43 @@ def test_a_signature_in_a_captioned_box_under_a_shadow_comes_back_untouched(pape
     assert find_signature([scan]) is scan
 
 
-def test_a_bare_signature_does_not_import_torch():
-    program = """
-import sys
-from paraph.pages import find_signature
-from paraph.synthetic import SyntheticWriter
-find_signature([SyntheticWriter(1).genuine_scan(0)])
-sys.exit("torch" in sys.modules)
-"""
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
-
-
 @pytest.mark.parametrize("kind", PLACES)
 def test_an_unsigned_page_is_refused(paper, kind):
     with pytest.raises(NoSignatureFoundError, match=r"page: no signature was found.*crop"):
         find_signature([getattr(paper, kind)().scan])
+
+
+@pytest.mark.parametrize("width", [480, 700, 1200])
+def test_a_small_bold_unsigned_cheque_is_never_judged_whole(paper, verifier, width):
+    cheque = paper.cheque()
+    bold = cv2.erode(np.where(cheque.grey < 150, 0, 255).astype(np.uint8), np.ones((7, 7), np.uint8))
+    page = Scan(cv2.resize(bold, (width, width * 1090 // 2380), interpolation=cv2.INTER_AREA))
+    with pytest.raises(NotASignatureError):
+        verifier.build_template([page])
+    with pytest.raises(NotASignatureError):
+        verifier.verify(verifier.build_template([SIGNATURE]), page)
+
+
+def test_a_program_may_hand_the_verifier_a_whole_page(paper, verifier):
+    page = paper.cheque()
+    page.sign(SIGNATURE, *PLACES["cheque"])
+    template = verifier.build_template([WRITER.genuine_scan(number) for number in range(5)])
+    assert verifier.verify(template, page.scan) == verifier.verify(template, find_signature([page.scan]))
+
+
+def test_every_signature_of_a_file_is_found_with_its_page_and_box_in_reading_order(paper):
+    letter, (card, on_card) = paper.letter(), paper.card([WRITER.genuine_scan(number) for number in range(12)])
+    signed = [letter.sign(SIGNATURE, 280, 2100), *on_card]
+    found = find_signatures([paper.letter().scan, letter.scan, card.scan])
+    assert [one.page for one in found] == [2] + [3] * 12
+    assert min(overlap(one.box.edges, box.edges) for one, box in zip(found, signed, strict=True)) > 0.5
+
+
+def test_a_few_signatures_close_together_on_plain_paper_are_not_one(paper):
+    sheet = paper(1000, 1100)
+    for number in range(3):
+        sheet.sign(WRITER.genuine_scan(number), 60, 30 + 350 * number)
+    assert len(find_signatures([sheet.scan])) == 3
 
 
 def test_a_page_with_two_signatures_is_refused(paper):
@@ -96,7 +118,9 @@ def test_a_page_with_two_signatures_is_refused(paper):
 def test_a_doubtful_mark_stops_a_crop_unless_the_signature_is_far_likelier(paper, monkeypatch, best, is_refused):
     page = paper.letter()
     signed = replace(page.sign(SIGNATURE, 280, 2100), confidence=best)
-    monkeypatch.setattr("paraph.pages.detection.detect", lambda _: [signed, Box(280, 200, 600, 150, 0.55)])
+    note = replace(page.sign(SyntheticWriter(2).genuine_scan(0), 1400, 100), confidence=0.5)
+    monkeypatch.setattr("paraph.pages.finding.straighten", Straightened.as_it_is)
+    monkeypatch.setattr("paraph.pages.detection.detect", lambda _: Detection([signed, note]))
     with pytest.raises(SeveralSignaturesError) if is_refused else nullcontext():
         assert ink(find_signature([page.scan])) == pytest.approx(ink(SIGNATURE), rel=0.05)
 

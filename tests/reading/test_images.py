@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, TiffImagePlugin
+from PIL import Image, ImageFilter, ImageOps, TiffImagePlugin
 
 import paraph
 from paraph.reading.files import decode_pages, list_files
@@ -173,3 +173,18 @@ def test_lossless_forms_get_the_clean_files_score(verifier):
     forms = [PNG, saved(Image.fromarray(~SCAN.grey), "BMP"), saved(IMAGE, "TIFF", compression="tiff_lzw")]
     scores = [verifier.verify(template, paraph.decode_signature(data, "query")).score for data in forms]
     assert scores == pytest.approx([verifier.verify(template, SCAN).score] * 3, abs=0.01)
+
+
+def test_bold_light_ink_on_a_dark_ground_is_turned_over():
+    grey = SyntheticWriter(1).genuine_scan(0).grey[40:-40, 40:-40]
+    bold = Image.fromarray(np.where(grey < 150, 0, 255).astype(np.uint8)).filter(ImageFilter.MinFilter(17))
+    ImageOps.invert(bold).save(file := io.BytesIO(), "PNG")
+    assert np.array_equal(decode_pages(file.getvalue(), "bold.png")[0].grey, bold)
+
+
+def test_colours_are_kept_through_a_file_and_grey_in_three_channels_has_none():
+    colours = np.random.default_rng(0).integers(140, 256, (20, 30, 3), np.uint8)
+    for pixels in (colours, colours[..., [0, 0, 0]]):
+        Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
+        (again,) = decode_pages(encode_png(decode_pages(file.getvalue(), "a.png")[0]), "b.png")
+        assert np.array_equal(again.pixels, colours if pixels is colours else colours[..., 0])

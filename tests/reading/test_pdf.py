@@ -91,3 +91,15 @@ def test_a_poster_is_rendered_more_coarsely(side):
 def test_a_bad_pdf_is_refused_with_its_cause(data, cause):
     with pytest.raises(paraph.ParaphError, match=rf"^bad\.pdf: .*{cause}"):
         decode_pages(data, "bad.pdf")
+
+
+def test_a_form_field_is_drawn():
+    field = "<</Type/Annot/Subtype/Widget/FT/Sig/T(s)/F 4/Rect[36 18 108 54]/AP<</N 5 0 R>>>>"
+    ink = "0 0 1 rg 0 0 72 36 re f"
+    look = f"<</Type/XObject/Subtype/Form/BBox[0 0 72 36]/Length {len(ink)}>>stream\n{ink}\nendstream"
+    data = typeset("/Annots[4 0 R]").replace(b"/Pages 2 0 R", b"/Pages 2 0 R/AcroForm<</Fields[4 0 R]>>", 1)
+    (page,) = decode_pages(
+        data.replace(b"trailer", f"4 0 obj{field}endobj\n5 0 obj{look}endobj\ntrailer".encode()), "f"
+    )
+    assert (page.grey < 128).mean() == pytest.approx(0.25, abs=0.01)
+    assert page.colour[150, 300].tolist() == [0, 0, 255]

@@ -13,7 +13,8 @@ from paraph.errors import NotASignatureError
 from paraph.evaluation.stress import CHANGES
 from paraph.reading.corpus import read_corpus
 from paraph.scans.canvas import to_canvas
-from paraph.scans.ink import MOST_PIXELS, find_ink
+from paraph.scans.ink import find_ink
+from paraph.scans.lifting import MOST_PIXELS
 from paraph.scans.tones import to_ink
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
@@ -22,6 +23,7 @@ SCANS = [SyntheticWriter(seed).genuine_scan(0) for seed in range(6)]
 GREY = np.pad(SCANS[0].grey, 70, constant_values=np.median(SCANS[0].grey))
 HEIGHT, WIDTH = GREY.shape
 BLANK = np.full_like(GREY, 240)
+UNSIGNED = paraph.Scan(np.where(SCANS[0].grey < 150, 249, 250).astype(np.uint8))  # only says where to print
 
 
 def ink(grey):
@@ -67,7 +69,10 @@ def with_shadow(grey):
     return (grey * np.where(x + y < WIDTH / 2, 0.4, 1)).astype(np.uint8)
 
 
-@pytest.mark.parametrize("name", ["signing line", "box", "caption", "shadow", "patterned paper", "double size"])
+@pytest.mark.parametrize(
+    "name",
+    ["signing line", "box", "caption", "shadow", "patterned paper", "double size", "seal on the query", "barcode"],
+)
 def test_the_canvas_hardly_shows_how_a_signature_arrived(name):
     def likeness(scan, seed):
         changed = CHANGES[Kind.SCAN][name](scan, np.random.default_rng(seed))
@@ -94,6 +99,28 @@ def test_a_form_is_erased_and_refused_when_nobody_signed_it(form):
     assert difference(form(GREY)) < 0.1
     with pytest.raises(NotASignatureError, match=r"blank|only"):
         ink(form(BLANK))
+
+
+@pytest.mark.parametrize("name", ["seal on the query", "barcode"])
+@pytest.mark.parametrize("one_bit", [False, True])
+def test_a_seal_or_a_barcode_alone_is_no_signature(name, one_bit):
+    for seed in range(6):
+        faint = CHANGES[Kind.SCAN][name](UNSIGNED, np.random.default_rng(seed)).grey
+        with pytest.raises(NotASignatureError):
+            ink(np.where(faint < 190, 0, 255).astype(np.uint8) if one_bit else faint)
+
+
+def test_colour_helps_to_tell_a_seal_from_a_pen_that_is_as_dark():
+    misses = []
+    for seed, scan in enumerate(SCANS):
+        sealed = CHANGES[Kind.SCAN]["seal on the query"](scan, np.random.default_rng(seed))
+        margin = (len(sealed.grey) - len(scan.grey)) // 2
+        pen = np.pad(scan.grey, margin, constant_values=np.median(scan.grey))
+        seal = 1 - sealed.grey / np.maximum(pen, 1)
+        violet = (pen[..., None] * (1 - seal[..., None] * [1, 1.12, 0.4])).clip(0, 255).astype(np.uint8)
+        misses.append([np.abs(find_ink(one) - ink(pen)).sum() for one in (sealed, replace(sealed, colour=violet))])
+    in_grey, in_colour = np.sum(misses, 0)
+    assert in_colour < in_grey
 
 
 def test_round_corners_go_with_their_box():

@@ -65,7 +65,7 @@ def cheque(scan: Scan, rng: Generator) -> Scan:
 def real_cheque(scan: Scan, rng: Generator, corners: Sequence[Corner]) -> Scan:
     """At its true size, where one of these cheques was signed, or as near as keeps it on the cheque."""
     form, (left, top, right, bottom), mm = on_form(scan)
-    corner = corners[rng.integers(len(corners))]
+    corner = corners[int(rng.integers(len(corners)))]
     scale = CHEQUE_MM * mm / corner.paper.grey.shape[1]
     size, half = scale * np.array(corner.paper.grey.shape[::-1]), np.array([right - left, bottom - top]) / 2
     move = np.c_[scale * np.eye(2), np.add([left, top], half) - np.minimum(scale * corner.place, size - half)]

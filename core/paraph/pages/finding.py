@@ -138,7 +138,7 @@ def _rivals(box: Box, best: Box) -> bool:
 
 def _in_reading_order(boxes: list[Box]) -> list[Box]:
     """A row is led by its highest box, and holds those that begin above that one's foot."""
-    ordered, left = [], sorted(boxes, key=lambda box: box.y)
+    ordered, left = list[Box](), sorted(boxes, key=lambda box: box.y)
     while left:
         row = [box for box in left if box.y < left[0].y + left[0].height]
         ordered, left = ordered + sorted(row, key=lambda box: box.x), left[len(row) :]

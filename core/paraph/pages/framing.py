@@ -40,7 +40,7 @@ def is_in_one_piece(image: Scan) -> bool:
     inked = ink > 0
     tallest = cv2.connectedComponentsWithStats(inked.view(np.uint8))[2][1:, cv2.CC_STAT_HEIGHT].max()
     _, pieces = cv2.connectedComponents(spread(inked, round(WORD_SPACE * tallest)).view(np.uint8))
-    return np.count_nonzero(np.bincount(np.asarray(pieces)[inked]) > LEAST_PIECE * inked.sum()) <= MOST_PIECES
+    return bool(np.count_nonzero(np.bincount(np.asarray(pieces)[inked]) > LEAST_PIECE * inked.sum()) <= MOST_PIECES)
 
 
 def _is_close(grey: NDArray[np.uint8]) -> bool:

@@ -123,8 +123,9 @@ def _print_corners(marked: NDArray[np.bool_]) -> Floats | None:
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]]) @ axes
 
 
-def _skew(points: NDArray[np.intp]) -> float:
+def _skew(pixels: NDArray[np.intp]) -> float:
     """The degrees by which the print runs clockwise of the nearer axis: along it, ink and gaps alternate sharply."""
+    points = pixels + np.random.default_rng(0).random(pixels.shape)  # or the pixels' own rows would seem to be print
 
     def order(degrees: Floats, pitch: float) -> Floats:
         radians = np.radians(degrees)[:, None]
@@ -134,7 +135,6 @@ def _skew(points: NDArray[np.intp]) -> float:
         counts = np.bincount((rows + span * np.arange(len(rows))[:, None]).ravel(), minlength=span * len(rows))
         return np.square(np.diff(counts.reshape(-1, span))).sum(1)
 
-    points = points + np.random.default_rng(0).random(points.shape)  # or the pixels' own rows would seem to be print
     coarse = np.arange(-45, 135, 1.0)
     orders = order(coarse, 3)
     fine = coarse[orders.argmax()] + np.arange(-0.9, 1, 0.15)

@@ -95,6 +95,6 @@ def _is_negative(grey: NDArray[np.uint8]) -> bool:
     sheets = 0
     for hull in map(cv2.convexHull, outlines):
         if (area := cv2.contourArea(hull)) > LEAST_SHEET * grey.size:
-            lit = cv2.countNonZero(light & cv2.fillConvexPoly(np.zeros_like(light), hull, (255,)))
+            lit = cv2.countNonZero(cv2.bitwise_and(light, cv2.fillConvexPoly(np.zeros_like(light), hull, (255,))))
             sheets += lit * (lit > SOLID * area)
     return sheets < cv2.countNonZero(light) / 2

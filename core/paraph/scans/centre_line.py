@@ -13,7 +13,7 @@ def centre_line(ink: Floats) -> Floats:
     """(points, 3): x, y and the angle of the normal, for each pixel that the line runs through."""
     edges = cv2.norm(cv2.magnitude(*_derivatives(ink, (1, 0), (0, 1))), cv2.NORM_L1)
     sigma = max(1.0, BLUR * 2 * float(ink.sum()) / edges)
-    smooth = cv2.GaussianBlur(ink, (0, 0), sigma)
+    smooth = np.asarray(cv2.GaussianBlur(ink, (0, 0), sigma), np.float32)
     darkest = smooth.max()
     inked = np.flatnonzero(smooth > LEAST_INK * darkest)
     dx, dy, dxx, dxy, dyy = (d.take(inked) for d in _derivatives(smooth, (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)))

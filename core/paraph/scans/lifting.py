@@ -1,4 +1,7 @@
-"""Lifting the pen's ink off the paper. Torch is imported only once there is something on it."""
+"""Lifting the pen's ink off the paper. Torch is imported only once there is something on it.
+
+Rules take away shadows, repeating patterns and ruled lines, which they do more exactly. The cleaner does the rest.
+"""
 
 import math
 from dataclasses import dataclass
@@ -8,12 +11,14 @@ import cv2
 import numpy as np
 
 from paraph.scans.masks import Window, marks_reaching, spread, window_around
+from paraph.scans.patterns import remove_pattern
+from paraph.scans.rule_erasing import remove_rules
 from paraph.scans.shadows import remove_shadows
 from paraph.scans.tones import LEAST_CONTRAST, Grey, paper_and_darkest
 from paraph.signatures import Floats, Pixels, Scan
 
 MOST_PIXELS = 2_000_000  # many times what the canvas can show
-GLANCE_PIXELS, LOOK_PIXELS = 30_000, 160_000  # that the cleaner sees at a time
+GLANCE_PIXELS, LOOK_PIXELS = 30_000, 100_000  # that the cleaner sees at a time
 MARGIN = 8  # pixels
 FAINT = 0.2  # of the darkest ink; what is paler is the paper's grain or tint
 
@@ -41,39 +46,46 @@ _lifted: WeakKeyDictionary[Scan, Lifted] = WeakKeyDictionary()  # framing, the e
 def lift(scan: Scan) -> Lifted:
     if scan not in _lifted:
         small = scan.mapped(_shrink)
-        _lifted[scan] = _lift(remove_shadows(small.grey), small.colour)
+        lit = remove_shadows(small.grey)
+        pen, doubt = _pen_alone(remove_rules(remove_pattern(lit)), small.colour)
+        _lifted[scan] = Lifted(pen, 0 if pen is lit else max(0, 1 - _marked(pen) / max(_marked(lit), 1)), doubt)
     return _lifted[scan]
 
 
-def _lift(lit: Grey, colour: Pixels | None) -> Lifted:
-    """Most crops hold nothing but the pen, which a glance shows in a fifth of the time. They are left as they are."""
+def _marked(grey: Grey) -> int:
+    """The pixels that are clearly darker than the paper."""
+    paper, _ = paper_and_darkest(grey)
+    return int(np.count_nonzero(grey < paper - 2 * LEAST_CONTRAST))
+
+
+def _pen_alone(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
+    """And the doubt. Most crops hold nothing else, which a glance shows; they are left as they are."""
     paper, darkest = paper_and_darkest(lit)
     if paper - darkest < LEAST_CONTRAST:
-        return Lifted(lit)
+        return lit, 0
     from paraph.scans.cleaning import ask_cleaner
 
     def ask(window: Window, most_pixels: int) -> tuple[Floats, Floats, Floats]:
         return ask_cleaner(lit[window], None if colour is None else colour[window], most_pixels)
 
     window = window_around(lit < paper - max(LEAST_CONTRAST / 2, FAINT / 2 * (paper - darkest)), MARGIN)
-    window = _with_paper(window, lit, paper)
+    if np.median(lit[window][::4, ::4]) < paper - LEAST_CONTRAST:  # or a solid mark would pass for the paper
+        window = slice(0, len(lit)), slice(0, lit.shape[1])
     dark, touched, _ = ask(window, GLANCE_PIXELS)
     marks = (dark - FAINT / 2 * dark.max()).clip(0)
     if (marks * (1 - touched)).sum() <= ALL_PEN * marks.sum():
-        return Lifted(lit)
+        return lit, 0
 
     dark, touched, share = ask(window, LOOK_PIXELS)
-    marks = (dark - FAINT * dark.max()).clip(0)
-    erased = float((marks * (touched < TOUCHED)).sum() / max(marks.sum(), 1e-6))
     if dark.size < lit[window].size / 2 and (pen := (touched > SURELY_TOUCHED) & (dark > FAINT / 2 * dark.max())).any():
         closer = _within(window, window_around(pen, round(0.12 * math.sqrt(pen.size))), pen.shape)
-        if lit[closer].size < lit[window].size / 2:  # a small signature amid much else
+        if lit[closer].size < lit[window].size / 4:  # a small signature amid much else
             window, (dark, touched, share) = closer, ask(closer, LOOK_PIXELS)
 
     kept, doubt = _kept(dark, touched, share, lit[window].shape)
     grey = np.full_like(lit, paper)
     grey[window] = np.rint(paper - kept * (np.float32(paper) - lit[window]).clip(0))
-    return Lifted(grey, erased, doubt)
+    return grey, doubt
 
 
 def _kept(dark: Floats, touched: Floats, share: Floats, shape: tuple[int, ...]) -> tuple[Floats, float]:
@@ -88,15 +100,6 @@ def _kept(dark: Floats, touched: Floats, share: Floats, shape: tuple[int, ...]) 
         weight = dark + np.float32(0.01)
         kept = cv2.resize(kept * weight, shape[::-1]) / cv2.resize(weight, shape[::-1])
     return kept, doubt
-
-
-def _with_paper(window: Window, lit: Grey, paper: int) -> Window:
-    """The cleaner takes the commonest tone for the paper's, which it is not in the window around a solid mark."""
-    return (
-        window
-        if np.median(lit[window][::4, ::4]) > paper - LEAST_CONTRAST
-        else (slice(0, len(lit)), slice(0, lit.shape[1]))
-    )
 
 
 def _within(outer: Window, inner: Window, shape: tuple[int, ...]) -> Window:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from paraph.scans.canvas import place, trim
 from paraph.scans.fingerprint import fingerprint
 from paraph.scans.ink import find_ink
+from paraph.scans.lifting import lift
 from paraph.scans.resolution import ink_pixels
 from paraph.scans.skew import sketches
 from paraph.signatures import Scan, Signature
@@ -17,7 +18,6 @@ from paraph.signatures import Scan, Signature
 def scan_input(signature: Signature) -> Mapping[str, NDArray[Any]]:
     assert isinstance(signature, Scan)
     found = find_ink(signature)
-    ink, pixels = trim(found), np.array([ink_pixels(signature, found)])
-    return {"canvas": place(ink), "sketches": sketches(ink), "degrees": np.zeros(1), "pixels": pixels} | fingerprint(
-        ink
-    )
+    ink, facts = trim(found), {"degrees": 0, "pixels": ink_pixels(signature, found), "doubt": lift(signature).doubt}
+    arrays = {name: np.array([value], float) for name, value in facts.items()}
+    return {"canvas": place(ink), "sketches": sketches(ink), **arrays, **fingerprint(ink)}

@@ -45,7 +45,7 @@ class _View:
         )
         shift = BORDER - scale * np.array([columns.start, rows.start])
         matrix = np.array([[scale, 0, shift[0]], [0, scale, shift[1]], [0, 0, 1]])
-        return cls(small, matrix, np.array([corner.pt for corner in corners], np.float32), codes)
+        return cls(small.astype(np.float32), matrix, np.array([corner.pt for corner in corners], np.float32), codes)
 
     def onto(self, other: "_View") -> Floats | None:
         """The turn, scale and shift (3, 3) that the most corners agree on."""

@@ -21,9 +21,8 @@ class Muon(torch.optim.AdamW):
         learning = [p for p in network.parameters() if p.requires_grad]
         self.kernels = [p for p in learning if p.ndim > 1 and len(p) >= LEAST_OUTPUTS]
         rest = [p for p in learning if not any(p is kernel for kernel in self.kernels)]
-        super().__init__(
-            [{"params": self.kernels, "weight_decay": weight_decay}, {"params": rest}], rate, weight_decay=0
-        )
+        groups: list[dict[str, Any]] = [{"params": self.kernels, "weight_decay": weight_decay}, {"params": rest}]
+        super().__init__(groups, rate, weight_decay=0)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:

@@ -15,6 +15,7 @@ import torch
 
 from paraph.engines.devices import choose_device
 from paraph.errors import ParaphError
+from paraph.networks import with_shipped_weights
 from paraph.progress import Progress, silent
 from paraph.reading.corpus import Corpus
 from paraph.storage import write_whole
@@ -49,7 +50,10 @@ def train_network(
     settings: Settings,
     progress: Progress = silent,
 ) -> Path:
-    """Write weights and a card to `out / network`. Called again with the same arguments, a run carries on."""
+    """Write weights and a card to `out / network`. Called again with the same arguments, a run carries on.
+
+    It starts from the shipped weights unless `settings.from_scratch`.
+    """
     settings.refuse("episodes", "epochs", "labels", of=f"the {network}")
     recipe, folder = import_module(f"paraph.training.{network}.recipe"), out / network
     if (folder / WEIGHTS).exists():
@@ -59,15 +63,16 @@ def train_network(
     share = min(1, steps / STEPS_FOR_ALL_STOCK)
     stock = gather_stock(corpora, paper.fonts, np.random.default_rng(seed), progress, share)
 
-    identity = repr(([corpus.name for corpus in corpora], paper, steps, seed)).encode(errors="replace")
+    identity = repr(([corpus.name for corpus in corpora], paper, steps, settings)).encode(errors="replace")
     checkpoint = folder / "checkpoints" / hashlib.sha256(identity).hexdigest()[:16]
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(seed)
-    trained, objective, optimiser = recipe.prepare(pages, stock, device)
+    trained = recipe.fresh() if settings.from_scratch else with_shipped_weights(recipe.Network(), network)
+    objective, optimiser = recipe.prepare(trained.to(device, memory_format=torch.channels_last), pages, stock)
     fit(objective, optimiser, Run(f"Training the {network}", steps, seed, checkpoint), progress, _trapezium)
 
     tensors = {name: tensor.contiguous() for name, tensor in trained.half().state_dict().items()}
-    write_whole(folder / CARD, _card(network, corpora, paper, steps, seed).encode())
+    write_whole(folder / CARD, _card(network, corpora, paper, steps, settings).encode())
     write_whole(folder / WEIGHTS, safetensors.torch.save(tensors, {"architecture": trained.architecture}))
     shutil.rmtree(checkpoint.parent)
     return folder
@@ -77,11 +82,12 @@ def _trapezium(done: float) -> float:
     return min(done / WARM_UP, 1, (1 - done) / COOL_DOWN)
 
 
-def _card(network: Network, corpora: Sequence[Corpus], paper: Paper, steps: int, seed: int) -> str:
+def _card(network: Network, corpora: Sequence[Corpus], paper: Paper, steps: int, settings: Settings) -> str:
     command = ["paraph", "train", *(corpus.name for corpus in corpora), "--network", network]
     command += [f"--pages={path.name}" for path in paper.pages] + [f"--hold-out={names}" for names in paper.hold_out]
     command += [f"--boxes={paper.boxes.name}"] if paper.boxes else []
+    command += ["--from-scratch"] * settings.from_scratch
     return (
-        f"# A Paraph {network}\n\n```sh\n{shlex.join(command)} --steps={steps} --seed={seed}\n```\n\n"
+        f"# A Paraph {network}\n\n```sh\n{shlex.join(command)} --steps={steps} --seed={settings.seed}\n```\n\n"
         "The terms of these corpora and pages apply. Measure it on other pages before you rely on it.\n"
     )

@@ -18,7 +18,7 @@ from paraph.training.cleaner.tiles import SIZE, Tile
 from paraph.training.paper.real_pages import BoxedPage
 from paraph.training.paper.stock import Stock
 
-TILES = 8  # in a step
+TILES = 6  # in a step
 CROPPED = 0.25  # the share of tiles whose image ends before the tile does, as every padded scan's does
 GRAIN = 0.06  # of the pen's darkness; what is paler never counts as ink
 TOUCHED = 0.15  # likewise

@@ -11,7 +11,7 @@ from paraph.signatures import Floats, Pixels
 from paraph.training.paper.cutouts import Cutout, add, between, clouds, pick, resize, thicken
 from paraph.training.paper.stock import Stock
 
-HEIGHT, WIDTH = 176, 256
+HEIGHT, WIDTH = 224, 320
 SIZE = np.array([WIDTH, HEIGHT])
 UNSIGNED, BARE = 0.07, 0.12  # shares of the tiles
 GREY, ONE_BIT = 0.45, 0.22
@@ -48,9 +48,9 @@ class Tile:
             ink = thicken(ink, round(between(1, 9, rng)))
         elif self.chance(0.25) and (thin := cv2.erode(ink, np.ones((2, 2), np.uint8))).sum() > 0.4 * ink.sum():
             ink = np.asarray(thin, np.uint8)
-        length = between(80, 170, rng) if self.chance(0.2) else between(160, 460, rng)
+        length = between(80, 160, rng) if self.chance(0.15) else between(160, 420, rng)
         degrees = rng.uniform(-20, 40) if self.chance(0.25) else rng.normal(0, 3)
-        pen = self.lay(ink, length, degrees, 0.22, between(0.8, 1.25, rng))
+        pen = self.lay(ink, length, degrees, 0.16, between(0.8, 1.25, rng))
         if self.chance(0.45):  # a ballpoint skips, and a pencil is grainy
             pen = self.wear(pen, rng.uniform(0.05, 0.3), rng.uniform(0.1, 0.5))
         self.pen = np.asarray(cv2.convertScaleAbs(pen, alpha=255 / max(pen.max(), 128)), np.uint8)
@@ -58,10 +58,10 @@ class Tile:
     def clutter(self, backgrounds: Sequence[Sequence[Pixels]]) -> None:
         if backgrounds and self.chance(0.2):
             self.real_background(pick(pick(backgrounds, self.rng), self.rng))
-        elif self.chance(0.3):
+        elif self.chance(0.2):
             self.pattern()
-        things = [self.seal] * 7 + [self.lines] * 5 + [self.words] * 5 + [self.code, self.code, self.logo, self.dirt]
-        for _ in range(pick([0, 1, 1, 1, 1, 2, 2, 2, 3, 4], self.rng)):
+        things = [self.seal] * 13 + [self.lines] * 3 + [self.words] * 5 + [self.code, self.code, self.logo, self.dirt]
+        for _ in range(pick([0, 1, 1, 1, 1, 1, 2, 2, 2, 3], self.rng)):
             pick(things, self.rng)()
 
     def real_background(self, pixels: Pixels) -> None:
@@ -84,9 +84,9 @@ class Tile:
     def seal(self) -> None:
         rng = self.rng
         degrees = rng.uniform(0, 360) if self.chance(0.3) else rng.normal(0, 10)
-        ink = self.lay(pick(self.stock.seals, rng), between(90, 380, rng), degrees, 0.3)
+        ink = self.lay(pick(self.stock.seals, rng), between(100, 340, rng), degrees, 0.24)
         if self.chance(0.55):
-            ink = self.wear(ink, rng.uniform(0, 0.4), rng.uniform(0.1, 0.9))
+            ink = self.wear(ink, rng.uniform(0, 0.3), rng.uniform(0.1, 0.7))
         self.print(ink, pick(STAMP_PADS, rng), rng.uniform(0.3, 1))
 
     def code(self) -> None:
@@ -146,7 +146,7 @@ class Tile:
             dirty = noise + 2 * clouds(self.pen.shape, 4, rng) > rng.uniform(3, 4.2)
         else:
             dirty = np.zeros(self.pen.shape, bool)
-            np.rot90(dirty, rng.integers(4))[: round(between(1, 30, rng))] = True
+            np.rot90(dirty, int(rng.integers(4)))[: round(between(1, 30, rng))] = True
         self.print(dirty * np.uint8(255), BLACK, rng.uniform(0.4, 1))
 
     def lay(self, ink: Cutout, length: float, degrees: float, scatter: float, stretch: float = 1) -> Cutout:

@@ -7,7 +7,7 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from paraph.pages.network import Detector
+from paraph.pages.network import Detector as Network
 from paraph.pages.view import VIEW_PIXELS, shrink
 from paraph.training.detector.objective import Objective
 from paraph.training.muon import Muon
@@ -21,26 +21,24 @@ RARE = -4.0  # the logit that every cell starts from, since few hold a signature
 
 
 def prepare(
-    pages: Sequence[Sequence[BoxedPage]], stock: Stock, device: torch.device
-) -> tuple[nn.Module, nn.Module, torch.optim.Optimizer]:
-    """The network, its objective and its optimiser."""
-    detector = _pretrained_detector().to(device)
+    detector: Network, pages: Sequence[Sequence[BoxedPage]], stock: Stock
+) -> tuple[nn.Module, torch.optim.Optimizer]:
     detector.stem.eval().requires_grad_(False)  # edges and lines need no relearning, and cost half of a step
     objective = Objective(detector, [list(map(_reduced, source)) for source in pages], stock)
-    return detector, objective, Muon(detector, RATE, WEIGHT_DECAY)
+    return objective, Muon(detector, RATE, WEIGHT_DECAY)
 
 
-def _pretrained_detector() -> Detector:
+def fresh() -> Network:
     """The trunk starts from ImageNet. Ink is bright in a view, hence the sign of the first filters."""
     from huggingface_hub import hf_hub_download
 
     weights = safetensors.torch.load_file(hf_hub_download(PRETRAINED, "model.safetensors"))
     weights["conv1.weight"] = -3 * weights["conv1.weight"].sum(1, keepdim=True)
-    detector = Detector()
+    detector = Network()
     for part in (detector.stem, detector.trunk):
         part.load_state_dict({name: weights[name] for name in part.state_dict()})
     detector.head.load_state_dict({"weight": detector.head.weight / 10, "bias": torch.tensor([RARE, 0, 0, 0.6, -0.2])})
-    return detector.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return detector
 
 
 def _reduced(page: BoxedPage) -> BoxedPage:

@@ -120,7 +120,7 @@ class Sheet:
 
     def code(self, x: float, y: float, size: float) -> None:
         """A bar code, level or upright, or a QR code."""
-        ink = np.ascontiguousarray(np.rot90(pick(self.stock.codes, self.rng), self.rng.integers(2)))
+        ink = np.ascontiguousarray(np.rot90(pick(self.stock.codes, self.rng), int(self.rng.integers(2))))
         self.decoys.append(self.paste(ink, x, y, size * math.sqrt(len(ink) / ink.shape[1])))
 
     def strike(self, x: float, y: float, size: float) -> None:

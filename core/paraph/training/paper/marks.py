@@ -19,10 +19,10 @@ def seal(setter: Typesetter) -> Cutout:
     rng, ink = setter.rng, np.zeros((SIDE, SIDE), np.uint8)
     outer, inner = MIDDLE - 12.0, MIDDLE * rng.uniform(0.5, 0.75)
     scallops = rng.uniform(2, 5) * np.abs(np.sin(rng.integers(10, 30) * AROUND)) if rng.random() < 0.12 else 0
-    rings = [outer + scallops, *[outer - rng.uniform(7, 15)] * (rng.random() < 0.35), *[inner] * (rng.random() < 0.75)]
+    rings = [outer + scallops, *[outer - rng.uniform(7, 25)] * (rng.random() < 0.4), *[inner] * (rng.random() < 0.75)]
     for radius in rings:
         _outline(ink, MIDDLE + np.c_[radius * np.cos(AROUND), radius * np.sin(AROUND)], between(1.5, 9, rng))
-    if rng.random() < 0.8:
+    if rng.random() < 0.65:
         ink = np.maximum(ink, _words_around(setter, inner + 7, outer - rng.uniform(10, 20)))
     _fill(ink, setter, 1.65 * inner, 1.1 * inner)
     squeeze = rng.uniform(0.55, 0.8) if rng.random() < 0.25 else 1
