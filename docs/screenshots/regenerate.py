@@ -9,11 +9,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import ImageQt
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSlider
 
+from paraph.evaluation.overprints import seal
 from paraph.reading.corpus import read_corpus
 from paraph.reading.images import encode_png
 from paraph.signatures import Kind
@@ -26,7 +28,7 @@ from paraph_desktop.widgets.curves import Curves
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parents[1] / "tests" / "desktop"))
-from clerk import Clerk, cheque  # noqa: E402
+from clerk import Clerk, card, cheque  # noqa: E402
 
 PUBLISHED = {
     "verify-scan": "light",
@@ -58,7 +60,8 @@ def tour(clerk, demo, folder):
                 clerk.find(Curves).point_at_time(1.2)
             yield f"forged-{kind}-{view.split()[-1].lower()}"
     clerk.serve("C-1003")
-    (folder / "cheque.png").write_bytes(encode_png(cheque(SyntheticWriter(2).genuine_scan(9))[0]))
+    sealed = seal(SyntheticWriter(2).genuine_scan(9), np.random.default_rng(1))
+    (folder / "cheque.png").write_bytes(encode_png(cheque(sealed)[0]))
     clerk.drop(folder / "cheque.png")
     clerk.see("Mark the signature")
     yield "crop"
@@ -77,6 +80,11 @@ def tour(clerk, demo, folder):
     for _ in range(4):
         clerk.pick("Try a sample", f"Genuine, {'on paper' if demo.corpora[0].kind == 'scan' else 'on screen'}")
     yield "enrol"
+    (folder / "card.png").write_bytes(encode_png(card([SyntheticWriter(9).genuine_scan(n) for n in range(6)])))
+    clerk.drop(folder / "card.png")
+    clerk.press("Signature 4")
+    yield "card"
+    clerk.press("Cancel")
     clerk.press("Finish enrolling")
     yield "enrol-done"
     clerk.go("Writers")

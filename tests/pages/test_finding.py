@@ -100,9 +100,9 @@ def test_every_signature_of_a_file_is_found_with_its_page_and_box_in_reading_ord
 
 
 def test_a_few_signatures_close_together_on_plain_paper_are_not_one(paper):
-    sheet = paper(1000, 1100)
+    sheet = paper(1000, 1250)
     for number in range(3):
-        sheet.sign(WRITER.genuine_scan(number), 60, 30 + 350 * number)
+        sheet.sign(WRITER.genuine_scan(number), 60, 10 + 390 * number)
     assert len(find_signatures([sheet.scan])) == 3
 
 

@@ -99,7 +99,7 @@ def test_a_form_field_is_drawn():
     look = f"<</Type/XObject/Subtype/Form/BBox[0 0 72 36]/Length {len(ink)}>>stream\n{ink}\nendstream"
     data = typeset("/Annots[4 0 R]").replace(b"/Pages 2 0 R", b"/Pages 2 0 R/AcroForm<</Fields[4 0 R]>>", 1)
     (page,) = decode_pages(
-        data.replace(b"trailer", f"4 0 obj{field}endobj\n5 0 obj{look}endobj\ntrailer".encode()), "f"
+        data.replace(b"trailer", f"4 0 obj{field}endobj\n5 0 obj{look}\nendobj\ntrailer".encode()), "f"
     )
     assert (page.grey < 128).mean() == pytest.approx(0.25, abs=0.01)
     assert page.colour[150, 300].tolist() == [0, 0, 255]

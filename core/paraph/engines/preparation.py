@@ -1,4 +1,4 @@
-"""Preparing signatures for a network ahead of time, in workers that hold neither the network nor torch."""
+"""Preparing signatures for a network ahead of time, in workers that do not hold that network."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress

@@ -14,8 +14,8 @@ from paraph.pages.view import VIEW_PIXELS, page_darkness, shrink
 from paraph.scans.ink import LEAST_CONTRAST, find_ink
 from paraph.signatures import Scan
 
-SURE = 0.8  # the confidence from which a box is used without a person's eye
-RIVAL = 0.65  # the confidence from which a box counts beside such a one
+SURE = 0.7  # the confidence from which a box is used without a person's eye
+RIVAL = 0.55  # the confidence from which a box counts beside such a one
 LEAD = 5  # so does a box whose odds the likeliest does not pass by this factor
 MOST_ON_CARD = 12  # specimens
 FILLS_IMAGE = 0.5  # of the image's diagonal, or of its area

@@ -1,7 +1,7 @@
 """Running the shipped cleaner."""
 
 import math
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from paraph.scans.planes import planes
 from paraph.scans.tones import Grey
 from paraph.signatures import Floats, Pixels
 
+LEAST_PIXELS = 70_000  # as in training; on a smaller image, neat handwriting looks like print
 PADDING = 32  # a multiple of the network's stride; each new size of image costs a compilation
 
 
@@ -23,15 +24,15 @@ def load_cleaner() -> Cleaner:
 
 
 def ask_cleaner(lit: Grey, colour: Pixels | None, most_pixels: int) -> tuple[Floats, Floats, Floats]:
-    """For each pixel of the image, once shrunk to `most_pixels`: its darkness, the chance that the pen touched it,
-    and the share of the darkness that is then the pen's.
+    """For each pixel, in an image of `most_pixels` at most: its darkness, the chance that the pen touched it, and the
+    share of the darkness that is then the pen's.
     """
-    if (scale := math.sqrt(most_pixels / lit.size)) < 1:
+    scale = math.sqrt(min(max(lit.size, LEAST_PIXELS), most_pixels) / lit.size)
+    if scale != 1:
         size = [max(1, round(scale * side)) for side in lit.shape[::-1]]
-        lit = np.asarray(cv2.resize(lit, size, interpolation=cv2.INTER_AREA), np.uint8)
-        colour = (
-            None if colour is None else np.asarray(cv2.resize(colour, size, interpolation=cv2.INTER_AREA), np.uint8)
-        )
+        resize = partial(cv2.resize, dsize=size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+        lit = np.asarray(resize(lit), np.uint8)
+        colour = None if colour is None else np.asarray(resize(colour), np.uint8)
     seen, (height, width) = planes(lit, colour), lit.shape
     padded = cv2.copyMakeBorder(seen, 0, -height % PADDING, 0, -width % PADDING, cv2.BORDER_CONSTANT)
     cleaner = load_cleaner()

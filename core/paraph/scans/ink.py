@@ -11,7 +11,7 @@ from paraph.signatures import LEAST_BREADTH, Scan
 
 __all__ = ["LEAST_CONTRAST", "Ink", "find_ink"]
 
-MOST_ERASED = 0.995  # of all the marks on a form; the rest is then what erasing the print left behind
+MOST_ERASED = 0.98  # of all the marks on a form; the rest is then what erasing the print left behind
 MOST_DOUBT = 0.5
 MOST_COVER = 0.45  # of the whole image
 MOST_SOLIDITY = 0.75  # ink over the area of its ellipse of inertia: near 1 for a blot or a bar
@@ -23,16 +23,20 @@ MOSTLY_HIDDEN = "too little of a signature can be told from the print or the sea
 def find_ink(scan: Scan) -> Ink:
     """How much of the pen's ink covers each pixel, from 0 to 1. A huge image is shrunk. No step reads the dpi."""
     lifted = lift(scan)
-    _require_paper(lifted.grey, scan.name)
-    ink = to_ink(lifted.grey)
-    if lifted.erased > (0 if ink is None else MOST_ERASED):
+    _require_paper(lifted.lit, scan.name)
+    if lifted.grey is not lifted.lit and (lifted.erased > MOST_ERASED or to_ink(lifted.grey) is None):
+        _ink_of(lifted.lit, scan.name)  # which may have a more exact word for it
         raise NotASignatureError(scan.name, ONLY_PRINT)
-    if ink is None:
-        raise NotASignatureError(scan.name, "the image is blank" if lifted.grey.mean() > 64 else "the image is black")
     if lifted.doubt > MOST_DOUBT:
         raise NotASignatureError(scan.name, MOSTLY_HIDDEN)
+    return _ink_of(lifted.grey, scan.name)
+
+
+def _ink_of(grey: Grey, name: str) -> Ink:
+    if (ink := to_ink(grey)) is None:
+        raise NotASignatureError(name, "the image is blank" if grey.mean() > 64 else "the image is black")
     ink = remove_specks(ink)
-    _require_signature(ink, scan.name)
+    _require_signature(ink, name)
     return ink
 
 

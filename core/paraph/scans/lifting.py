@@ -23,18 +23,21 @@ MARGIN = 8  # pixels
 FAINT = 0.2  # of the darkest ink; what is paler is the paper's grain or tint
 
 ALL_PEN = 0.015  # of the marks at most is anything else, at a glance, on a bare signature
+LEAST_APART, MUCH_PRINT = 0.01, 0.25  # of the marks
+UNDECIDED = 0.25  # from even odds
 TOUCHED, SURELY_TOUCHED = 0.4, 0.9
 FULL_SHARE = 0.9  # and more is all of a pixel's darkness
 
 
 @dataclass(frozen=True, eq=False)
 class Lifted:
-    """`grey` shows the pen alone, on evenly lit paper. It is smaller than the scan if that is over `MOST_PIXELS`.
+    """`lit` is the scan in even light, and `grey` the pen alone on it. Both are shrunk to `MOST_PIXELS` at most.
 
-    `erased` is the share of all marks that was not the pen's. `doubt` is how much ink the cleaner expects to have
-    lost or added, as a share of what it kept.
+    `erased` is the share of all marks that was not the pen's. `doubt` is the ink that the cleaner could not decide on,
+    as a share of what it kept.
     """
 
+    lit: Grey
     grey: Grey
     erased: float = 0
     doubt: float = 0
@@ -48,7 +51,7 @@ def lift(scan: Scan) -> Lifted:
         small = scan.mapped(_shrink)
         lit = remove_shadows(small.grey)
         pen, doubt = _pen_alone(remove_rules(remove_pattern(lit)), small.colour)
-        _lifted[scan] = Lifted(pen, 0 if pen is lit else max(0, 1 - _marked(pen) / max(_marked(lit), 1)), doubt)
+        _lifted[scan] = Lifted(lit, pen, 0 if pen is lit else max(0, 1 - _marked(pen) / max(_marked(lit), 1)), doubt)
     return _lifted[scan]
 
 
@@ -77,6 +80,8 @@ def _pen_alone(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
         return lit, 0
 
     dark, touched, share = ask(window, LOOK_PIXELS)
+    if not _shows_print(dark, touched):
+        return lit, 0
     if dark.size < lit[window].size / 2 and (pen := (touched > SURELY_TOUCHED) & (dark > FAINT / 2 * dark.max())).any():
         closer = _within(window, window_around(pen, round(0.12 * math.sqrt(pen.size))), pen.shape)
         if lit[closer].size < lit[window].size / 4:  # a small signature amid much else
@@ -88,18 +93,31 @@ def _pen_alone(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
     return grey, doubt
 
 
+def _shows_print(dark: Floats, touched: Floats) -> bool:
+    """Print stands apart somewhere, or there is much of it. A little within the pen's marks is the cleaner's slip.
+
+    It is likeliest to slip on a long level stroke, such as an underline or the headline of Devanagari.
+    """
+    marked = dark > FAINT * dark.max()
+    _, labels = cv2.connectedComponents(marked.view(np.uint8))
+    marks = np.asarray(labels)[marked]
+    whole, printed = np.bincount(marks), np.bincount(marks, 1 - touched[marked])
+    apart = printed[printed > SURELY_TOUCHED * whole].sum()
+    return bool(apart > LEAST_APART * len(marks) or printed.sum() > MUCH_PRINT * len(marks))
+
+
 def _kept(dark: Floats, touched: Floats, share: Floats, shape: tuple[int, ...]) -> tuple[Floats, float]:
     """The share of each pixel's darkness to keep, in an image of this shape, and the doubt."""
     pen = dark * share
     tone = np.percentile(pen[touched > TOUCHED], 98) if (touched > TOUCHED).any() else 1
     inked = pen > FAINT * tone
     strokes = marks_reaching(inked & (touched > TOUCHED), touched > SURELY_TOUCHED)
-    doubt = float(np.where(strokes, 1 - touched, touched)[inked].sum() / max(strokes.sum(), 1))
+    doubt = np.count_nonzero(inked & (np.abs(touched - 0.5) < UNDECIDED)) / max(np.count_nonzero(strokes), 1)
     kept = (share / FULL_SHARE).clip(0, 1) * (spread(strokes, 2) & (touched > TOUCHED))
     if kept.shape != shape:  # what the cleaner says of bare paper means nothing, and must not bleed into a stroke
         weight = dark + np.float32(0.01)
         kept = cv2.resize(kept * weight, shape[::-1]) / cv2.resize(weight, shape[::-1])
-    return kept, doubt
+    return kept, float(doubt)
 
 
 def _within(outer: Window, inner: Window, shape: tuple[int, ...]) -> Window:

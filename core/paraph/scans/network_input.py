@@ -1,4 +1,4 @@
-"""What the default engine's network takes. It stands apart from the matcher so that workers need no torch."""
+"""What the default engine's network takes. It stands apart from the matcher so that workers can make it."""
 
 from collections.abc import Mapping
 from typing import Any

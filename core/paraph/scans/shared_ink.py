@@ -20,6 +20,8 @@ FEWEST_SCANS = 3  # two signings can agree in a long stroke by chance
 MOST_PIXELS = 90_000  # around the ink, at which it is compared
 BORDER = 24  # pixels, in which no corner is looked for
 CORNERS, FEWEST_CORNERS, CORNER_TOLERANCE = 600, 12, 2.0
+NEIGHBOURHOOD, MOST_LACKING = (25, 25), 0.06
+GAIN = 1.3  # a stamp is pressed harder or more lightly
 LEAST_SHARED, MOST_SHARED = 0.12, 0.9  # of the first scan's ink; with more, the scans are copies of each other
 LEAST_PIECE = 40  # pixels; where strokes merely cross, less agrees
 LEAST_FOUND = 0.7  # of the print, for it to be on a scan
@@ -59,9 +61,11 @@ class _View:
         return np.r_[fit, [[0, 0, 1]]] if fit is not None and agree.sum() >= FEWEST_CORNERS else None
 
     def found_on(self, other: "_View", fit: Floats) -> Mask:
-        """Which of its inked pixels have ink within a pixel of them there."""
+        """Which of its inked pixels lie amid ink that is there too, to a fraction of a pixel."""
         back = cv2.warpAffine(other.ink, np.linalg.inv(fit)[:2], self.ink.shape[::-1])
-        return (self.ink > 0) & spread(back > 0.3, 1)
+        own, theirs = (cv2.GaussianBlur(ink, (0, 0), 0.8) for ink in (self.ink, back))
+        lacking = cv2.blur((own - GAIN * theirs).clip(0), NEIGHBOURHOOD)
+        return (self.ink > 0) & (lacking < MOST_LACKING * cv2.blur(own, NEIGHBOURHOOD))
 
 
 def find_shared_ink(scans: Sequence[Scan]) -> Ink | None:

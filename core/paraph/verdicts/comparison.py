@@ -1,4 +1,4 @@
-"""Any number of files against one writer's references. Torch is imported only once a file has been read as a query."""
+"""Any number of files against one writer's references. The engine is loaded only once a query has been read."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
