@@ -59,14 +59,16 @@ if __name__ == "__main__":
         caller.communicate(timeout=30)
 
 
-def test_workers_prepare_a_zip_of_scans_without_torch(verifier, make_corpus, tmp_path, monkeypatch):
+def test_workers_prepare_a_zip_of_scans_without_the_engine(verifier, make_corpus, tmp_path, monkeypatch):
     monkeypatch.setattr("paraph.parallel.FEWEST_ITEMS", 0)
     folder = make_corpus(tmp_path / "corpus", "scan", [1], genuine=2, forged=0)
     files = read_corpus(shutil.make_archive(folder, "zip", folder)).writers[0].genuine
     engine = verifier.model("scan").engine
     preparer = Preparer.of(engine.matcher)
 
-    facts = parallel_map(lambda file: (bool(preparer.read(file).inputs), "torch" in sys.modules), files, workers=2)
+    facts = parallel_map(
+        lambda file: (bool(preparer.read(file).inputs), "paraph.engines.matcher" in sys.modules), files, workers=2
+    )
     assert list(facts) == [(True, False)] * 2
     ahead, here = describe_files(engine.matcher, files), engine.describe(file.read() for file in files)
     assert np.array_equal([one.feature for one in ahead], [one.feature for one in here])

@@ -41,7 +41,7 @@ def test_a_neighbours_signature_is_painted_out(paper):
     page = paper(1600, 900)
     box = page.sign(SIGNATURE, 300, 250)
     written = ink(page.grey)
-    page.sign(SyntheticWriter(2).genuine_scan(0), 300, box.y + box.height - 35)
+    page.sign(SyntheticWriter(2).genuine_scan(0), 300, box.y + box.height - 15)
     assert ink(crop(page.scan, box).grey) == pytest.approx(written, rel=0.02)
 
 

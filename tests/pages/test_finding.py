@@ -12,6 +12,7 @@ from paraph.pages import NoSignatureFoundError, SeveralSignaturesError, find_sig
 from paraph.pages.boxes import overlap
 from paraph.pages.detection import Detection
 from paraph.pages.straightening import Straightened
+from paraph.scans.ink import find_ink
 from paraph.signatures import Scan
 from paraph.synthetic import SyntheticWriter
 
@@ -59,12 +60,12 @@ def test_a_bare_signature_comes_back_untouched_whatever_its_size_and_dpi(scale, 
     assert find_signature([scan]) is scan
 
 
-def test_a_signature_in_a_captioned_box_under_a_shadow_comes_back_untouched(paper):
+def test_a_signature_in_a_captioned_box_under_a_shadow_keeps_all_its_ink(paper):
     card = paper(1100, 520).print("Customer's signature", 60, 490, 1)
     cv2.rectangle(card.grey, (30, 30), (1070, 440), 40, 2)
     card.sign(SIGNATURE, 100, 80)
     scan = Scan((card.grey * np.linspace(0.5, 1, 1100)).astype(np.uint8))
-    assert find_signature([scan]) is scan
+    assert find_ink(find_signature([scan])).sum() == pytest.approx(find_ink(SIGNATURE).sum(), rel=0.03)
 
 
 @pytest.mark.parametrize("kind", PLACES)

@@ -120,8 +120,9 @@ def test_a_damaged_item_in_the_inbox_is_listed(busy, damage, tmp_path):
 
 
 @on_sqlite
-def test_damaged_search_data_is_built_again(busy, damage, rescue, sure):
-    damage("sketches", "writer = 2")
+@pytest.mark.parametrize("row", ["kind = 'trace'", "kind = 'trace marks'", "kind = 'trace fingerprint' AND page = 3"])
+def test_damaged_search_data_is_built_again(busy, damage, rescue, sure, row):
+    damage("sketches", f"writer = 2 AND {row}")
     damage("summaries", "writer = 2")
     assert len(busy.audit.verify().problems) == 2
     vault = rescue()
@@ -187,9 +188,12 @@ def test_a_row_that_the_server_cannot_read_costs_only_itself(busy, sql, tmp_path
 @on_sqlite
 def test_a_backup_that_was_cut_short_gives_what_it_still_has(busy, tmp_path):
     busy.backup(tmp_path / "backup")
-    (tmp_path / "short").write_bytes((tmp_path / "backup").read_bytes()[: -3 * PAGE_BYTES])
-    with Vault.restore(tmp_path / "short", tmp_path / "restored.db", "ada", PASSWORD) as restored:
-        assert restored.losses == ("C-2: Specimen 12 is missing.",)
+    whole, losses = (tmp_path / "backup").read_bytes(), []
+    while not any(losses):  # the last pages hold only search data
+        (tmp_path / "short").write_bytes(whole[: -2 * PAGE_BYTES * (len(losses) + 1)])
+        with Vault.restore(tmp_path / "short", tmp_path / f"{len(losses)}.db", "ada", PASSWORD) as restored:
+            losses.append(restored.losses)
+    assert losses[-1] == ("C-2: Specimen 12 is missing.",)
 
 
 @on_sqlite

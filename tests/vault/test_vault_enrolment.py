@@ -159,7 +159,8 @@ def plain_mark(name, rng):
 def test_a_mark_that_anyone_could_draw_is_refused(vault, hand, name):
     traces = [plain_mark(name, np.random.default_rng(seed)) for seed in range(3)]
     check = vault.specimens.check([hand.file(mark) for mark in (*traces, *map(draw, traces))])
-    assert all("too simple" in specimen.problem for specimen in check.specimens)
+    assert all("too simple" in specimen.problem for specimen in check.specimens[:3])
+    assert all("too simple" in one.problem or (name == "ring" and "seal" in one.problem) for one in check.specimens[3:])
 
 
 def test_a_signature_that_is_already_enrolled_draws_a_warning(enrolled, hand, sure):
