@@ -18,6 +18,8 @@ from paraph.scans.lifting import MOST_PIXELS
 from paraph.scans.tones import to_ink
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
+from paraph.verdicts.guarding import OBSCURED
+from paraph.verdicts.verifier import decide
 
 SCANS = [SyntheticWriter(seed).genuine_scan(0) for seed in range(6)]
 GREY = np.pad(SCANS[0].grey, 70, constant_values=np.median(SCANS[0].grey))
@@ -181,3 +183,18 @@ def test_any_image_gives_ink_or_a_clear_error(blocks, height, width):
         return
     assert found.shape == grey.shape
     assert 0 <= found.min() < found.max() <= 1
+
+
+def test_doubtful_cleaning_softens_a_near_reject_but_not_a_strangers(verifier):
+    model, writer = verifier.model("scan"), SyntheticWriter(1)
+    template = verifier.build_template([writer.genuine_scan(number) for number in range(5)])
+    (query,) = model.engine.describe([writer.genuine_scan(7)])
+    scores, limit = model.engine.score(template, [query]), model.calibration.scale(5).reject_below
+
+    def verdict(short_by, doubt):
+        doubtful = replace(query, encoding={**query.encoding, "doubt": doubt})
+        return decide(model, template, [doubtful], replace(scores, fused=np.array([limit - short_by])), "standard")[0]
+
+    assert [verdict(2, 0).outcome, verdict(2, 0.1).outcome, verdict(15, 0.1).outcome] == ["reject", "review", "reject"]
+    assert verdict(2, 0.1).reasons[0] == OBSCURED
+    assert [verdict(-15, 0.1).outcome, verdict(-15, 0.6).outcome] == ["accept", "review"]

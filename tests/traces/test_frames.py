@@ -9,6 +9,7 @@ from scipy.signal import butter, filtfilt
 import paraph
 from paraph.synthetic import SyntheticWriter
 from paraph.traces.frames import MOST_LIFT_FRAMES, RATE, resample, to_frames, to_path
+from paraph.traces.rests import without_rests
 from paraph.traces.time_functions import LOW_PASS, PRESSURE, VECTOR_COLUMNS, time_functions
 
 TRACE = SyntheticWriter(0).genuine_trace(0)
@@ -24,7 +25,7 @@ def test_frames_keep_strokes_and_duration_but_shorten_lifts(seed):
     trace = SyntheticWriter(seed).genuine_trace(0)
     frames = to_frames(trace)
     assert len(frames.strokes) == len(trace.strokes)
-    assert frames.duration == pytest.approx(trace.duration, abs=0.01)
+    assert frames.duration == pytest.approx(without_rests(trace).duration, abs=0.01)
     assert np.count_nonzero(frames.pressure == 0) <= MOST_LIFT_FRAMES * (len(trace.strokes) - 1)
 
 

@@ -14,16 +14,17 @@ import torch
 from joblib import Parallel, delayed
 
 from paraph.engines.description import Description
-from paraph.engines.engine import describe_files, describe_prepared
+from paraph.engines.engine import describe_files
 from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.template import Template
-from paraph.errors import NotASignatureError, ParaphError
+from paraph.errors import FileError, NotASignatureError, ParaphError
 from paraph.evaluation.protocol import Protocol as Protocol
 from paraph.evaluation.stress import SAME_SEAL, Change, changes_for
 from paraph.parallel import Workers
 from paraph.progress import Progress, silent, track
 from paraph.reading.corpus import Corpus, CorpusFile
-from paraph.signatures import Floats
+from paraph.signatures import Floats, require_kind
+from paraph.verdicts.batches import describe_each
 from paraph.verdicts.model import Model
 from paraph.verdicts.verdict import Outcome, Verdict
 from paraph.verdicts.verifier import decide
@@ -143,19 +144,26 @@ def _writer_trials(
     writer = corpus.writers[index]
     files, own = (*writer.genuine, *writer.forged), len(writer.genuine)
     strangers = [file for file in firsts if file is not files[0]]
-    clean = [firsts[files[0]], *describe_prepared(model.engine.matcher, prepared)]
+    for one in prepared:
+        require_kind(one.signature, corpus.kind)
+    described = describe_each(model.engine, prepared)
+    for refused in (one for one in described[: own - 1] if isinstance(one, FileError)):
+        raise refused  # any genuine signature may be drawn as a reference
+    clean = [firsts[files[0]], *(one if isinstance(one, Description) else None for one in described)]
 
     @cache
     def enrol(change: str | None, *references: int) -> tuple[Template, int | None]:
         """A reference in which no signature is found is signed again, without the change."""
-        return model.engine.assemble_template([arrived(number, change) or clean[number] for number in references])
+        return model.engine.assemble_template(
+            [one for number in references if (one := arrived(number, change) or clean[number])]
+        )
 
     @cache
     def arrived(number: int, change: str | None) -> Description | None:
-        if change is None:
+        if change is None or (original := clean[number]) is None:
             return clean[number]
         rng = np.random.default_rng([zlib.crc32(change.encode()), index, 0 if change == SAME_SEAL else number])
-        signature = changes[change](clean[number].signature or files[number].read(), rng)
+        signature = changes[change](original.signature or files[number].read(), rng)
         try:
             return model.engine.describe([signature])[0]
         except NotASignatureError:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from weakref import WeakSet
 
 from paraph.errors import FileError, NotASignatureError
@@ -70,7 +71,7 @@ def survey(page: Scan) -> Survey:
         signed = boxes and boxes[0].confidence >= RIVAL
         return Survey(flat, boxes, _in_reading_order([box for box in boxes if signed and _rivals(box, boxes[0])]))
     sure = [box for box in boxes if box.confidence >= SURE]
-    if len(sure) < (2 if bare else 1) or _fills(sure[0], flat.scan):
+    if len(sure) < (2 if bare else 1) or _fills(sure[0], flat.scan) or _are_words(sure):
         return Survey.whole(page)
     return Survey(flat, boxes, _in_reading_order(sure))
 
@@ -143,6 +144,16 @@ def _in_reading_order(boxes: list[Box]) -> list[Box]:
         row = [box for box in left if box.y < left[0].y + left[0].height]
         ordered, left = ordered + sorted(row, key=lambda box: box.x), left[len(row) :]
     return ordered
+
+
+def _are_words(boxes: list[Box]) -> bool:
+    """Whether these stand side by side as closely as the parts of one name."""
+    row = sorted(boxes, key=lambda box: box.x)
+    return len(row) > 1 and all(
+        right.x - left.x - left.width < max(left.height, right.height) / 2
+        and max(left.y, right.y) < min(left.y + left.height, right.y + right.height)
+        for left, right in pairwise(row)
+    )
 
 
 def _fills(box: Box, page: Scan) -> bool:

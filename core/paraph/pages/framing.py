@@ -34,13 +34,16 @@ def is_bare(image: Scan) -> bool:
 
 
 def is_in_one_piece(image: Scan) -> bool:
-    """Whether its handwriting is one or two words, and so no card of several specimens."""
+    """Whether its handwriting is one line or two words, and so no card of several specimens."""
     if (ink := to_ink(shrink(lift(image).grey, SKETCH_PIXELS))) is None:
         return True
     inked = ink > 0
     tallest = cv2.connectedComponentsWithStats(inked.view(np.uint8))[2][1:, cv2.CC_STAT_HEIGHT].max()
     _, pieces = cv2.connectedComponents(spread(inked, round(WORD_SPACE * tallest)).view(np.uint8))
-    return bool(np.count_nonzero(np.bincount(np.asarray(pieces)[inked]) > LEAST_PIECE * inked.sum()) <= MOST_PIECES)
+    rows = inked.sum(1)
+    sizes = np.bincount(np.asarray(pieces)[inked]), np.bincount((rows == 0).cumsum(), rows)  # of words, and of lines
+    words, lines = (np.count_nonzero(size > LEAST_PIECE * inked.sum()) for size in sizes)
+    return bool(lines == 1 or max(words, lines) <= MOST_PIECES)
 
 
 def _is_close(grey: NDArray[np.uint8]) -> bool:

@@ -14,6 +14,7 @@ from paraph.scans.tones import Grey
 from paraph.signatures import Floats, Pixels
 
 LEAST_PIXELS = 70_000  # as in training; on a smaller image, neat handwriting looks like print
+MOST_ENLARGED = 3  # by area; beyond that, strokes look like bars
 PADDING = 32  # a multiple of the network's stride; each new size of image costs a compilation
 
 
@@ -27,7 +28,7 @@ def ask_cleaner(lit: Grey, colour: Pixels | None, most_pixels: int) -> tuple[Flo
     """For each pixel, in an image of `most_pixels` at most: its darkness, the chance that the pen touched it, and the
     share of the darkness that is then the pen's.
     """
-    scale = math.sqrt(min(max(lit.size, LEAST_PIXELS), most_pixels) / lit.size)
+    scale = math.sqrt(min(max(lit.size, LEAST_PIXELS), most_pixels, MOST_ENLARGED * lit.size) / lit.size)
     if scale != 1:
         size = [max(1, round(scale * side)) for side in lit.shape[::-1]]
         resize = partial(cv2.resize, dsize=size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paraph.errors import NotASignatureError
-from paraph.scans.lifting import lift
+from paraph.scans.lifting import MOST_DOUBT, lift
 from paraph.scans.specks import remove_specks
 from paraph.scans.tones import LEAST_CONTRAST, Grey, Ink, to_ink
 from paraph.signatures import LEAST_BREADTH, Scan
@@ -12,7 +12,6 @@ from paraph.signatures import LEAST_BREADTH, Scan
 __all__ = ["LEAST_CONTRAST", "Ink", "find_ink"]
 
 MOST_ERASED = 0.98  # of all the marks on a form; the rest is then what erasing the print left behind
-MOST_DOUBT = 0.5
 MOST_COVER = 0.45  # of the whole image
 MOST_SOLIDITY = 0.75  # ink over the area of its ellipse of inertia: near 1 for a blot or a bar
 

@@ -1,6 +1,6 @@
 """Lifting the pen's ink off the paper. Torch is imported only once there is something on it.
 
-Rules take away shadows, repeating patterns and ruled lines, which they do more exactly. The cleaner does the rest.
+Rules take away shadows, patterns, ruled lines and a lone caption, being more exact. The cleaner does the rest.
 """
 
 import math
@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
+from paraph.scans.caption_erasing import remove_captions
 from paraph.scans.masks import Window, marks_reaching, spread, window_around
 from paraph.scans.patterns import remove_pattern
 from paraph.scans.rule_erasing import remove_rules
@@ -23,7 +24,14 @@ MARGIN = 8  # pixels
 FAINT = 0.2  # of the darkest ink; what is paler is the paper's grain or tint
 
 ALL_PEN = 0.015  # of the marks at most is anything else, at a glance, on a bare signature
-LEAST_APART, MUCH_PRINT = 0.01, 0.25  # of the marks
+LEAST_APART, MUCH_PRINT = 0.01, 0.2  # of the marks
+SURE_OVER_UNSURE = 0.7  # pixels that are surely print, for each that is neither surely that nor surely pen
+MOSTLY = 0.7  # of one mark
+LEVEL_STROKE = 15  # times as wide as high
+LEAST_BESIDE_CAPTION = 0.7  # of the marks; where the rule takes more, it may have taken a barcode for letters
+WORTH_ASKING_AGAIN = 0.05  # doubt
+MOST_DOUBT = 1.0  # more ink is undecided than is kept
+NEARLY_ALL = 0.9  # of the marks
 UNDECIDED = 0.25  # from even odds
 TOUCHED, SURELY_TOUCHED = 0.4, 0.9
 FULL_SHARE = 0.9  # and more is all of a pixel's darkness
@@ -62,48 +70,75 @@ def _marked(grey: Grey) -> int:
 
 
 def _pen_alone(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
-    """And the doubt. Most crops hold nothing else, which a glance shows; they are left as they are."""
-    paper, darkest = paper_and_darkest(lit)
-    if paper - darkest < LEAST_CONTRAST:
+    """And the doubt. Most crops hold nothing else, or just a caption, and are spared the close look."""
+    if _is_all_pen(lit, colour):
         return lit, 0
-    from paraph.scans.cleaning import ask_cleaner
+    wordless = remove_captions(lit)
+    if wordless is not lit and _marked(wordless) > LEAST_BESIDE_CAPTION * _marked(lit):
+        wordless = remove_rules(wordless)  # a line may have looked short beside the print that is now gone
+        if _is_all_pen(wordless, colour):
+            return wordless, 0
 
-    def ask(window: Window, most_pixels: int) -> tuple[Floats, Floats, Floats]:
-        return ask_cleaner(lit[window], None if colour is None else colour[window], most_pixels)
-
-    window = window_around(lit < paper - max(LEAST_CONTRAST / 2, FAINT / 2 * (paper - darkest)), MARGIN)
-    if np.median(lit[window][::4, ::4]) < paper - LEAST_CONTRAST:  # or a solid mark would pass for the paper
-        window = slice(0, len(lit)), slice(0, lit.shape[1])
-    dark, touched, _ = ask(window, GLANCE_PIXELS)
-    marks = (dark - FAINT / 2 * dark.max()).clip(0)
-    if (marks * (1 - touched)).sum() <= ALL_PEN * marks.sum():
-        return lit, 0
-
-    dark, touched, share = ask(window, LOOK_PIXELS)
+    window = _marked_window(lit)
+    dark, touched, share = _ask(lit, colour, window, LOOK_PIXELS)
     if not _shows_print(dark, touched):
         return lit, 0
     if dark.size < lit[window].size / 2 and (pen := (touched > SURELY_TOUCHED) & (dark > FAINT / 2 * dark.max())).any():
         closer = _within(window, window_around(pen, round(0.12 * math.sqrt(pen.size))), pen.shape)
         if lit[closer].size < lit[window].size / 4:  # a small signature amid much else
-            window, (dark, touched, share) = closer, ask(closer, LOOK_PIXELS)
-
+            window, (dark, touched, share) = closer, _ask(lit, colour, closer, LOOK_PIXELS)
     kept, doubt = _kept(dark, touched, share, lit[window].shape)
+    if doubt > WORTH_ASKING_AGAIN:  # upside down, the cleaner makes other slips
+        rows, columns = (slice(part.stop - 1, part.start - 1 if part.start else None, -1) for part in window)
+        _, again, its_share = (answer[::-1, ::-1] for answer in _ask(lit, colour, (rows, columns), LOOK_PIXELS))
+        both, neither = np.sqrt(touched * again), np.sqrt((1 - touched) * (1 - again))
+        kept, doubt = _kept(dark, both / (both + neither + 1e-9), (share + its_share) / 2, lit[window].shape)
+    if doubt > MOST_DOUBT and np.mean(touched[dark > FAINT * dark.max()] < 1 - SURELY_TOUCHED) < NEARLY_ALL:
+        return lit, MOST_DOUBT  # it may all be an odd signature, which a person must look at
+
+    paper, _ = paper_and_darkest(lit)
     grey = np.full_like(lit, paper)
     grey[window] = np.rint(paper - kept * (np.float32(paper) - lit[window]).clip(0))
     return grey, doubt
 
 
+def _is_all_pen(lit: Grey, colour: Pixels | None) -> bool:
+    """At a glance. Blank paper is too."""
+    paper, darkest = paper_and_darkest(lit)
+    if paper - darkest < LEAST_CONTRAST:
+        return True
+    dark, touched, _ = _ask(lit, colour, _marked_window(lit), GLANCE_PIXELS)
+    marks = (dark - FAINT / 2 * dark.max()).clip(0)
+    return bool((marks * (1 - touched)).sum() <= ALL_PEN * marks.sum())
+
+
+def _marked_window(lit: Grey) -> Window:
+    paper, darkest = paper_and_darkest(lit)
+    window = window_around(lit < paper - max(LEAST_CONTRAST / 2, FAINT / 2 * (paper - darkest)), MARGIN)
+    is_solid = np.median(lit[window][::4, ::4]) < paper - LEAST_CONTRAST  # and would pass for the paper there
+    return (slice(0, len(lit)), slice(0, lit.shape[1])) if is_solid else window
+
+
+def _ask(lit: Grey, colour: Pixels | None, window: Window, most_pixels: int) -> tuple[Floats, Floats, Floats]:
+    from paraph.scans.cleaning import ask_cleaner
+
+    return ask_cleaner(lit[window], None if colour is None else colour[window], most_pixels)
+
+
 def _shows_print(dark: Floats, touched: Floats) -> bool:
     """Print stands apart somewhere, or there is much of it. A little within the pen's marks is the cleaner's slip.
 
-    It is likeliest to slip on a long level stroke, such as an underline or the headline of Devanagari.
+    So is a long level stroke, such as an underline: had it been ruled, a rule would have erased it.
     """
     marked = dark > FAINT * dark.max()
-    _, labels = cv2.connectedComponents(marked.view(np.uint8))
-    marks = np.asarray(labels)[marked]
-    whole, printed = np.bincount(marks), np.bincount(marks, 1 - touched[marked])
-    apart = printed[printed > SURELY_TOUCHED * whole].sum()
-    return bool(apart > LEAST_APART * len(marks) or printed.sum() > MUCH_PRINT * len(marks))
+    count, labels, measures, _ = cv2.connectedComponentsWithStats(marked.view(np.uint8))
+    marks, (_, _, width, height, whole) = np.asarray(labels)[marked], measures.T
+    printed = np.bincount(marks, touched[marked] < 1 - SURELY_TOUCHED, count) * (width < LEVEL_STROKE * height)
+    apart = printed[printed > MOSTLY * whole].sum()
+    undecided = np.count_nonzero(np.abs(touched[marked] - 0.5) < SURELY_TOUCHED - 0.5)
+    return bool(printed.sum() > SURE_OVER_UNSURE * undecided) and bool(
+        apart > LEAST_APART * len(marks) or printed.sum() > MUCH_PRINT * len(marks)
+    )
 
 
 def _kept(dark: Floats, touched: Floats, share: Floats, shape: tuple[int, ...]) -> tuple[Floats, float]:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -11,6 +12,7 @@ import numpy as np
 from paraph.engines.description import Description
 from paraph.engines.engine import describe
 from paraph.engines.matcher import Matcher
+from paraph.errors import NotASignatureError
 from paraph.progress import Progress, track
 from paraph.reading.corpus import Corpus
 from paraph.signatures import Floats, Signature, Trace
@@ -36,7 +38,10 @@ def hold_out(matcher: Matcher, negatives: Floats, corpora: Sequence[Corpus], pro
     held_out = []
     for corpus, writer in track(writers, "Describing held-out writers", progress):
         genuine = describe(matcher, (file.read() for file in writer.genuine))
-        forged = describe(matcher, (with_practice(file.read(), genuine) for file in writer.forged))
+        forged = []
+        for file in writer.forged:
+            with suppress(NotASignatureError):  # it would never get a score
+                forged += describe(matcher, [with_practice(file.read(), genuine)])
         held_out.append(HeldOut(corpus, matcher, negatives, genuine, forged))
     return held_out
 

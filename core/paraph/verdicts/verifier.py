@@ -15,7 +15,7 @@ from paraph.reading.files import StrPath
 from paraph.signatures import Kind, Scan, Signature, Trace, common_kind
 from paraph.verdicts import reasons
 from paraph.verdicts.fingerprints import Fingerprint
-from paraph.verdicts.guarding import guarded
+from paraph.verdicts.guarding import OBSCURED, allowance, guarded
 from paraph.verdicts.model import Model, find_model, load_model
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
 
@@ -97,6 +97,8 @@ def decide(
         ratio = scale.likelihood_ratio(score)
         sentences = (reasons.evidence(ratio), *reasons.remarks(template, query))
         verdict = Verdict(scale.outcome(score, policy), score, ratio, sentences, policy, template.model)
+        if verdict.outcome is Outcome.REJECT and scale.outcome(score + allowance(template, query), policy) != "reject":
+            verdict = replace(verdict, outcome=Outcome.REVIEW).at_best_review(OBSCURED)
         is_copy = is_copy or (verdict.outcome is not Outcome.REJECT and _repeats_a_reference(template, query))
         if drawn:  # without a calibration of its own, a low score is no ground to reject either
             verdict = (verdict if model.across else replace(verdict, outcome=Outcome.REVIEW)).at_best_review(
