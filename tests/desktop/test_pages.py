@@ -17,6 +17,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
 from paraph.progress import silent
+from paraph.scans.ink import find_ink
 from paraph.signatures import Scan
 from paraph.synthetic import SyntheticWriter
 from paraph_desktop.models.frames import Frame
@@ -134,24 +135,25 @@ def test_the_clerk_draws_moves_and_turns_the_crop(clerk, file_of):
 
 def test_the_clerk_rubs_out_what_is_no_part_of_the_signature_and_can_undo_it(clerk, file_of):
     page, (x, y) = cheque(typical("scan", PAPER))
-    tick = cv2.polylines(page.grey.copy(), [np.add([[0, 0], [14, 22], [30, 4], [52, -26]], [x, y + 150])], False, 30, 4)
+    tick = cv2.polylines(page.grey.copy(), [np.add([[0, 0], [14, 22], [30, 4], [52, -26]], [x, y + 225])], False, 30, 4)
     clerk.serve("P-1")
     clerk.drop(file_of(replace(page, grey=tick)))
     view, cropping = clerk.find(PageView), clerk.top.cropping
     clerk.settle()
-    drag(view, (x - 480, y - 230), (x + 480, y + 200))
+    drag(view, (x - 480, y - 230), (x + 480, y + 265))
     clerk.settle()
     rubber, whole = clerk.find(Rubbable), cropping.current.crop.lifted.grey
-    rows, columns = np.nonzero(whole[-90:] < 128)
+    rows, columns = np.nonzero(whole[-75:] < 128)
     assert clerk.find(Paper, "As scanned").subject.shape == whole.shape and len(rows) > 100
 
-    for row in range(len(whole) - 90, len(whole), 20):
+    for row in range(len(whole) - 70, len(whole), 20):
         QTest.mousePress(rubber, LEFT, pos=rubber.on_screen(columns.min() - 9, row).toPoint())
         QTest.mouseRelease(rubber, LEFT, pos=rubber.on_screen(columns.max() + 9, row).toPoint())
     clerk.settle()
     rubbed = cropping.current.crop
-    assert rubbed.file.decode().grey[-85:].min() > 200
-    assert (rubbed.lifted.grey < 128).sum() == pytest.approx((whole[:-90] < 128).sum(), rel=0.05)
+    assert rubbed.file.decode().grey[-75:].min() > 200
+    signature = find_ink(typical("scan", PAPER)).sum()
+    assert find_ink(rubbed.file.decode()).sum() == pytest.approx(signature, rel=0.06)
 
     clerk.press("Undo my changes")
     clerk.settle()

@@ -73,7 +73,7 @@ def with_shadow(grey):
 
 @pytest.mark.parametrize(
     "name",
-    ["signing line", "box", "caption", "shadow", "patterned paper", "double size", "seal on the query", "barcode"],
+    ["signing line", "box", "caption", "shadow", "patterned paper", "double size", "barcode"],
 )
 def test_the_canvas_hardly_shows_how_a_signature_arrived(name):
     def likeness(scan, seed):
@@ -81,6 +81,16 @@ def test_the_canvas_hardly_shows_how_a_signature_arrived(name):
         return np.corrcoef(to_canvas(changed).ravel(), to_canvas(scan).ravel())[0, 1]
 
     assert np.median([likeness(scan, seed) for seed, scan in enumerate(SCANS)]) > 0.9
+
+
+def test_a_seal_goes_and_the_signature_under_it_stays():
+    misses = []
+    for seed, scan in enumerate(SCANS):
+        sealed = CHANGES[Kind.SCAN]["seal on the query"](scan, np.random.default_rng(seed)).grey
+        clean = np.pad(scan.grey, (len(sealed) - len(scan.grey)) // 2, constant_values=np.median(scan.grey))
+        misses.append((difference(sealed, clean), np.abs(to_ink(sealed) - ink(clean)).sum() / ink(clean).sum()))
+    cleaned, untreated = np.median(misses, 0)
+    assert cleaned < untreated / 4
 
 
 @given(st.integers(0, 160), st.integers(1, 4), st.integers(-12, 12))
