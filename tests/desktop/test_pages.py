@@ -151,13 +151,33 @@ def test_the_clerk_rubs_out_what_is_no_part_of_the_signature_and_can_undo_it(cle
         QTest.mouseRelease(rubber, LEFT, pos=rubber.on_screen(columns.max() + 9, row).toPoint())
     clerk.settle()
     rubbed = cropping.current.crop
-    assert rubbed.file.decode().grey[-75:].min() > 200
+    assert rubbed.file.decode().grey[-75:].min() > 200 > clerk.find(Paper, "As scanned").subject[-75:].min()
+    assert "rubbed out" in rubbed.file.name
     signature = find_ink(typical("scan", PAPER)).sum()
     assert find_ink(rubbed.file.decode()).sum() == pytest.approx(signature, rel=0.06)
 
     clerk.press("Undo my changes")
     clerk.settle()
     assert np.array_equal(cropping.current.crop.lifted.grey, whole)
+
+
+def test_a_frame_drawn_on_a_page_that_is_upside_down_is_turned_with_it(clerk, file_of):
+    page, (x, y) = cheque(typical("scan", PAPER))
+    x, y = page.grey.shape[1] - x, page.grey.shape[0] - y
+    clerk.serve("P-1")
+    clerk.drop(file_of(replace(page, grey=np.rot90(page.grey, 2).copy())))
+    view, cropping = clerk.find(PageView), clerk.top.cropping
+    clerk.settle()
+    proposed = cropping.current
+
+    drag(view, (x + 480, y + 265), (x - 480, y - 230))
+    clerk.press("Undo my changes")
+    assert cropping.pieces == [proposed] == [cropping.current]
+
+    drag(view, (x + 480, y + 265), (x - 480, y - 230))
+    assert cropping.current is not proposed
+    clerk.press("Use this signature")
+    assert clerk.verdict() == "Accepted"
 
 
 def test_a_card_is_enrolled_in_one_go_without_the_signature_that_the_clerk_unticks(clerk, file_of):

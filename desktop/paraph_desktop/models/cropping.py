@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from paraph.errors import FileError
+from paraph.pages.boxes import Box
 from paraph.pages.cropping import paint_over
-from paraph.pages.finding import MOST_ON_CARD, survey
+from paraph.pages.finding import MOST_ON_CARD, Survey, survey
 from paraph.progress import Progress, track
 from paraph.reading.images import encode_png
 from paraph.scans.ink import find_ink
@@ -38,7 +39,7 @@ class Rub:
 
 @dataclass(frozen=True)
 class Crop:
-    """`scan` is the crop as it was scanned, and `lifted` the ink that the engine would see in it.
+    """`scan` is the crop without what was rubbed out, and `lifted` the ink that the engine would see in it.
 
     With a `problem` there is neither that nor a `file`.
     """
@@ -58,7 +59,7 @@ class Piece:
     is_ticked: bool = True
     crop: Crop | None = None
     is_stale: bool = False
-    is_rubbed: bool = False
+    unrubbed: Scan | None = None  # the crop as it was scanned, once something is rubbed out
     rubs: list[Rub] = field(default_factory=list)  # that the crop does not show yet
 
     @property
@@ -67,7 +68,7 @@ class Piece:
 
     @property
     def is_changed(self) -> bool:
-        return self.is_rubbed or bool(self.proposal and self.proposal[0] != self.frame)
+        return bool(self.unrubbed) or not self.proposal or self.proposal[0] != self.frame
 
 
 class Cropping(Model):
@@ -79,6 +80,7 @@ class Cropping(Model):
         self.finding, self.cleaning = Activity(tasks), Activity(tasks, Lane.COUNTER)
         self.page = 0
         self.views: list[Scan] = []
+        self._angles = [0.0] * len(pages)
         self.pieces: list[Piece] = []
         self.current: Piece | None = None
         self.finding.start("Looking for signatures", self._find, self._propose)
@@ -94,6 +96,11 @@ class Cropping(Model):
     @property
     def is_ready(self) -> bool:
         return 0 < len(self.chosen) <= MOST_ON_CARD and all(piece.is_ready for piece in self.chosen)
+
+    def upright_frame(self) -> Frame:
+        """One to start from, in the middle of the page and level with its print."""
+        height, width = self.pages[self.page].grey.shape
+        return Frame(self.page, width / 2, height / 2, width / 3, width / 8, self._angles[self.page])
 
     def turn_to(self, page: int) -> None:
         self.page = page
@@ -120,17 +127,23 @@ class Cropping(Model):
             return
         is_proposed = piece.proposal and piece.proposal[0] == frame
         piece.frame = frame if is_proposed else frame.bounded(self.pages[frame.page].grey.shape)
-        piece.is_stale, piece.is_rubbed, piece.rubs = True, False, []
+        piece.is_stale, piece.unrubbed, piece.rubs = True, None, []
         self._clean_next()
 
     def rub(self, rub: Rub) -> None:
         if (piece := self.current) and piece.crop and (piece.rubs or not piece.is_stale):
-            piece.is_stale, piece.is_rubbed, piece.rubs = True, True, [*piece.rubs, rub]
+            piece.is_stale, piece.unrubbed, piece.rubs = True, piece.unrubbed or piece.crop.scan, [*piece.rubs, rub]
             self._clean_next()
 
     def undo(self) -> None:
-        if piece := self.current:
+        """Back to the detector's frame. The clerk's own loses its rubs first, and is then taken away."""
+        if not (piece := self.current):
+            return
+        if piece.proposal or piece.unrubbed:
             self.place(piece.proposal[0] if piece.proposal else piece.frame)
+        else:
+            self.pieces = [other for other in self.pieces if other is not piece]
+            self.turn_to(self.page)
 
     def end(self, use: bool) -> None:
         self.finding.cancel()
@@ -138,25 +151,29 @@ class Cropping(Model):
         crops = [piece.crop for piece in self.chosen] if use and self.is_ready else []
         self._ended([(crop.file, crop.scan) for crop in crops if crop and crop.file])
 
-    def _find(self, progress: Progress) -> tuple[list[Scan], list[Piece]]:
-        pages = enumerate(track(self.pages, "Looking for signatures", progress))
-        found = [piece for index, page in pages for piece in _proposals(index, page)]
+    def _find(self, progress: Progress) -> tuple[list[Scan], list[float], list[Piece]]:
+        angles, found = [], list[Piece]()
+        for index, page in enumerate(track(self.pages, "Looking for signatures", progress)):
+            surveyed = survey(page)
+            everything = Box(0, 0, *surveyed.straightened.scan.grey.shape[::-1])
+            angles.append(_framed(index, page, surveyed, everything).angle)
+            found += _proposals(index, page, surveyed)
         pieces = sorted(found, key=lambda piece: not piece.is_ticked)[:MOST_PROPOSALS]
         for number, piece in enumerate(pieces, 1):
-            piece.crop = _clean(self._cutter(piece), self._name(number))
+            piece.crop = _clean(self._cutter(piece), self._name(number, piece))
         pieces = [piece for piece in pieces if piece.is_ready]
         for piece in pieces[MOST_ON_CARD:]:
             piece.is_ticked = False
-        return [_shrunk(page) for page in self.pages], pieces
+        return [_shrunk(page) for page in self.pages], angles, pieces
 
-    def _propose(self, found: tuple[list[Scan], list[Piece]]) -> None:
-        self.views, self.pieces = found
+    def _propose(self, found: tuple[list[Scan], list[float], list[Piece]]) -> None:
+        self.views, self._angles, self.pieces = found
         self.choose(next(iter(self.pieces), None))
 
     def _clean_next(self) -> None:
         """Starting anew cancels the run before, whose piece stays stale until its turn comes again."""
         if piece := next((one for one in (self.current, *self.pieces) if one and one.is_stale), None):
-            work = partial(_clean, self._cutter(piece), self._name(self.pieces.index(piece) + 1))
+            work = partial(_clean, self._cutter(piece), self._name(self.pieces.index(piece) + 1, piece))
             self.cleaning.start("Cleaning", lambda _: work(), partial(self._show, piece))
         self.changed.emit()
 
@@ -168,19 +185,25 @@ class Cropping(Model):
             return piece.proposal[1]
         return partial(cut, self.pages[piece.frame.page], piece.frame)
 
-    def _name(self, number: int) -> str:
-        return f"{PurePath(self.pages[0].name).stem} (crop{f' {number}' * self.several}).png"
+    def _name(self, number: int, piece: Piece) -> str:
+        """The record keeps this name, so it says that the picture was retouched."""
+        how = "crop" + f" {number}" * self.several + ", partly rubbed out" * bool(piece.unrubbed)
+        return f"{PurePath(self.pages[0].name).stem} ({how}).png"
 
     def _show(self, piece: Piece, crop: Crop) -> None:
         piece.crop, piece.is_stale, piece.rubs = crop, False, []
         self._clean_next()
 
 
-def _proposals(index: int, page: Scan) -> Iterator[Piece]:
+def _framed(index: int, page: Scan, surveyed: Survey, box: Box) -> Frame:
+    return Frame.around(index, surveyed.straightened.corners(box), page.grey.shape)
+
+
+def _proposals(index: int, page: Scan, surveyed: Survey) -> Iterator[Piece]:
     """The signatures, ticked, and then what else might be one."""
-    surveyed, frames = survey(page), list[Frame]()
+    frames = list[Frame]()
     for box in (*surveyed.signatures, *(box for box in surveyed.boxes if box.confidence >= WORTH_PROPOSING)):
-        frame = Frame.around(index, surveyed.straightened.corners(box), page.grey.shape)
+        frame = _framed(index, page, surveyed, box)
         if not any(other.holds(frame.centre) for other in frames):
             frames.append(frame)
             yield Piece(frame, (frame, partial(surveyed.crop, box)), box in surveyed.signatures)

@@ -96,7 +96,7 @@ class CropEditor(Sheet):
     def _show(self) -> None:
         cropping, piece = self.cropping, self.cropping.current
         crop = piece.crop if piece else None
-        self._scanned.display(crop.scan.pixels if crop else None)
+        self._scanned.display((piece.unrubbed or crop.scan).pixels if piece and crop else None)
         self._lifted.display(crop.lifted if crop else None)
         use = f"Use these {len(cropping.chosen)} signatures" if len(cropping.chosen) > 1 else "Use this signature"
         self._use.setText(f" {use}")
@@ -104,7 +104,10 @@ class CropEditor(Sheet):
         self._use.setEnabled(cropping.is_ready)
         self._undo.setEnabled(bool(piece and piece.is_changed))
         self._pages.select(cropping.page)
-        self._pieces.offer([(f"Signature {n}", one) for n, one in enumerate(cropping.pieces, 1)], piece)
+        numbered = enumerate(cropping.pieces, 1)
+        self._pieces.offer(
+            [(f"Signature {n}" + " (your frame)" * (not one.proposal), one) for n, one in numbered], piece
+        )
         self._finds.setVisible(len(cropping.pieces) > 1)
         self._note.say(*self._advice())
 

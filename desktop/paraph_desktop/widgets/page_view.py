@@ -64,8 +64,7 @@ class PageView(QWidget):
         self._drag = None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, (height, width) = Qt.Key(event.key()), self._shape()
-        frame = self._cropping.frame or Frame(self._cropping.page, width / 2, height / 2, width / 3, width / 8)
+        key, frame = Qt.Key(event.key()), self._cropping.frame or self._cropping.upright_frame()
         if key in ARROWS:
             across, down = (step * NUDGE / self._scale() for step in ARROWS[key])
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
@@ -133,9 +132,7 @@ class PageView(QWidget):
         before = cropping.current
 
         def draw(to: Floats) -> None:
-            (cropping.add if cropping.current is before else place)(
-                Frame(cropping.page, 0, 0, 0, 0).spanning(start, to)
-            )
+            (cropping.add if cropping.current is before else place)(cropping.upright_frame().spanning(start, to))
 
         return draw
 
