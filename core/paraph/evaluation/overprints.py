@@ -17,7 +17,7 @@ from paraph.pages import find_signatures
 from paraph.pages.boxes import window_of
 from paraph.pages.cropping import paint_over, written
 from paraph.scans.masks import spread
-from paraph.signatures import Floats, Scan
+from paraph.signatures import Floats, Pixels, Scan
 
 FIRMS = ("NORTHERN MILLS", "KUMAR & SONS", "BLUE HARBOUR", "OAKFIELD FARMS", "DELTA EXPORTS", "Wong Trading")
 FORMS = ("LTD", "PVT. LTD.", "COMMON SEAL", "Reg. 48213", "DIRECTOR")
@@ -71,7 +71,7 @@ def real_cheque(scan: Scan, rng: Generator, corners: Sequence[Corner]) -> Scan:
     move = np.c_[scale * np.eye(2), np.add([left, top], half) - np.minimum(scale * corner.place, size - half)]
     light = np.minimum(form.grey / np.median(scan.grey), 1)
 
-    def signed(pixels: Floats) -> Floats:
+    def signed(pixels: Pixels) -> Pixels:
         paper = cv2.warpAffine(pixels, move, light.shape[::-1], borderMode=cv2.BORDER_REFLECT)
         return np.rint(paper.T * light.T).T.astype(np.uint8, order="C")
 

@@ -147,7 +147,7 @@ def _kept(dark: Floats, touched: Floats, share: Floats, shape: tuple[int, ...]) 
     tone = np.percentile(pen[touched > TOUCHED], 98) if (touched > TOUCHED).any() else 1
     inked = pen > FAINT * tone
     strokes = marks_reaching(inked & (touched > TOUCHED), touched > SURELY_TOUCHED)
-    doubt = np.count_nonzero(inked & (np.abs(touched - 0.5) < UNDECIDED)) / max(np.count_nonzero(strokes), 1)
+    doubt = np.count_nonzero(inked & (np.abs(touched - 0.5) < UNDECIDED)) / (np.count_nonzero(strokes) or 1)
     kept = (share / FULL_SHARE).clip(0, 1) * (spread(strokes, 2) & (touched > TOUCHED))
     if kept.shape != shape:  # what the cleaner says of bare paper means nothing, and must not bleed into a stroke
         weight = dark + np.float32(0.01)
