@@ -1,1 +1,1 @@
-"""Training the detector that finds signatures on pages: `python -m paraph.training.detector --help`."""
+"""Training the detector that finds signatures on pages."""
