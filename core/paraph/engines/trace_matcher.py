@@ -1,7 +1,7 @@
 """The default engine for traces: time warping lays every reference along the query, frame by frame.
 
 A query is judged by how far it lies from the references, by how much they differ among themselves, by whether it
-keeps their rhythm, and by its traits. Only the two small networks run on the device.
+keeps their rhythm, and by its traits. Only the small networks run on the device.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from torch.nn import functional
 from paraph.engines.description import Description, Encoding
 from paraph.engines.matcher import Explanation, Input, Match, Matcher
 from paraph.engines.svm import to_svm_length
+from paraph.engines.trace_convolutions import FrameNetwork
 from paraph.engines.trace_network import FEATURE, Pooler, Scorer
 from paraph.signatures import Kind, Trace
 from paraph.traces.alignment import Frames
@@ -24,6 +25,7 @@ from paraph.traces.network_input import trace_input
 from paraph.traces.terms import FIRST_WEIGHTS, TERMS, terms
 
 BLIND_SHARE = 0.7  # of a usual distance is left without pressure
+LEARNED_WEIGHT = 0.6  # of the learned features' score beside the hand-made ones', by cross-validation
 
 
 class TraceMatcher(Matcher):
@@ -68,14 +70,22 @@ class TraceMatcher(Matcher):
         return torch.stack([warped + warped.T, 1 + FLOOR - pooled @ pooled.T])
 
     def match(self, references: Sequence[Encoding], spreads: Tensor, queries: Sequence[Encoding]) -> Match:
+        opinions, laid = self.opinions(references, spreads, queries)
+        scores = sum((LEARNED_WEIGHT * learned for learned in opinions[1:]), opinions[0])
+        return Match(scores, torch.from_numpy(np.stack([one.distances for one in laid], 1)))
+
+    def opinions(
+        self, references: Sequence[Encoding], spreads: Tensor, queries: Sequence[Encoding]
+    ) -> tuple[list[Tensor], list[Laid]]:
+        """Scores by the hand-made features and by any learned ones, and the references laid along each query."""
         frames, usual = _arrays(references, "frames"), np.array(_arrays(references, "traits"))
-        spread, evidence, distances = spreads.numpy(force=True)[:, 0], [], []
-        for query, traits in zip(_arrays(queries, "frames"), _arrays(queries, "traits"), strict=True):
-            laid = lay_along(query, frames)
-            evidence.append(terms(laid, spread * _share(laid, frames), usual, traits))
-            distances.append(laid.distances)
-        scores = self.scorer(torch.from_numpy(np.stack(evidence, 1)).to(self.device)) + self.offset
-        return Match(scores, torch.from_numpy(np.stack(distances, 1)))
+        spread = spreads.numpy(force=True)[:, 0]
+        laid = [lay_along(query, frames) for query in _arrays(queries, "frames")]
+        evidence = [
+            terms(one, spread * _share(one, frames), usual, traits)
+            for one, traits in zip(laid, _arrays(queries, "traits"), strict=True)
+        ]
+        return [self.scorer(torch.from_numpy(np.stack(evidence, 1)).to(self.device)) + self.offset], laid
 
     def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation:
         frames = _arrays(references, "frames")
@@ -83,6 +93,33 @@ class TraceMatcher(Matcher):
         nearest = int(laid.distances.argmin())
         differences = laid.costs.min(0) * laid.distances[nearest] / laid.costs[nearest].mean()
         return Explanation(differences / (float(spread[0]) * _share(laid, frames)), nearest, laid.paths[nearest])
+
+
+class ConvolutionalTraceMatcher(TraceMatcher):
+    """Learned features of the frames give a second opinion.
+
+    Encodings do not hold them, because they depend on whether the other side has pressure.
+    """
+
+    architecture = "paraph-trace-2"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.frame_network = FrameNetwork()
+
+    def opinions(
+        self, references: Sequence[Encoding], spreads: Tensor, queries: Sequence[Encoding]
+    ) -> tuple[list[Tensor], list[Laid]]:
+        (hand_made,), laid = super().opinions(references, spreads, queries)
+        learned, compared = torch.zeros_like(hand_made), [one.frames.shape[2] for one in laid]
+        for channels in set(compared):
+            chosen = [index for index, count in enumerate(compared) if count == channels]
+            theirs, ours = (
+                [frames[:, :channels] for frames in _arrays(side, "frames")]
+                for side in (references, [queries[index] for index in chosen])
+            )
+            learned[:, chosen] = self.frame_network(theirs, ours, [laid[index].places for index in chosen])
+        return [hand_made, learned], laid
 
 
 def _share(laid: Laid, references: Sequence[Frames]) -> float:

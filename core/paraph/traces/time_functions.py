@@ -60,6 +60,17 @@ def time_functions(path: Floats) -> NDArray[np.float32]:
     return (functions.clip(-LIMIT, LIMIT) * WEIGHTS[: functions.shape[1]]).astype(np.float32, "C")
 
 
+def seen_from_the_pen(functions: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The time functions with each vector measured from the pen's direction, so no turn of the tablet changes them.
+
+    Two columns fewer: the pen's turn since the frame before takes the place of both velocity and direction.
+    """
+    _, direction, *others = np.ascontiguousarray(functions[:, :VECTOR_COLUMNS]).view(np.complex64).T
+    turn = direction * np.append(direction[0], direction[:-1]).conj()
+    vectors = np.column_stack([*(vector * direction.conj() for vector in others), turn])
+    return np.hstack([vectors.view(np.float32), functions[:, VECTOR_COLUMNS:]])
+
+
 def _low_pass(points: Signal) -> Signal:
     """The ends are continued by reflection through them, which keeps their speed."""
     points, steps = points - points[0], np.arange(1, REACH + 1)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from paraph.engines.matcher import Input, Matcher
-from paraph.engines.trace_matcher import TraceMatcher
+from paraph.engines.trace_matcher import ConvolutionalTraceMatcher, TraceMatcher
 from paraph.engines.weights import load_matcher
 from paraph.reading.corpus import CorpusFile, CorpusWriter
 from paraph.signatures import Floats, Kind, Trace, require_kind
@@ -37,7 +37,8 @@ class TraceCourse:
 
     def teach(self, hands: Sequence[Hand[Floats]], lesson: Lesson) -> Matcher:
         torch.manual_seed(lesson.seed)
-        matcher = (load_matcher(self.start) if self.start else TraceMatcher()).to(lesson.device)
+        matcher = (load_matcher(self.start) if self.start else ConvolutionalTraceMatcher()).to(lesson.device)
+        assert isinstance(matcher, TraceMatcher)
         objective = TraceObjective(matcher, hands, lesson.team.share(self.schedule.episodes))
         if not self.start:
             objective.centre(np.random.default_rng(lesson.seed))
