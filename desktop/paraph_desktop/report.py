@@ -99,7 +99,13 @@ class Report:
     def _differences(self) -> list[tuple[str, QImage]]:
         comparison = self.comparison
         if isinstance(comparison, ScanComparison):
-            return [("Compared within the frame; shaded where unusual", render(comparison.heat_map, LARGE))]
+            closest = f"Specimen {(comparison.nearest or 0) + 1}, the closest"
+            pictures = {
+                f"{closest}, bent to fit: the pale band": comparison.overlay,
+                "Orange to red: strokes that are unusual for this writer": comparison.unusual,
+                f"{closest}. Blue: what the signature lacks": comparison.lacking,
+            }
+            return [(caption, render(picture, LARGE)) for caption, picture in pictures.items()]
         if isinstance(comparison, TraceComparison):
             image = render(comparison.query.frames, LARGE, comparison.differences)
             return [("Thicker and redder where it differs more than usual", image)]

@@ -32,6 +32,7 @@ from clerk import Clerk, card, cheque  # noqa: E402
 
 PUBLISHED = {
     "verify-scan": "light",
+    "forged-scan-differs": "light",
     "forged-trace-speed": "dark",
     "enrol": "light",
     "crop": "light",

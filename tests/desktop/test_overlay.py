@@ -5,7 +5,8 @@ import pytest
 from paraph.scans.canvas import placements, to_canvas
 from paraph.scans.ink import find_ink
 from paraph.signatures import Scan
-from paraph_desktop.models.overlay import FRAME, HEAT, QUERY_INK, overlay_and_heat_map
+from paraph_desktop.models.overlay import QUERY_INK, UNUSUAL, coloured, overlay
+from paraph_desktop.models.zoom import Zoom
 
 from .branch import PAPER
 
@@ -32,16 +33,30 @@ def test_ink_is_placed_as_the_engine_places_it(scan, degrees):
     assert np.corrcoef(placed.ravel(), canvas.ravel())[0, 1] > 0.97
 
 
-@pytest.mark.parametrize("grid", [(15, 24), (8, 10)])
-def test_ink_beyond_the_canvas_is_shown_whole_and_only_the_canvas_is_shaded(grid):
-    query = with_long_descender(PAPER.genuine_scan(0))
-    *_, across, down = cv2.boundingRect((find_ink(query) > 0.5).astype(np.uint8))
+def test_ink_beyond_the_canvas_is_shown_whole_and_only_ink_is_coloured(verifier):
+    query, references = with_long_descender(PAPER.genuine_scan(5)), [PAPER.genuine_scan(n) for n in range(3)]
+    explanation = verifier.explain(verifier.build_template(references), query)
+    ink, strokes = find_ink(query), explanation.strokes
+    *_, across, down = cv2.boundingRect((ink > 0.5).astype(np.uint8))
 
-    overlay, heat_map = overlay_and_heat_map(query, PAPER.genuine_scan(1), 0, np.ones(grid))
+    *_, width, height = box_of(overlay(strokes, find_ink(references[explanation.nearest])), QUERY_INK, 60)
+    picture = coloured(strokes.ink, strokes.points, strokes.unusual, UNUSUAL)
 
-    frame = box_of(overlay, FRAME, 0)
-    for picture in (overlay, heat_map):
-        _, top, width, height = box_of(picture, QUERY_INK, 60)
-        assert width / height == pytest.approx(across / down, rel=0.02)
-        assert top + height > frame[1] + frame[3] + 10
-    assert box_of(heat_map, 0.2 * 255 + 0.8 * np.array(HEAT), 3) == pytest.approx(frame, abs=12)
+    assert width / height == pytest.approx(across / down, rel=0.02)
+    assert (picture[ink == 0] == 255).all()
+    added = slice(len(ink) * 2 // 3, None)
+    assert (np.ptp(picture[added], axis=2) > 0)[ink[added] > 0.5].mean() > 0.8
+
+
+def test_what_is_under_the_pointer_stays_there_and_a_drag_carries_it_along():
+    zoom, pointer = Zoom(), 0.7 + 0.2j
+
+    def under(place):
+        return zoom.anchor + (place - zoom.anchor) / zoom.factor
+
+    zoom.enlarge(2, 0.4 + 0.4j)
+    seen = under(pointer)
+    zoom.enlarge(2, pointer)
+    zoom.drag(0.1j)
+
+    assert under(pointer + 0.1j) == pytest.approx(seen)

@@ -37,19 +37,40 @@ def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, fil
     assert evidence.reference.caption.endswith("the closest")
 
     clerk.tab("Where it differs")
-    forged = evidence.picture.subject
+    forged = evidence.query.subject
     clerk.press("Another signature")
     clerk.drop(file_of(typical("scan", PAPER)))
     clerk.verdict()
     clerk.settle()
-    genuine = evidence.picture.subject
+    genuine = evidence.query.subject
     clerk.tab("Overlay")
 
     def redness(picture):
         return (picture[..., 0].astype(int) - picture[..., 2]).clip(0).mean()
 
     assert redness(forged) > redness(genuine)
-    assert not np.array_equal(evidence.picture.subject, genuine)
+    assert evidence.picture.isVisible() and evidence.picture.subject is not None
+
+
+def test_both_sides_zoom_in_step(clerk, file_of):
+    clerk.serve("zoe")
+    clerk.drop(file_of(typical("scan", PAPER)))
+    clerk.verdict()
+    clerk.settle()
+    evidence = clerk.find(EvidenceView)
+
+    def seen():
+        return [paper.grab().toImage() for paper in (evidence.query, evidence.reference)]
+
+    whole = seen()
+    QTest.mouseDClick(evidence.query, Qt.MouseButton.LeftButton)
+    enlarged = seen()
+    QTest.keyClick(evidence.reference, Qt.Key.Key_Right)
+    for one, other, third in zip(whole, enlarged, seen(), strict=True):
+        assert one != other != third
+    for _ in range(3):
+        clerk.press("Zoom out")
+    assert seen() == whole
 
 
 def test_the_first_trace_has_every_view(clerk, file_of):

@@ -13,11 +13,13 @@ from paraph.engines.description import Description, description_of, encodings
 from paraph.engines.guard import Guard, are_few, outside
 from paraph.engines.matcher import Explanation, Match, Matcher
 from paraph.engines.preparation import Prepared, Preparer
+from paraph.engines.stroke_evidence import stroke_evidence
 from paraph.engines.svm import WriterSvm, fit_svm
 from paraph.engines.template import Template
 from paraph.errors import ModelError, NotASignatureError, OutlierError, ParaphError
 from paraph.parallel import batched, parallel_map
 from paraph.reading.corpus import CorpusFile
+from paraph.scans.ink import find_ink
 from paraph.scans.shared_ink import find_shared_ink, without_shared_ink
 from paraph.scans.tones import Ink
 from paraph.signatures import Floats, Kind, Scan, Signature
@@ -105,8 +107,15 @@ class Engine:
 
     def explain(self, template: Template, query: Description) -> Explanation | None:
         spreads = self.guard.spreads.bound(self._own(template).distances)
-        _, (posed,) = match_posed(self.matcher, template.references, spreads, self._without(template.printed, [query]))
-        return self.matcher.explain(encodings(template.references), spreads[-1], posed.encoding)
+        (query,), references = self._without(template.printed, [query]), encodings(template.references)
+        match, (posed,) = match_posed(self.matcher, template.references, spreads, [query])
+        explanation = self.matcher.explain(references, spreads[-1], posed.encoding)
+        if explanation is None or not isinstance(query.signature, Scan):
+            return explanation
+        order = match.distances[:, 0].argsort(stable=True).tolist()
+        own, ink = {**query.encoding, **posed.encoding}, find_ink(query.signature)
+        strokes = stroke_evidence([references[index] for index in order], own, ink, self.guard.spreads.typical[0])
+        return replace(explanation, nearest=order[0], strokes=strokes)
 
     def variability(self, template: Template) -> float:
         """How much the references differ among themselves, where 1 is a typical writer."""

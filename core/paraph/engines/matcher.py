@@ -1,7 +1,7 @@
 """What differs from one engine to the next: a network, and a way to compare what it sees."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -28,6 +28,24 @@ class Match:
     distances: Tensor
 
 
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """A scan's strokes against the nearest reference's. Places are (n, 2), in the pixels of each side's `find_ink`.
+
+    `ink` is the query's, as it was compared.
+    `unusual` has a value for each of the query's `points`: above 1 where it is beyond the writer's own variation.
+    `lacking` has one for each of the `reference_points`: above 1 where the query lacks what every reference has.
+    `warp` carries places on the reference smoothly onto the query.
+    """
+
+    ink: Floats
+    points: Floats
+    unusual: Floats
+    reference_points: Floats
+    lacking: Floats
+    warp: Callable[[Floats], Floats]
+
+
 @dataclass(frozen=True)
 class Explanation:
     """Where a query differs from the references.
@@ -35,13 +53,15 @@ class Explanation:
     `differences` has a value for each cell of a scan's canvas (15 × 24) or each frame of a trace:
     about 1 where it differs as much as the references do among themselves, 0 on bare paper.
     `nearest` is the index of the most similar reference. For traces, each row of `alignment` pairs a
-    frame of the query with a frame of that reference. For scans, the canvas is `to_canvas(query, degrees)`.
+    frame of the query with a frame of that reference. For scans, the canvas is `to_canvas(query, degrees)`,
+    and `strokes` is what a person is shown.
     """
 
     differences: Floats
     nearest: int
     alignment: NDArray[np.int64] | None = None
     degrees: float = 0
+    strokes: Strokes | None = None
 
 
 class Matcher(nn.Module, ABC):

@@ -38,9 +38,17 @@ def placements(ink: Ink, degrees: ArrayLike, size: tuple[int, int] = (WIDTH, HEI
 
     The ink is turned, centred on its centroid, and scaled by its spread on each axis.
     """
-    moments = cv2.moments(ink)
-    centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    covariance = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / moments["m00"]
+    return placements_by(moments_of(ink), degrees, size)
+
+
+def moments_of(ink: Ink) -> Floats:
+    """(3, 2): the centroid's x and y, and below them the covariance."""
+    m = cv2.moments(ink)
+    return np.array([[m["m10"], m["m01"]], [m["mu20"], m["mu11"]], [m["mu11"], m["mu02"]]]) / m["m00"]
+
+
+def placements_by(moments: Floats, degrees: ArrayLike, size: tuple[int, int] = (WIDTH, HEIGHT)) -> Floats:
+    centre, covariance = moments[0], moments[1:]
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     turns = np.stack([cos, sin, -sin, cos], 1).reshape(-1, 2, 2)
     scales = size / DEVIATIONS / np.sqrt((turns @ covariance * turns).sum(2))

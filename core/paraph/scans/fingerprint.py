@@ -12,6 +12,7 @@ from paraph.signatures import Floats
 
 SPREAD = 36  # pixels that the ink's standard deviation is scaled to, as the geometric mean of both axes
 REACH = 5  # standard deviations each way; ink beyond is left out
+PADDING = 4
 MOST_POINTS = 1024
 LINE_UNIT = 32  # the line is kept in whole numbers, this many to a pixel or a radian
 CORNERS = 40  # at each zoom
@@ -38,14 +39,27 @@ def fingerprint(ink: Ink) -> dict[str, NDArray[Any]]:
     }
 
 
-def _picture(ink: Ink) -> Floats:
+def line_on(ink: Ink, line: NDArray[np.int16]) -> Floats:
+    """The `line` of this ink's fingerprint, in the ink's own pixels and in radians."""
+    (rows, columns), scale = _window(ink)
+    points = line / LINE_UNIT
+    points[:, :2] = (points[:, :2] - PADDING + 0.5) / scale - 0.5 + (columns.start, rows.start)
+    return points.astype(np.float32)
+
+
+def _window(ink: Ink) -> tuple[tuple[slice, slice], float]:
+    """The part of the ink that is kept, and its scale."""
     moments = cv2.moments(ink)
     centre = np.array([moments["m01"], moments["m10"]]) / moments["m00"]
     covariance = np.array([[moments["mu02"], moments["mu11"]], [moments["mu11"], moments["mu20"]]]) / moments["m00"]
     (top, left), (bottom, right) = (centre + [[-REACH], [REACH]] * np.sqrt(covariance.diagonal())).clip(0).astype(int)
-    scale = SPREAD / np.linalg.det(covariance) ** 0.25
+    return (slice(top, bottom + 1), slice(left, right + 1)), SPREAD / np.linalg.det(covariance) ** 0.25
+
+
+def _picture(ink: Ink) -> Floats:
+    window, scale = _window(ink)
     how = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    return np.pad(cv2.resize(ink[top : bottom + 1, left : right + 1], None, fx=scale, fy=scale, interpolation=how), 4)
+    return np.pad(cv2.resize(ink[window], None, fx=scale, fy=scale, interpolation=how), PADDING)
 
 
 def _corners(picture: Floats, zoom: tuple[float, float]) -> tuple[Floats, NDArray[np.uint8]]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.scans.canvas import place, trim
-from paraph.scans.fingerprint import fingerprint
+from paraph.scans.canvas import moments_of, place, trim
+from paraph.scans.fingerprint import fingerprint, line_on
 from paraph.scans.ink import find_ink
 from paraph.scans.lifting import lift
 from paraph.scans.resolution import ink_pixels
@@ -20,4 +20,8 @@ def scan_input(signature: Signature) -> Mapping[str, NDArray[Any]]:
     found = find_ink(signature)
     ink, facts = trim(found), {"degrees": 0, "pixels": ink_pixels(signature, found), "doubt": lift(signature).doubt}
     arrays = {name: np.array([value], float) for name, value in facts.items()}
-    return {"canvas": place(ink), "sketches": sketches(ink), **arrays, **fingerprint(ink)}
+    prints, moments = fingerprint(ink), moments_of(found)
+    line = line_on(ink, prints["line"])
+    line[:, :2] += moments[0] - moments_of(ink)[0]
+    geometry = {"centre_line": line, "moments": moments}  # for the evidence, in the pixels of `find_ink`
+    return {"canvas": place(ink), "sketches": sketches(ink), **arrays, **prints, **geometry}

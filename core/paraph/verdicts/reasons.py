@@ -47,7 +47,9 @@ def is_copy(verdict: Verdict) -> bool:
 
 def remarks(template: "Template", query: "Description") -> list[str]:
     """What a person could check for themselves, and what limits the verdict."""
-    sentences = []
+    from paraph.verdicts.visible_differences import visible_differences  # brings OpenCV
+
+    sentences = visible_differences([reference.encoding for reference in template.references], query.encoding)
     usual = [reference.manner for reference in template.references if reference.manner]
     if manner := query.manner:
         tempo = manner.seconds / median(reference.seconds for reference in usual)

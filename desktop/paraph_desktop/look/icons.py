@@ -41,6 +41,7 @@ PATHS = {
     "more": "M4.5 12h1M11.5 12h1M18.5 12h1",
     "close": "M6 6l12 12M18 6L6 18",
     "tick": "M5 12.5l4.5 4.5L19 7.5",
+    "minus": "M5 12h14",
     "plus": "M12 5v14M5 12h14",
     Tone.PLAIN: RING + "M12 11v5M12 8h.01",
     Tone.GOOD: RING + "M8 12.3l2.8 2.8L16 9.3",

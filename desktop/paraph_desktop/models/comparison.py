@@ -1,14 +1,22 @@
 """An engine's explanation as pictures and curves."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.signatures import Floats, Scan, Trace
+from paraph.errors import FileError
+from paraph.scans.ink import find_ink
+from paraph.signatures import Floats, Scan, Signature, Trace
 from paraph.traces.frames import RATE, to_frames
 from paraph.vault import Evidence
-from paraph_desktop.models.overlay import Picture, overlay_and_heat_map
+from paraph_desktop.models.overlay import LACKING, UNUSUAL, Picture, coloured, overlay, window
+
+Box = tuple[float, float, float, float]  # x, y, width and height, as shares of a picture's
+WHOLE: Box = (0, 0, 1, 1)
+MOST_SHOWN = 8  # of the specimens
 
 USUAL, VERY_DIFFERENT = 1.0, 2.5  # in the explanation's unit: how much the references differ among themselves
 SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9  # over frames: raw speed is mostly the tablet's rounding
@@ -16,15 +24,19 @@ SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9  # over frames: raw speed is mostly th
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`nearest` is the index of the most similar reference, if the engine says."""
+    """`nearest` is the index of the most similar reference, if the engine says. `boxes` say where a scan's ink lies."""
 
     nearest: int | None
+    boxes: dict[Signature, Box] = field(default_factory=dict, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
 class ScanComparison(Comparison):
+    """`unusual` is the query's ink and `lacking` the closest specimen's, each coloured where that is so."""
+
     overlay: Picture
-    heat_map: Picture
+    unusual: Picture
+    lacking: Picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +82,41 @@ class TraceComparison(Comparison):
         return f"{when}: {ours / theirs:.1f}× the specimen’s speed" if theirs > 0.1 else when
 
 
+def shown_specimens(count: int, nearest: int | None) -> list[int]:
+    """The closest and the latest."""
+    others = [index for index in range(count) if index != (nearest or 0)]
+    return sorted([nearest or 0, *others[1 - MOST_SHOWN :]])
+
+
 def compare(evidence: Evidence) -> Comparison:
-    if (explanation := evidence.explanation) is None:
-        return Comparison(None)
-    nearest = explanation.nearest
-    excess = ((explanation.differences - USUAL) / (VERY_DIFFERENT - USUAL)).clip(0, 1)
-    query, reference = evidence.query, evidence.references[nearest]
+    query, explanation = evidence.query, evidence.explanation
+    nearest = explanation.nearest if explanation else None
+    shown = [query, *(evidence.references[index] for index in shown_specimens(len(evidence.references), nearest))]
+    boxes = {one: _box(one) for one in shown}
+    if explanation is None or nearest is None:
+        return Comparison(None, boxes=boxes)
+    reference = evidence.references[nearest]
+    if (strokes := explanation.strokes) and isinstance(reference, Scan):
+        ink = find_ink(reference)
+        unusual = coloured(strokes.ink, strokes.points, strokes.unusual, UNUSUAL)[window(strokes.ink)]
+        lacking = coloured(ink, strokes.reference_points, strokes.lacking, LACKING)[window(ink)]
+        return ScanComparison(nearest, overlay(strokes, ink), unusual, lacking, boxes=boxes)
     if explanation.alignment is None:
-        assert isinstance(query, Scan) and isinstance(reference, Scan)
-        return ScanComparison(nearest, *overlay_and_heat_map(query, reference, explanation.degrees, excess))
+        return Comparison(nearest, boxes=boxes)
+    excess = ((explanation.differences - USUAL) / (VERY_DIFFERENT - USUAL)).clip(0, 1)
     assert isinstance(query, Trace) and isinstance(reference, Trace)
     ours_paired, theirs_paired = explanation.alignment.T
     partner = np.bincount(ours_paired, theirs_paired) / np.bincount(ours_paired)
     return TraceComparison(nearest, _motion(query), _motion(reference), np.rint(partner).astype(np.intp), excess)
+
+
+def _box(signature: Signature) -> Box:
+    if isinstance(signature, Scan):
+        with suppress(FileError):  # an earlier version may have judged what this one refuses
+            ink = find_ink(signature)
+            x, y, width, height = cv2.boundingRect((ink > 0).view(np.uint8))
+            return x / ink.shape[1], y / ink.shape[0], width / ink.shape[1], height / ink.shape[0]
+    return WHOLE
 
 
 def _motion(trace: Trace) -> Motion:

@@ -14,6 +14,7 @@ from paraph_desktop.look.theme import INK
 LEVELS = 12
 MOST_SEGMENTS, SEGMENTS_PER_PIXEL = 1500, 2.5  # of the width
 RAMP = ("#84A0CB", "#4C63B6", "#8E2C8F", "#D92B1F")  # from little to much; the line widens too
+MOST_SIDE = 2000  # pixels; beyond that the painter enlarges, and only the part that shows
 GRAIN, LEAST_STRETCHED, DARKEST = 4, 80, 30  # grey levels
 
 
@@ -41,7 +42,7 @@ def _paint_pixels(painter: QPainter, pixels: Pixels, room: QRectF) -> None:
     """The picture's own paper is brightened to white and multiplied in, so it leaves no grey block behind."""
     height, width = pixels.shape[:2]
     place = fitted(QSizeF(width, height), room)
-    ratio = painter.device().devicePixelRatioF()
+    ratio = min(painter.device().devicePixelRatioF(), MOST_SIDE / max(place.width(), place.height(), 1))
     size = (max(1, round(place.width() * ratio)), max(1, round(place.height() * ratio)))
     skip = max(1, width // size[0] // 3)  # averaging three pixels each way is as good as averaging all
     shown = cv2.resize(
@@ -52,6 +53,7 @@ def _paint_pixels(painter: QPainter, pixels: Pixels, room: QRectF) -> None:
         pen = min(float(shown.min()), paper - LEAST_STRETCHED)  # shrinking pales a thin line
         shown = cv2.LUT(shown, np.interp(np.arange(256), (pen, paper), (min(pen, DARKEST), 255)).astype(np.uint8))
     painter.save()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, max(size) >= MOST_SIDE)
     painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
     painter.drawImage(place, to_image(np.asarray(shown, np.uint8)))
     painter.restore()

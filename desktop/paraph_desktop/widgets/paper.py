@@ -69,6 +69,10 @@ class Paper(QWidget):
             self.is_marked, self._painted = is_marked, None
             self.update()
 
+    def paint_anew(self) -> None:
+        self._painted = None
+        self.update()
+
     def point_at(self, sample: int) -> None:
         self.cursor_at = sample
         self.update()
@@ -102,6 +106,7 @@ class Paper(QWidget):
                 painter.drawRoundedRect(self.rect().adjusted(4, 4, -4, -4), 5, 5)
 
     def _room(self) -> QRectF:
+        """What the subject is fitted into."""
         margin = min(self.width(), self.height()) * (0.09 if isinstance(self.subject, Trace) else 0.02) + 3
         top = max(margin, CAPTION_HEIGHT) if self.caption else margin
         return QRectF(self.rect()).adjusted(margin, top, -margin, -margin)
@@ -113,7 +118,9 @@ class Paper(QWidget):
         with QPainter(painted) as painter:
             paint_slip(painter, self, self.is_marked)
             if self.subject is not None:
+                painter.setClipRect(self.rect().adjusted(3, CAPTION_HEIGHT if self.caption else 3, -3, -3))
                 paint(painter, self.subject, self._room(), self.shades, self.until)
+                painter.setClipping(False)
             painter.setFont(font(12, bold=True))
             painter.setPen(QColor(PAPER_QUIET))
             caption = painter.fontMetrics().elidedText(self.caption, Qt.TextElideMode.ElideRight, self.width() - 20)
