@@ -42,3 +42,15 @@ def test_a_report_replaces_an_earlier_report_and_nothing_else(run_paraph, corpus
     assert refused.status == 2 and "is not an evaluation that Paraph wrote" in refused.err
     for _ in range(2):
         assert run_paraph("evaluate", corpus, "--first", "--writers", 2, "--report", tmp_path / "new.html").status == 0
+
+
+def test_the_counters_protocol_enrols_the_earliest_and_asks_in_other_pens(run_paraph, make_corpus, tmp_path):
+    scans = make_corpus(tmp_path, "scan", range(2), genuine=6, forged=2)
+    own, other = run_paraph("evaluate", scans, "--protocol", "counter", "--references", 3, "--json").records
+    assert [(one["protocol"], one["stress"]) for one in (own, other)] == [("first", None), ("first", "other pens")]
+    assert own["cllr"] != other["cllr"] and other["forgeries_accepted"] == 0
+
+
+def test_a_corpus_of_one_sheet_cannot_be_measured_across_sheets(run_paraph, corpus):
+    result = run_paraph("evaluate", corpus, "--protocol", "across")
+    assert result.status == 2 and "two sheets" in result.err

@@ -118,3 +118,13 @@ def test_options_that_cannot_be_followed_are_refused_at_once(run_paraph, traces,
     result = run_paraph("evaluate", traces, *options)
     assert result.status == 2
     assert complaint in result.err
+
+
+def test_across_sheets_references_and_queries_never_share_one():
+    names = ["w/pen-1.png", "w/pen-2.png", "w/pen-10.png", "w/pencil-1.png", "w/pencil-2.png", "w/felt.png"]
+    assert list(Protocol(2, across=True).splits_across(names)) == [
+        ([0, 1], [3, 4, 5]),
+        ([3, 4], [0, 1, 2, 5]),
+        ([0, 1], [5]),
+    ]
+    assert not list(Protocol(2, across=True).splits_across(names[:3]))

@@ -74,3 +74,14 @@ def test_numbered_folders_alone_are_not_taken_for_a_public_set(tmp_path, save):
     save(SyntheticWriter(0).genuine_trace(0), tmp_path / "2027")
     with pytest.raises(paraph.ParaphError, match="no corpus"):
         paraph.read_corpus(tmp_path)
+
+
+def test_in_the_cross_media_set_namesakes_stand_in_for_forgers(tmp_path, save):
+    sample = save(SyntheticWriter(0).genuine_scan(0), tmp_path)
+    for folder in ("0/001", "0/002", "1/001"):
+        (tmp_path / "set" / folder).mkdir(parents=True)
+        for medium in ("paper", "tablet"):
+            shutil.copy(sample, tmp_path / "set" / folder / f"{medium}.jpg")
+    first, second, alone = paraph.read_corpus(tmp_path / "set").writers
+    assert (first.name, len(first.genuine), first.forged, second.forged) == ("0-001", 2, second.genuine, first.genuine)
+    assert (alone.name, alone.forged) == ("1-001", ())

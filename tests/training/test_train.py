@@ -86,3 +86,21 @@ def test_a_pickle_is_not_loaded_as_weights(tmp_path):
     (tmp_path / "trace" / "weights.safetensors").write_bytes(b"\x80\x04K\x01.")
     with pytest.raises(paraph.ParaphError, match="not weights"):
         paraph.Verifier(tmp_path).model("trace")
+
+
+def test_without_forgeries_calibrate_tells_the_review_rates_that_evaluate_finds(run_paraph, make_corpus, tmp_path):
+    corpus = make_corpus(tmp_path, "trace", range(4), genuine=10, forged=0)
+    forecasts = run_paraph("calibrate", corpus, "--json").records
+    assert [(one["policy"], one["signatures"]) for one in forecasts] == [(policy, 20) for policy in paraph.Policy]
+    (strict,) = run_paraph("evaluate", corpus, "--first", "--policy", "strict", "--json").records
+    assert forecasts[-1]["genuine_reviewed"] == pytest.approx(strict["genuine_reviewed"])
+    assert "Nothing was changed" in run_paraph("calibrate", corpus).out
+    assert "there are 5" in run_paraph("calibrate", corpus, "--writers", 1).err
+
+
+def test_scans_learn_from_drawn_traces_too_but_are_not_calibrated_on_them(run_paraph, make_corpus, traces, tmp_path):
+    scans = make_corpus(tmp_path / "scans", "scan", range(20, 22), genuine=4, forged=0)
+    quick = "--steps", 1, "--episodes", 1, "--out", tmp_path / "model"
+    assert "this corpus has traces" in run_paraph("train", scans, "--dev", traces, *quick).err
+    assert run_paraph("train", scans, traces, "--dev", scans, *quick).status == 0
+    assert f"`{traces.name}` | 4" in (tmp_path / "model" / "scan" / "README.md").read_text()

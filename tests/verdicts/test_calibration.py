@@ -18,7 +18,7 @@ def scale(accept, reject):
 def queries(rng, **corpora):
     scores = np.concatenate([rng.normal(mean, 1, size) for mean, size in corpora.values()])
     names = [name for name, (_, size) in corpora.items() for _ in range(size)]
-    return Queries(np.c_[scores, np.zeros_like(scores)], equal_weights(names))
+    return Queries(np.c_[scores, np.zeros_like(scores)], equal_weights(names), np.array(names) == "redrawn")
 
 
 @pytest.mark.parametrize("thresholds", [(1, -1), (-1, 1)], ids=["apart", "crossed"])
@@ -63,3 +63,12 @@ def test_ratios_are_those_of_the_true_densities_and_capped_by_the_data():
     (fitted,) = fit_scales([(queries(rng, a=(1, 800)), queries(rng, a=(-1, 5000)))])[1].scales
     assert (fitted.slope, fitted.intercept) == pytest.approx((2, 0), abs=0.15)
     assert fitted.cap == 800
+
+
+@given(st.integers(0, 99))
+def test_each_threshold_holds_in_the_writers_own_pen_and_in_others(seed):
+    rng = np.random.default_rng(seed)
+    genuine, forged = queries(rng, own=(2, 900), redrawn=(0, 900)), queries(rng, own=(0, 900), redrawn=(-3, 900))
+    (fitted,) = fit_scales([(genuine, forged)])[1].scales
+    assert np.mean(genuine.scores(0)[genuine.is_redrawn] < fitted.reject_below) <= 0.01 + 1e-9
+    assert np.mean(forged.scores(0)[~forged.is_redrawn] > fitted.accept_above["lenient"]) <= 0.03 + 1e-9

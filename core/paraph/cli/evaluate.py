@@ -9,7 +9,6 @@ import typer
 
 from paraph.cli import options
 from paraph.cli.output import complain, print_json, print_table, show_progress
-from paraph.errors import ParaphError
 from paraph.storage import Output, starts_with
 from paraph.verdicts.verdict import Policy
 
@@ -18,7 +17,9 @@ commands = typer.Typer()
 REPORT = Output("an evaluation", starts_with(rb"<!DOCTYPE html>.*<title>Paraph evaluation</title>"), 0o666)
 
 
-class Paper(StrEnum):
+class Named(StrEnum):
+    COUNTER = "counter"
+    ACROSS = "across"
     VANILLA = "vanilla"
     DACFRN = "dacfrn"
 
@@ -31,7 +32,14 @@ def evaluate(
         int | None, typer.Option(min=1, help="Random draws of references.", show_default="3 for scans, 10 for traces")
     ] = None,
     first: Annotated[bool, typer.Option("--first", help="Take each writer's earliest signatures, once.")] = False,
-    paper: Annotated[Paper | None, typer.Option("--protocol", help="Follow this paper's protocol.")] = None,
+    named: Annotated[
+        Named | None,
+        typer.Option(
+            "--protocol",
+            help="counter: the earliest as references, and queries in other pens. across: from one sheet to another. "
+            "Or a paper's.",
+        ),
+    ] = None,
     epochs: Annotated[
         int | None, typer.Option(min=1, help="For the networks that --protocol dacfrn trains.", show_default="200")
     ] = None,
@@ -57,32 +65,39 @@ def evaluate(
     from paraph.evaluation.protocol import PAPERS_REFERENCES, Protocol
     from paraph.evaluation.report import render_report
     from paraph.evaluation.slices import some_writers
-    from paraph.evaluation.stress import changes_for
+    from paraph.evaluation.stress import OTHER_PENS, changes_for
     from paraph.evaluation.tables import tables
     from paraph.reading.corpus import read_corpus, read_images
     from paraph.verdicts.verifier import Verifier
 
-    if paper is Paper.DACFRN:
-        other_engine = engine not in ("default", Paper.DACFRN)
+    if named is Named.DACFRN:
+        other_engine = engine not in ("default", Named.DACFRN)
         unused = {"references": references, "first": first, "stress": stress, "change": changes, "report": report}
         unused |= {"cheques": cheques}
-        _refuse(unused | {"engine": other_engine}, "with --protocol dacfrn, which trains networks to name writers")
+        options.refuse(
+            unused | {"engine": other_engine}, "with --protocol dacfrn, which trains networks to name writers"
+        )
         _identify(paths, writers, repeats, epochs, device, as_json)
         return
-    _refuse({"epochs": epochs}, "without --protocol dacfrn")
+    options.refuse({"epochs": epochs}, "without --protocol dacfrn")
     if not (stress or changes):
-        _refuse({"cheques": cheques}, "without --stress or --change")
-    if paper:
-        _refuse({"first": first, "repeats": repeats}, "with --protocol vanilla, which draws its own references")
+        options.refuse({"cheques": cheques}, "without --stress or --change")
+    if named:
+        options.refuse(
+            {"first": first, "repeats": repeats}, f"with --protocol {named}, which chooses its own references"
+        )
     if report:
         REPORT.check(report)
 
     verifier, assessments = Verifier(engine, device), []
+    counter, across, paper = (named is one for one in (Named.COUNTER, Named.ACROSS, Named.VANILLA))
     counts = [references] if references else PAPERS_REFERENCES if paper else [Protocol.references]
-    clean = [Protocol(count, repeats, first, policy, partitioned=bool(paper)) for count in counts]
+    clean = [Protocol(count, repeats, first or counter, policy, partitioned=paper, across=across) for count in counts]
     for corpus in [some_writers(read_corpus(path), writers) for path in paths]:
         known = changes_for(corpus.kind, read_images(cheques) if cheques else None)
         chosen = changes or (known if stress else ())
+        if counter and OTHER_PENS in known and OTHER_PENS not in chosen:
+            chosen = [OTHER_PENS, *chosen]
         protocols = [replace(protocol, change=change) for protocol in clean for change in (None, *chosen)]
         with show_progress() as progress:
             assessments.append(assess(verifier, corpus, protocols, progress, jobs or torch.get_num_threads(), known))
@@ -114,9 +129,3 @@ def _identify(
     if not as_json:
         table = in_columns(records, "classifier", IDENTIFICATION_LABELS)
         print_table(table.headings, table.rows)
-
-
-def _refuse(given: dict[str, object], circumstance: str) -> None:
-    for name, value in given.items():
-        if value:
-            raise ParaphError(f"--{name} has no meaning {circumstance}.")

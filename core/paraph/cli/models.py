@@ -1,24 +1,30 @@
 """Making models: training and calibration."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from paraph.cli import options
-from paraph.cli.output import say, show_progress
+from paraph.cli.output import print_json, print_table, say, show_progress
+from paraph.cli.vault_access import Location, signed_in
 from paraph.errors import ParaphError
 from paraph.training.settings import Labels, Network, Settings
 
+if TYPE_CHECKING:
+    from paraph.verdicts.forecast import Forecast
+
 commands = typer.Typer()
 
-Out = Annotated[Path, typer.Option("--out", "-o", help="The model folder to write.")]
+OUT = "The model folder to write."
 
 
 @commands.command()
 def train(
     paths: options.Corpora,
-    out: Out = Path("model"),
+    out: Annotated[Path, typer.Option("--out", "-o", help=OUT)] = Path("model"),
     engine: options.Engine = "default",
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Do not start from the engine's weights.")
@@ -29,6 +35,9 @@ def train(
     folds: Annotated[int, typer.Option(min=2, help="Without --dev, calibrate by cross-validation.")] = 3,
     steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
     episodes: Annotated[int | None, typer.Option(min=1, help="Writers in a step.", show_default="the recipe's")] = None,
+    rate: Annotated[
+        float | None, typer.Option(min=1e-7, max=0.1, help="The peak learning rate.", show_default="the recipe's")
+    ] = None,
     epochs: Annotated[
         int | None, typer.Option(min=1, help="For the papers' engines.", show_default="the paper's")
     ] = None,
@@ -56,7 +65,7 @@ def train(
         raise ParaphError("--dev and --engine have no meaning with --network.")
     if not network and (pages or boxes or hold_out):
         raise ParaphError("--pages, --boxes and --hold-out need --network.")
-    settings = Settings(engine, from_scratch, steps, episodes, seed, folds, device, epochs, labels)
+    settings = Settings(engine, from_scratch, steps, episodes, seed, folds, device, epochs, labels, rate)
     corpora, dev_corpora = [read_corpus(path) for path in paths], [read_corpus(path) for path in dev or ()]
     with show_progress() as progress:
         if network:
@@ -72,8 +81,11 @@ def train(
 
 @commands.command()
 def calibrate(
-    paths: options.Corpora,
-    out: Out = Path("model"),
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[CORPUS]...", help="Folders or zips of WRITER/genuine and WRITER/forged."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help=OUT, show_default="model")] = None,
     traces: Annotated[
         list[Path] | None,
         typer.Option(help="The same writers' traces, once for each corpus of scans: calibrate paper against tablet."),
@@ -82,25 +94,66 @@ def calibrate(
     mirror: Annotated[
         bool, typer.Option("--mirror", help="Turn signatures upside down, if the model was trained on these writers.")
     ] = False,
-    engine: options.Engine = "default",
+    engine: Annotated[
+        str | None, typer.Option(help="A shipped engine or a model folder.", show_default="default, or the vault's")
+    ] = None,
+    location: Location = None,
     device: options.Device = None,
+    as_json: options.Json = False,
 ) -> None:
-    """Refit an engine's likelihood ratios and thresholds on your own corpora."""
+    """Refit an engine's likelihood ratios and thresholds on corpora with forgeries.
+
+    Without forgeries, tell the review rate of each policy. Without a corpus, tell it from the vault's accepted
+    signatures.
+    """
+    from paraph.evaluation.genuine import later_signatures
     from paraph.evaluation.slices import some_writers
     from paraph.reading.corpus import read_corpus
     from paraph.training import calibrate as fitting
     from paraph.training.mirroring import mirrored
+    from paraph.verdicts.forecast import forecast
+    from paraph.verdicts.verifier import Verifier
 
-    if mirror and traces:
-        raise ParaphError("--mirror has no meaning with --traces.")
-    corpora = [some_writers(read_corpus(path), writers) for path in paths]
+    if not paths:
+        options.refuse({"out": out, "traces": traces, "writers": writers, "mirror": mirror}, "without a corpus")
+        with signed_in(location, engine, device) as vault, show_progress() as progress:
+            forecasts = vault.forecast(progress)
+        return _print_forecasts(forecasts, as_json)
+    options.refuse({"vault": location}, "with a corpus")
+    options.refuse({"mirror": mirror and traces}, "with --traces")
+    corpora, engine = [some_writers(read_corpus(path), writers) for path in paths], engine or "default"
     corpora = list(map(mirrored, corpora)) if mirror else corpora
+    if not (out or traces or any(writer.forged for corpus in corpora for writer in corpus.writers)):
+        with show_progress() as progress:
+            forecasts = forecast(later_signatures(Verifier(engine, device), corpora, progress))
+        return _print_forecasts(forecasts, as_json)
+    options.refuse({"json": as_json}, "when a model is written")
+    out = out or Path("model")
     with show_progress() as progress:
         if traces:
             folder = fitting.calibrate_across(corpora, list(map(read_corpus, traces)), out, engine, device, progress)
         else:
             folder = fitting.calibrate(corpora, out, engine, device, progress)
-    _announce(folder)
+    return _announce(folder)
+
+
+def _print_forecasts(forecasts: Sequence["Forecast"], as_json: bool) -> None:
+    if as_json:
+        for one in forecasts:
+            print_json(asdict(one))
+        return
+    say(f"Of {forecasts[0].signatures:,} genuine signatures, in per cent:")
+    rows = (
+        [
+            one.policy,
+            *(f"{rate:.1f}" for rate in (one.genuine_accepted, one.genuine_reviewed)),
+            "{:.1f} to {:.1f}".format(*one.genuine_reviewed_interval),
+            f"{one.genuine_rejected:.1f}",
+        ]
+        for one in forecasts
+    )
+    print_table(["Policy", "Accepted", "Reviewed", "95% interval", "Rejected"], rows)
+    say("Nothing was changed. Without forgeries, the share of them that passes here cannot be measured.")
 
 
 def _announce(folder: Path) -> None:

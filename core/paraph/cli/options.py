@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from paraph.errors import ParaphError
 from paraph.verdicts.verdict import Policy
 
 Corpora = Annotated[
@@ -19,3 +20,9 @@ PolicyChoice = Annotated[
 ]
 Writers = Annotated[int | None, typer.Option(min=1, help="Take at most this many, evenly spread, from each corpus.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def refuse(given: dict[str, object], circumstance: str) -> None:
+    for name, value in given.items():
+        if value:
+            raise ParaphError(f"--{name} has no meaning {circumstance}.")

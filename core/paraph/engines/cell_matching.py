@@ -37,9 +37,9 @@ class Laid:
     costs: Tensor
 
 
-def lay(references: Encoding, queries: Encoding, shift_cost: Tensor) -> Laid:
-    """`shift_cost` is charged for each squared cell that a match lies away."""
-    theirs, ours = references["cells"], queries["cells"]
+def lay(references: Encoding, queries: Encoding, shift_cost: Tensor, view: str = "cells") -> Laid:
+    """`shift_cost` is charged for each squared cell that a match lies away. `view` names the descriptors."""
+    theirs, ours = references[view], queries[view]
     *batch, count, rows, columns, _ = theirs.shape
     cells = rows * columns
     fits = (theirs.flatten(-4, -2) @ ours.flatten(-4, -2).mT).view(*batch, count, cells, -1, cells)

@@ -24,6 +24,8 @@ GPU_BATCH = 64
 class ScanMatcher(Matcher):
     """An encoding has `cells` (rows, columns, 64), their `weights`, an `embedding` of the whole, `sketches` to tell
     its skew by, the `degrees` that it was turned by, and the scan's fingerprint.
+
+    The measures of distance are by the cells, and between embeddings.
     """
 
     architecture = "paraph-scan-2"
@@ -31,10 +33,11 @@ class ScanMatcher(Matcher):
     feature_size = FEATURE
     posed_credit = 0.5  # forgers get the slope wrong twice as often as writers do
     stored_in_int8 = True  # so that every device computes with the same kernels
+    views: tuple[str, ...] = ("cells",)
 
     def __init__(self) -> None:
         super().__init__()
-        self.network = ScanNetwork()
+        self.network = ScanNetwork(with_details="details" in self.views)
         self.log_shift_cost = nn.Parameter(torch.zeros(()))
         self.term_weights = nn.Parameter(torch.tensor(list(TERMS.values())) / GAIN)
         self.offset = nn.Parameter(torch.zeros(()))
@@ -60,33 +63,37 @@ class ScanMatcher(Matcher):
         return {"canvas": to_canvas(query.signature, degrees), "degrees": np.array([degrees])}
 
     def distances(self, references: Sequence[Encoding]) -> Tensor:
-        """By local matching, and between embeddings."""
-        distances = torch.zeros(2, len(references), len(references), device=self.device)
+        distances = torch.zeros(len(self.views) + 1, len(references), len(references), device=self.device)
         for index in range(1, len(references)):
-            laid = self.lay(_stack(references[:index]), _stack([references[index]]))
-            distances[:, :index, index] = torch.stack([laid.local[:, 0], laid.pooled[:, 0]])
+            laid = self.lay(self._stack(references[:index]), self._stack([references[index]]))
+            distances[:, :index, index] = measures(laid)[..., 0]
         return distances + distances.mT
 
     def match(self, references: Sequence[Encoding], spreads: Tensor, queries: Sequence[Encoding]) -> Match:
-        theirs, scores, distances = _stack(references), [], []
+        theirs, scores, distances = self._stack(references), [], []
         for query in queries:  # singly, the costs stay in the processor's cache
-            ours = _stack([query])
+            ours = self._stack([query])
             laid = self.lay(theirs, ours)
-            scores.append(self.score(laid, ours["weights"], spreads))
-            distances.append(laid.local)
+            scores.append(self.scores(laid, ours["weights"], spreads)[-1])
+            distances.append(laid[0].local)
         return Match(torch.cat(scores, 1), torch.cat(distances, 1))
 
     def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation:
-        laid = self.lay(_stack(references), _stack([query]))
+        laid = self.lay(self._stack(references), self._stack([query]))[0]
         presence = (query["weights"] / query["weights"].quantile(0.75)).clamp(max=1)
         differences = (laid.costs.amin(0) * presence / spread[0]).view(query["cells"].shape[:2])
         return Explanation(differences.numpy(force=True), int(laid.local.argmin()), degrees=float(query["degrees"]))
 
-    def lay(self, references: Encoding, queries: Encoding) -> Laid:
-        return lay(references, queries, USUAL_SHIFT_COST * (SHIFT_GAIN * self.log_shift_cost).exp())
+    @property
+    def shift_cost(self) -> Tensor:
+        return USUAL_SHIFT_COST * (SHIFT_GAIN * self.log_shift_cost).exp()
 
-    def score(self, laid: Laid, weights: Tensor, spreads: Tensor) -> Tensor:
-        return GAIN * ((terms(laid, weights, spreads) * self.term_weights).sum(-1) + self.offset)
+    def lay(self, references: Encoding, queries: Encoding) -> list[Laid]:
+        return [lay(references, queries, self.shift_cost, view) for view in self.views]
+
+    def scores(self, laid: Sequence[Laid], weights: Tensor, spreads: Tensor) -> list[Tensor]:
+        """By the first view, by the first two, and so on. The last is the matcher's score."""
+        return [GAIN * ((terms(laid[0], weights, spreads[..., :2]) * self.term_weights).sum(-1) + self.offset)]
 
     def freeze(self) -> None:
         super().freeze()
@@ -94,9 +101,48 @@ class ScanMatcher(Matcher):
 
     def _encode_batch(self, canvases: Tensor) -> list[dict[str, Tensor]]:
         batch = self.network(canvases[:, None] / 255)
-        batch |= {"feature": to_svm_length(batch["feature"]), "cells": batch["cells"].half()}  # halves a template
+        batch |= {view: batch[view].half() for view in self.views}  # halves a template
+        batch["feature"] = to_svm_length(batch["feature"])
         return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
 
+    def _stack(self, encodings: Sequence[Encoding]) -> Encoding:
+        keys = (*self.views, "weights", "embedding")
+        return {key: torch.stack([one[key] for one in encodings]).float() for key in keys}
 
-def _stack(encodings: Sequence[Encoding]) -> Encoding:
-    return {key: torch.stack([one[key] for one in encodings]).float() for key in ("cells", "weights", "embedding")}
+
+class DetailedScanMatcher(ScanMatcher):
+    """The `cells` are taught to see the hand through any pen. The `details` are a second view of each cell, for what
+    shows only while pen and scanner stay the same. They can add evidence, and never take any away.
+
+    The third measure of distance is by the details.
+    """
+
+    architecture = "paraph-scan-3"
+    views = ("cells", "details")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.detail_weights = nn.Parameter(self.term_weights.detach() / 2)
+        self.detail_offsets = nn.Parameter(torch.tensor([-0.1, 0.0]))  # of the score without details, and with them
+
+    @classmethod
+    def grown_from(cls, matcher: ScanMatcher) -> "DetailedScanMatcher":
+        """A matcher without details starts with a copy of its cells for them."""
+        grown, state = cls(), matcher.state_dict()
+        copies = {f"network.details.{part}": state[f"network.cells.{part}"][:-1] for part in ("weight", "bias")}
+        copies["detail_weights"] = state["term_weights"] / 2
+        copies["detail_offsets"] = grown.detail_offsets.detach() + torch.tensor([0, state["offset"] / 2])
+        grown.load_state_dict(copies | state)
+        return grown
+
+    def scores(self, laid: Sequence[Laid], weights: Tensor, spreads: Tensor) -> list[Tensor]:
+        (hand,) = super().scores(laid, weights, spreads)
+        details = GAIN * (terms(laid[1], weights, spreads[..., [2, 1]]) * self.detail_weights).sum(-1)
+        without, with_them = GAIN * self.detail_offsets
+        held = hand.detach()  # or the cells would learn to lean on the details
+        return [hand, torch.logaddexp(held + without, held / 2 + details + with_them)]
+
+
+def measures(laid: Sequence[Laid]) -> Tensor:
+    """(..., measures, references, queries)"""
+    return torch.stack([laid[0].local, laid[0].pooled, *(view.local for view in laid[1:])], -3)

@@ -12,11 +12,12 @@ BARE_PAPER = 1e-3  # the ink that a cell without any is weighed as having
 
 
 class ScanNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, with_details: bool) -> None:
         super().__init__()
         self.backbone = resnet.backbone()
         self.peaks = nn.Buffer(torch.ones(resnet.MAPS))  # of the backbone's maps; training measures them last
         self.cells = nn.Conv2d(resnet.CHANNELS, DESCRIPTOR + 1, 1)  # the last channel is the cell's importance
+        self.details = nn.Conv2d(resnet.CHANNELS, DESCRIPTOR, 1) if with_details else None
         self.pooled = nn.Sequential(
             nn.Conv2d(resnet.CHANNELS, FEATURE, 1, bias=False), nn.BatchNorm2d(FEATURE), nn.ReLU(inplace=True)
         )
@@ -31,12 +32,15 @@ class ScanNetwork(nn.Module):
         ink = functional.avg_pool2d(canvases, resnet.STRIDE).flatten(1)
         weights = (ink + BARE_PAPER).sqrt() * cells[..., DESCRIPTOR].flatten(1).sigmoid()
         features = self.pooled(maps).mean((2, 3), dtype=torch.float32)
-        return {
+        encodings = {
             "feature": features,
             "embedding": functional.normalize(self.embedding(features).float()),
             "cells": functional.normalize(cells[..., :DESCRIPTOR], dim=3),
             "weights": weights / weights.sum(1, keepdim=True),
         }
+        if self.details is not None:
+            encodings["details"] = functional.normalize(self.details(maps).float().permute(0, 2, 3, 1), dim=3)
+        return encodings
 
     def quicken(self) -> None:
         """For a network that no longer learns: the backbone takes the quickest numbers that its device has."""

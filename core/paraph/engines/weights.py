@@ -14,7 +14,9 @@ from paraph.errors import ModelError
 # Imported on demand: a scan need not wait for the compiler that traces use.
 ARCHITECTURES = {
     "paraph-scan-2": ("scan_matcher", "ScanMatcher"),
+    "paraph-scan-3": ("scan_matcher", "DetailedScanMatcher"),
     "paraph-trace-1": ("trace_matcher", "TraceMatcher"),
+    "paraph-trace-2": ("trace_matcher", "ConvolutionalTraceMatcher"),
     "vanilla-scan-1": ("vanilla_matcher", "VanillaScanMatcher"),
     "vanilla-trace-1": ("vanilla_matcher", "VanillaTraceMatcher"),
     "dacfrn-1": ("dacfrn_matcher", "DacfrnMatcher"),
@@ -37,6 +39,11 @@ def encode_weights(matcher: Matcher) -> bytes:
     tensors = {key: tensor.contiguous() for key, tensor in matcher.state_dict().items()}
     stored = _all_to_int8(tensors) if matcher.stored_in_int8 else tensors
     return safetensors.torch.save(stored, {"architecture": matcher.architecture})
+
+
+def round_as_stored(matcher: Matcher) -> None:
+    """Give a matcher the very numbers that it will have when it is loaded again."""
+    matcher.load_state_dict(_from_int8(safetensors.torch.load(encode_weights(matcher))))
 
 
 def to_int8(kernel: Tensor) -> tuple[Tensor, Tensor]:

@@ -53,7 +53,7 @@ def assess(
 
 def protocol_facts(protocol: Protocol, kind: Kind) -> Record:
     return {
-        "protocol": "vanilla" if protocol.partitioned else "first" if protocol.first else "random",
+        "protocol": protocol.name,
         "references": protocol.references,
         "draws": protocol.draws(kind),
         "policy": protocol.policy,

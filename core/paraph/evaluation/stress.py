@@ -12,12 +12,14 @@ from numpy.random import Generator
 
 from paraph.errors import ParaphError
 from paraph.evaluation import overprints, scan_changes, trace_changes
+from paraph.scans.pens import in_another_pen
 from paraph.signatures import Kind, Scan, Signature, Trace
 
 Change = Callable[[Signature, Generator], Signature]
 OneKind = TypeVar("OneKind", Scan, Trace)
 
 MOST_CHEQUES = 200
+OTHER_PENS = "other pens"
 SAME_SEAL = "same seal on everything"  # references too, and drawn once for each writer
 REAL_CHEQUE = "real cheque's background"
 
@@ -34,6 +36,7 @@ CHANGES: dict[Kind, dict[str, Change]] = {
     Kind.SCAN: _changes(
         Scan,
         {
+            OTHER_PENS: in_another_pen,
             "1-bit at 200 dpi": scan_changes.one_bit,
             "thicker pen": scan_changes.thicker_pen,
             "turned +15°": partial(scan_changes.turn_scan, degrees=15),

@@ -30,6 +30,7 @@ from paraph.verdicts.verdict import Outcome, Verdict
 from paraph.verdicts.verifier import decide
 
 T = TypeVar("T")
+Random = np.random.Generator
 
 STRANGERS = 20  # other writers who try their own signature, in each trial
 NO_SCORE = -1e6  # below any that an engine gives
@@ -100,6 +101,8 @@ def _require_fit(corpus: Corpus, protocol: Protocol, changes: Mapping[str, Chang
             f"{corpus.name}: no writer has the {protocol.least_genuine} genuine signatures "
             f"that {protocol.references} references need."
         )
+    if protocol.across and not any(any(protocol.splits_across([f.name for f in w.genuine])) for w in corpus.writers):
+        raise ParaphError(f"{corpus.name}: no writer has files from two sheets, named such as pen-1 and pencil-1.")
     if protocol.change not in (None, *changes):
         choices = ", ".join(map(repr, changes))
         raise ParaphError(f"{protocol.change!r} is no change to {corpus.kind}s; choose among {choices}.")
@@ -169,9 +172,13 @@ def _writer_trials(
         except NotASignatureError:
             return None
 
-    def trial(protocol: Protocol, draw: int) -> Trial:
+    def trials(protocol: Protocol, draw: int) -> Iterator[Trial]:
         rng = np.random.default_rng([draw, index])
-        references, genuine = protocol.split(own, draw, index, rng)
+        names = [file.name for file in writer.genuine]
+        for split in protocol.splits_across(names) if protocol.across else [protocol.split(own, draw, index, rng)]:
+            yield trial(protocol, draw, *split, rng)
+
+    def trial(protocol: Protocol, draw: int, references: list[int], genuine: list[int], rng: Random) -> Trial:
         queries = [
             (files[number], Truth.GENUINE if number < own else Truth.FORGED, arrived(number, protocol.change))
             for number in (*genuine, *range(own, len(files)))
@@ -184,7 +191,7 @@ def _writer_trials(
         return Trial(writer.name, draw, tuple(files[number] for number in references), attempts, outlier is not None)
 
     able = [protocol for protocol in protocols if own >= protocol.least_genuine]
-    return [(protocol, trial(protocol, draw)) for protocol in able for draw in range(protocol.draws(corpus.kind))]
+    return [(one, done) for one in able for draw in range(one.draws(corpus.kind)) for done in trials(one, draw)]
 
 
 def _judge(

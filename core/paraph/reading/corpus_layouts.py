@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from natsort import natsorted
@@ -40,11 +41,27 @@ LAYOUTS = {
     "UTSig": Layout(rf"{FOLDER}KIND/(?P<writer>\d+)/[^/]+{IMAGE}", "Genuine", "Forgery/(Skilled|Simple)"),
     "SigComp2011": Layout(rf"{FOLDER}(?P<writer>\d+)KIND/[^/]+", "", "_forg", needs_forgeries=True),
 }
+CROSS_MEDIA = re.compile(rf"(.*/)?(?P<name>[^/]+)/(?P<writer>\d+)/(paper|tablet|phone-[ab]){IMAGE}", re.IGNORECASE)
+NAMESAKES = 3
 
 
 def arrange(paths: Sequence[str]) -> Arrangement:
     """The paths by writer, in the layout that finds the most writers, and Paraph's own if that finds as many."""
-    return max((_arrange(paths, layout) for layout in LAYOUTS.values()), key=len)
+    return max(*(_arrange(paths, layout) for layout in LAYOUTS.values()), _arrange_media(paths), key=len)
+
+
+def _arrange_media(paths: Sequence[str]) -> Arrangement:
+    """One name by one person is a writer. The next few people who wrote that name stand in for its forgers."""
+    names: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for match in filter(None, map(CROSS_MEDIA.fullmatch, paths)):
+        names[match["name"]][match["writer"]].append(match.string)
+    found: Arrangement = {}
+    for name, people in names.items():
+        files = list(people.values())
+        for place, person in enumerate(people):
+            namesakes = (files[place + 1 :] + files[:place])[:NAMESAKES]
+            found[WriterKey("", f"{name}-{person}")] = files[place], list(chain.from_iterable(namesakes))
+    return found
 
 
 def _arrange(paths: Sequence[str], layout: Layout) -> Arrangement:

@@ -31,7 +31,10 @@ def calibrate(
     kind = corpus_kind(corpora)
     source = find_model(engine, kind)
     if not any(writer.forged for corpus in corpora for writer in corpus.writers):
-        raise ParaphError("Calibration needs skilled forgeries, and no writer has a `forged` folder with files.")
+        raise ParaphError(
+            "Calibration needs skilled forgeries, and no writer has a `forged` folder with files. "
+            "Without --out, `paraph calibrate` tells the review rates from genuine signatures alone."
+        )
     folder = vacant_folder(out, kind)
     model = load_model(source, choose_device(device))
     writers = hold_out(model.engine.matcher, model.engine.negatives, corpora, progress)

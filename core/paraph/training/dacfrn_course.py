@@ -28,7 +28,7 @@ class DacfrnCourse:
     start = None
 
     def __init__(self, settings: Settings) -> None:
-        settings.refuse("episodes", "labels")
+        settings.refuse("episodes", "rate", "labels")
         self.steps, self.epochs = settings.steps, settings.epochs or EPOCHS
         self.summary = f"{self.steps} steps" if self.steps else f"{self.epochs} epochs"
 

@@ -1,7 +1,7 @@
 """Fitting the guard: how far genuine references lie from one another, and how far a stranger's does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -37,9 +37,16 @@ class _Distances:
 
 
 def fit_guard(writers: Sequence[HeldOut], progress: Progress) -> Guard:
+    """Spreads are those of references in one pen. Strangeness must overlook a change of pen among them."""
     rng = np.random.default_rng(0)
-    measured = [_measure(writer, writers, rng) for writer in track(writers, "Comparing references", progress)]
-    measured = [writer for writer in measured if 2 <= writer.own < writer.matrix.shape[1]]
+
+    def measure(writers: Sequence[HeldOut]) -> list[_Distances]:
+        measured = [_measure(writer, writers, rng) for writer in track(writers, "Comparing references", progress)]
+        return [writer for writer in measured if 2 <= writer.own < writer.matrix.shape[1]]
+
+    measured = in_any_pen = measure(writers)
+    if any(writer.redrawn for writer in writers):
+        in_any_pen = [*measured, *measure([replace(w, genuine=w.as_queries(w.genuine)) for w in writers])]
     if not measured:
         raise ParaphError("Calibration needs several writers with two or more genuine signatures each.")
     weights = np.repeat(equal_weights([writer.corpus for writer in measured]), DRAWS)
@@ -48,7 +55,7 @@ def fit_guard(writers: Sequence[HeldOut], progress: Progress) -> Guard:
     means = np.array([distances.mean(1) for distances in pairs]).T
     spreads = Spreads(*([quantile(m, share, weights) for m in means] for share in (SPREAD_TAIL, 0.5, 1 - SPREAD_TAIL)))
     closest = quantile(np.array([distances[0].min() for distances in pairs]), 2 * SPREAD_TAIL, weights)
-    return Guard(spreads, COPY_SHARE * closest, *_fit_strangeness(measured, spreads, rng))
+    return Guard(spreads, COPY_SHARE * closest, *_fit_strangeness(in_any_pen, spreads, rng))
 
 
 def _measure(writer: HeldOut, writers: Sequence[HeldOut], rng: np.random.Generator) -> _Distances:

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 import numpy as np
@@ -15,14 +15,16 @@ from paraph.engines.matcher import Matcher
 from paraph.errors import NotASignatureError
 from paraph.progress import Progress, track
 from paraph.reading.corpus import Corpus
-from paraph.signatures import Floats, Signature, Trace
+from paraph.scans.pens import in_another_pen
+from paraph.signatures import Floats, Scan, Signature, Trace
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     """Under cross-validation each fold has a matcher and negatives of its own.
 
-    The references are the earliest of `genuine`, unless they are given apart.
+    The references are the earliest of `genuine`, unless they are given apart. `redrawn` holds every other scan in
+    another pen, which takes the place of the one that it was made from wherever that is a query.
     """
 
     corpus: str
@@ -31,18 +33,27 @@ class HeldOut:
     genuine: Sequence[Description]
     forged: Sequence[Description]
     references: Sequence[Description] = ()
+    redrawn: Mapping[Description, Description] = field(default_factory=dict)
+
+    def as_queries(self, signatures: Sequence[Description]) -> list[Description]:
+        return [self.redrawn.get(one, one) for one in signatures]
 
 
 def hold_out(matcher: Matcher, negatives: Floats, corpora: Sequence[Corpus], progress: Progress) -> list[HeldOut]:
     writers = [(corpus.name, writer) for corpus in corpora for writer in corpus.writers]
-    held_out = []
+    held_out, rng = [], np.random.default_rng(0)
     for corpus, writer in track(writers, "Describing held-out writers", progress):
         genuine = describe(matcher, (file.read() for file in writer.genuine))
         forged = []
         for file in writer.forged:
             with suppress(NotASignatureError):  # it would never get a score
                 forged += describe(matcher, [with_practice(file.read(), genuine)])
-        held_out.append(HeldOut(corpus, matcher, negatives, genuine, forged))
+        redrawn = {}
+        for one in (*genuine[1::2], *forged[1::2]):
+            if isinstance(one.signature, Scan):
+                with suppress(NotASignatureError):
+                    (redrawn[one],) = describe(matcher, [in_another_pen(one.signature, rng)])
+        held_out.append(HeldOut(corpus, matcher, negatives, genuine, forged, redrawn=redrawn))
     return held_out
 
 

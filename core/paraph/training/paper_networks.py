@@ -54,7 +54,7 @@ def train_network(
 
     It starts from the shipped weights unless `settings.from_scratch`.
     """
-    settings.refuse("episodes", "epochs", "labels", of=f"the {network}")
+    settings.refuse("episodes", "rate", "epochs", "labels", of=f"the {network}")
     recipe, folder = import_module(f"paraph.training.{network}.recipe"), out / network
     if (folder / WEIGHTS).exists():
         raise ParaphError(f"{folder} already holds a model; choose another folder, or remove it.")

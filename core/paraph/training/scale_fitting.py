@@ -1,7 +1,8 @@
 """Fitting what scores mean: the SVM's weight, likelihood ratios and the policies' thresholds.
 
 The references are always a writer's earliest signatures. People enrol in one sitting, and such references are
-more alike than later signatures will be.
+more alike than later signatures will be. Half of the scans that are queries come in other pens, and each threshold
+must hold for either half.
 """
 
 import math
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from paraph.engines.description import encodings
@@ -35,6 +37,12 @@ class Queries:
 
     opinions: Floats
     weights: Floats
+    is_redrawn: NDArray[np.bool_]
+
+    def quantiles(self, svm_weight: float, share: float) -> list[float]:
+        """Of the scores of those in their own pens, and of those in others if there are any."""
+        halves = (half for half in (~self.is_redrawn, self.is_redrawn) if half.any())
+        return [quantile(self.scores(svm_weight)[half], share, self.weights[half]) for half in halves]
 
     def scores(self, svm_weight: float) -> Floats:
         return self.opinions @ [1, svm_weight]
@@ -111,6 +119,7 @@ def _usable(rounds: Sequence[Round]) -> list[Round]:
 
 
 def _opinions(writer: HeldOut, guard: Guard) -> Iterator[tuple[Floats, Floats]]:
+    """The columns are the two opinions, and whether the query is redrawn."""
     earliest = (writer.references or writer.genuine[:-1])[:MOST_REFERENCES]
     if not earliest:
         return
@@ -118,18 +127,20 @@ def _opinions(writer: HeldOut, guard: Guard) -> Iterator[tuple[Floats, Floats]]:
     kept = guard.distinct(distances)
     references = [earliest[index] for index in kept]
     spreads = guard.spreads.bound(distances[:, kept][:, :, kept])
-    match, queries = match_posed(writer.matcher, references, spreads, [*writer.genuine, *writer.forged])
+    signatures = [*writer.genuine, *writer.forged]
+    match, queries = match_posed(writer.matcher, references, spreads, writer.as_queries(signatures))
     matching = match.scores.numpy(force=True)
     own, asked = features(references), features(queries)
     for count, last in enumerate(kept, 1):
         svm = fit_svm(own[:count], writer.negatives).decide(own[:count], writer.negatives, asked)
-        opinions = np.column_stack([matching[count - 1], svm])
+        opinions = np.column_stack([matching[count - 1], svm, [one in writer.redrawn for one in signatures]])
         yield opinions[0 if writer.references else last + 1 : len(writer.genuine)], opinions[len(writer.genuine) :]
 
 
 def _pool(entries: Sequence[tuple[str, Floats]]) -> Queries:
     corpora = [corpus for corpus, opinions in entries for _ in opinions]
-    return Queries(np.concatenate([opinions for _, opinions in entries]), equal_weights(corpora))
+    rows = np.concatenate([opinions for _, opinions in entries])
+    return Queries(rows[:, :2], equal_weights(corpora), rows[:, 2] > 0)
 
 
 def _fit_scale(genuine: Queries, forged: Queries, svm_weight: float) -> Scale:
@@ -139,7 +150,7 @@ def _fit_scale(genuine: Queries, forged: Queries, svm_weight: float) -> Scale:
         raise ParaphError("On this corpus forgeries score no lower than genuine signatures; check its folders.")
 
     def accept_above(policy: Policy) -> float:
-        few_pass = quantile(low, 1 - policy.forgeries_accepted, forged.weights)
+        few_pass = max(forged.quantiles(svm_weight, 1 - policy.forgeries_accepted))
         return max(few_pass, (math.log(policy.least_ratio) - intercept) / slope)
 
     return Scale(
@@ -147,7 +158,7 @@ def _fit_scale(genuine: Queries, forged: Queries, svm_weight: float) -> Scale:
         intercept,
         cap=min(CAP, len(high), len(low)),
         accept_above={policy: accept_above(policy) for policy in Policy},
-        reject_below=quantile(high, GENUINE_REJECTED, genuine.weights),
+        reject_below=min(genuine.quantiles(svm_weight, GENUINE_REJECTED)),
     )
 
 

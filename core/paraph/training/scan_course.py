@@ -10,25 +10,27 @@ import torch
 
 from paraph import resnet
 from paraph.engines.matcher import Input, Matcher
-from paraph.engines.scan_matcher import ScanMatcher
+from paraph.engines.scan_matcher import DetailedScanMatcher, ScanMatcher
 from paraph.engines.weights import load_matcher
 from paraph.errors import ModelError, NotASignatureError
 from paraph.reading.corpus import CorpusFile, CorpusWriter
 from paraph.scans.canvas import HEIGHT, WIDTH, to_canvas
-from paraph.signatures import Kind, Scan, require_kind
+from paraph.signatures import Scan
+from paraph.traces.drawing import draw as draw_trace
 from paraph.training import scan_variation as vary
 from paraph.training.course import Lesson
 from paraph.training.hands import Hand, draw, draw_singles
-from paraph.training.scan_episodes import Sample, to_images
+from paraph.training.scan_episodes import Sample, in_any_pen, to_images
 from paraph.training.scan_objective import ScanObjective
 from paraph.training.schedule import Schedule
 from paraph.training.settings import Settings
 from paraph.training.wear import wear
 
 PRETRAINED = "timm/resnet18.a1_in1k"
-PEAK_IMAGES = 32
-FROM_SCRATCH = Schedule(3000, 18, 1.5e-3)  # much longer, and the network learns its writers by heart
-FINE_TUNING = {"cpu": Schedule(150, 1, 3e-5), "cuda": Schedule(500, 18, 2e-4)}
+PEAK_IMAGES = 64
+WORN = 0.15  # the share of the scans that are also read from under a seal or print
+FROM_SCRATCH = Schedule(3000, 18, 1.5e-3, muon=True)  # much longer, and the network learns its writers by heart
+FINE_TUNING = {"cpu": Schedule(150, 1, 3e-5, muon=True), "cuda": Schedule(500, 18, 2e-4, muon=True)}
 
 
 class ScanCourse:
@@ -38,32 +40,39 @@ class ScanCourse:
         self.summary = str(self.schedule)
 
     def load(self, writer: CorpusWriter, rng: np.random.Generator) -> Hand[Sample]:
-        return Hand([_read(file, rng) for file in writer.genuine], [_read(file, rng) for file in writer.forged])
+        """Files that hold no signature are passed over, but a writer must have one that does."""
+        genuine, forged = (_read_all(files, rng) for files in (writer.genuine, writer.forged))
+        return Hand(genuine or [_read(writer.genuine[0], rng)], forged)
 
     def teach(self, hands: Sequence[Hand[Sample]], lesson: Lesson) -> Matcher:
         torch.manual_seed(lesson.seed)
         rng = np.random.default_rng(lesson.seed)
-        matcher = (load_matcher(self.start) if self.start else _pretrained()).to(lesson.device)
-        assert isinstance(matcher, ScanMatcher)
-        if self.start:
-            for module in matcher.modules():  # a few writers would skew the statistics of many
-                module.train(not isinstance(module, torch.nn.BatchNorm2d))
+        matcher = (_to_fine_tune(self.start) if self.start else _pretrained()).to(lesson.device)
         objective = ScanObjective(matcher, hands, lesson.team.share(self.schedule.episodes))
         objective.centre(rng, is_new=not self.start)
         self.schedule.follow(objective, matcher, lesson, FROM_SCRATCH.learning_rate)
-        network, images = (
-            matcher.eval().network,
-            to_images(draw_singles(hands, PEAK_IMAGES, rng)[0], rng, lesson.device),
-        )
-        network.peaks.copy_(resnet.peaks(network.backbone, images))
+        canvases = [in_any_pen(sample, rng) for sample in draw_singles(hands, PEAK_IMAGES, rng)[0]]
+        network = matcher.eval().network
+        network.peaks.copy_(resnet.peaks(network.backbone, to_images(canvases, lesson.device)))
         return matcher
 
     def negative(self, matcher: Matcher, hand: Hand[Sample], rng: np.random.Generator) -> Input:
         cpu = torch.device("cpu")
-        image = to_images(draw(hand.forged or hand.genuine, 1, rng), rng, cpu)
+        image = to_images([in_any_pen(*draw(hand.forged or hand.genuine, 1, rng), rng)], cpu)
         if not hand.forged:
             image = vary.resample(image, vary.imitate(vary.plain_grid(1, cpu), torch.ones(1)), (HEIGHT, WIDTH))
         return {"canvas": (255 * image[0, 0]).numpy()}
+
+
+def _to_fine_tune(weights: Path) -> ScanMatcher:
+    """The stem stays as it is: it holds only edge filters, and its gradient is a fifth of a step's time."""
+    known = load_matcher(weights)
+    assert isinstance(known, ScanMatcher)
+    matcher = DetailedScanMatcher.grown_from(known)
+    matcher.network.backbone[:2].requires_grad_(False)
+    for module in matcher.modules():  # a few writers would skew the statistics of many
+        module.train(not isinstance(module, torch.nn.BatchNorm2d))
+    return matcher
 
 
 def _pretrained() -> ScanMatcher:
@@ -75,17 +84,25 @@ def _pretrained() -> ScanMatcher:
     except OSError as error:
         raise ModelError(f"Training from scratch needs {PRETRAINED}, which could not be downloaded.") from error
     weights["conv1.weight"] = -3 * weights["conv1.weight"].sum(1, keepdim=True)
-    matcher = ScanMatcher()
+    matcher = DetailedScanMatcher()
     backbone = matcher.network.backbone
     backbone.load_state_dict({name: weights[name] for name in backbone.state_dict()})
     return matcher
 
 
+def _read_all(files: Sequence[CorpusFile], rng: np.random.Generator) -> list[Sample]:
+    samples = []
+    for file in files:
+        with suppress(NotASignatureError):
+            samples.append(_read(file, rng))
+    return samples
+
+
 def _read(file: CorpusFile, rng: np.random.Generator) -> Sample:
-    scan = file.read()
-    require_kind(scan, Kind.SCAN)
-    assert isinstance(scan, Scan)
+    signature = file.read()
+    scan = signature if isinstance(signature, Scan) else draw_trace(signature, 200)
     clean = worn = to_canvas(scan)
-    with suppress(NotASignatureError):  # a faint signature can wear away
-        worn = to_canvas(wear(scan, rng))
+    if rng.random() < WORN:
+        with suppress(NotASignatureError):  # a faint signature can be lost under a seal
+            worn = to_canvas(wear(scan, rng))
     return clean, worn

@@ -13,8 +13,9 @@ from paraph.scans.canvas import WIDTH
 
 CROP = (192, 304)  # what training sees of a canvas at a time
 GRID = (41, 65)
-ZOOM = (0.8, 1.6)
+ZOOM = (0.8, 1.3)
 MIRRORED, SPLICED = 0.35, 0.3  # shares of the episodes; the first is for each axis
+FEWEST_TO_SPLICE = 6  # episodes; in a smaller step, seeing ink twice costs more than it teaches
 SLIP = (0.016, 0.032)  # how far an imitation's details are off
 
 
@@ -48,16 +49,15 @@ def imitate(grid: Tensor, chosen: Tensor) -> Tensor:
 
 
 def resample(canvases: Tensor, grid: Tensor, size: tuple[int, int] = CROP) -> Tensor:
-    """Look at (n, 1, height, width) through the grid, each image with a stroke width of its own."""
+    """Look at (n, 1, height, width) through the grid."""
     fine = functional.interpolate(grid, size, mode="bilinear", align_corners=True).permute(0, 2, 3, 1)
-    images = functional.grid_sample(canvases, fine, align_corners=False)
-    boldness = _uniform(images, -0.4, 0.4)
-    thicker, thinner = functional.max_pool2d(images, 3, 1, 1), -functional.max_pool2d(-images, 3, 1, 1)
-    return images.lerp(torch.where(boldness > 0, thicker, thinner), boldness.abs())
+    return functional.grid_sample(canvases, fine, align_corners=False)
 
 
 def splice(episodes: Tensor) -> Tensor:
     """Some of (episodes, n, 1, height, width) end in the signatures of the episode before."""
+    if len(episodes) < FEWEST_TO_SPLICE:
+        return episodes
     width = episodes.shape[-1]
     seams = torch.where(_uniform(episodes, 0, 1) < SPLICED, _uniform(episodes, 0.35, 0.65), 2) * width
     kept = ((seams[..., None] - torch.arange(width, device=episodes.device)) / 8).sigmoid()

@@ -35,6 +35,7 @@ class Settings:
     device: str | None = None
     epochs: int | None = None
     labels: Labels | None = None
+    rate: float | None = None
 
     def refuse(self, *names: str, of: str = "") -> None:
         """A setting that a course would ignore is an error."""

@@ -16,7 +16,7 @@ from paraph.engines.devices import choose_device
 from paraph.engines.matcher import Matcher
 from paraph.engines.scan_matcher import ScanMatcher
 from paraph.engines.vanilla_matcher import VanillaMatcher
-from paraph.engines.weights import encode_weights, load_matcher
+from paraph.engines.weights import encode_weights, load_matcher, round_as_stored
 from paraph.errors import ParaphError
 from paraph.evaluation.provenance import TRAINED_ON, encode_provenance, read_provenance
 from paraph.parallel import parallel_map
@@ -49,7 +49,7 @@ def train(
     Calibration needs writers that the matcher never saw. They come from `dev`, or else from cross-validation.
     Under `torchrun` the leader alone calibrates and writes, and the other processes return None.
     """
-    kind = corpus_kind([*corpora, *dev])
+    kind = Kind.SCAN if any(corpus.kind == Kind.SCAN for corpus in corpora) else Kind.TRACE
     writers = [writer for corpus in corpora for writer in corpus.writers]
     least, folds = (2, 0) if dev else (2 * settings.folds, settings.folds)
     if sum(len(writer.genuine) >= LEAST_GENUINE for writer in writers) < least:
@@ -57,6 +57,8 @@ def train(
     team = Team.of_this_process()
     device, progress = team.own(choose_device(settings.device)), progress if team.leads else silent
     course = _choose_course(settings, kind, device, dev)
+    # The default engine for scans also learns from traces, drawn as ink. Calibration takes none.
+    corpus_kind([*(c for c in corpora if c.kind == kind or not (dev and isinstance(course, ScanCourse))), *dev])
     folder = vacant_folder(out, kind)
     identity = repr((corpora, dev, settings, course.summary, team.size)).encode(errors="replace")
     checkpoints = folder / "checkpoints" / hashlib.sha256(identity).hexdigest()[:16]
@@ -78,6 +80,8 @@ def train(
         return None
 
     weights = encode_weights(matchers[0])
+    for matcher in matchers:
+        round_as_stored(matcher)
     (matcher, negatives), *others = (
         (one, gather_negatives(one, course, seen, settings.seed, progress))
         for one, seen in zip(matchers, classes.values(), strict=True)

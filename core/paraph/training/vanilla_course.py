@@ -54,7 +54,7 @@ class VanillaCourse:
         start: Path | None = None,
         validation: Sequence[CorpusWriter] = (),
     ) -> None:
-        settings.refuse("episodes")
+        settings.refuse("episodes", "rate")
         self.matcher_type, self.start, self.validation = matcher_type, start, validation
         self.steps, self.epochs = settings.steps, settings.epochs or EPOCHS
         self.labels = settings.labels or Labels.K_PLUS_ONE

@@ -18,7 +18,7 @@ from paraph.vault import schema
 from paraph.vault.dossiers import Dossier, load_file, read_dossiers, require_dossier
 from paraph.vault.errors import NotFoundError
 from paraph.vault.inspection import FEWEST_SPECIMENS
-from paraph.vault.records import SignatureFile, Writer
+from paraph.vault.records import SignatureFile, Verification, Writer
 from paraph.vault.rows import open_row, put_row
 from paraph.vault.session import Session
 from paraph.vault.transaction import Transaction
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from paraph.engines.template import Template
 
 MOST_TEMPLATES = 2000
-LAYOUT = "v2"  # changes with what a template holds, so that earlier ones are built again
+LAYOUT = "v3"  # changes with what a template holds, so that earlier ones are built again
 
 templates = schema.templates
 STORED = select(templates).filter_by(writer=bindparam("writer"), basis=bindparam("basis"))
@@ -45,6 +45,10 @@ class Basis:
     @classmethod
     def of(cls, writer: Writer, kind: Kind) -> "Basis":
         return cls(kind, tuple(specimen.id for specimen in writer.references(kind)))
+
+    @classmethod
+    def of_record(cls, writer: Writer, record: Verification) -> "Basis":
+        return cls(next(one.kind for one in writer.specimens if one.id in record.references), record.references)
 
     def engine_for(self, query: Kind) -> Kind:
         """Across kinds, traces are drawn as ink."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from paraph.progress import Progress, silent
 from paraph.reading.files import StrPath
 from paraph.vault import schema
+from paraph.vault.accepted import accepted_signatures
 from paraph.vault.audit import Audit
 from paraph.vault.backups import restore_backup, write_backup
 from paraph.vault.batch import BatchResult, run_batch
@@ -29,6 +30,9 @@ from paraph.vault.transaction import RECOVERY, State, Transaction
 from paraph.vault.verifications import Verifications
 from paraph.vault.writers import Writers
 from paraph.verdicts.verdict import Policy
+
+if TYPE_CHECKING:
+    from paraph.verdicts.forecast import Forecast
 
 SHORTLIST, MOST_CANDIDATES = 5, 100
 
@@ -160,6 +164,12 @@ class Vault:
         with self._session.writing() as tx:
             tx.record(Action.IDENTIFY, model=model.engine.model)
         return candidates
+
+    def forecast(self, progress: Progress = silent) -> list["Forecast"]:
+        """For supervisors: what each policy would do, under today's engine, to the signatures accepted lately."""
+        from paraph.verdicts.forecast import forecast
+
+        return forecast(accepted_signatures(self._session, self.settings.verifier(), progress))
 
     def backup(self, path: StrPath, progress: Progress = silent) -> None:
         """One encrypted file, made while others go on working.

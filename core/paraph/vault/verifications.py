@@ -169,8 +169,7 @@ class Verifications:
             dossier, record = require_verification(tx, verification)
             files = {id_: load_file(tx, dossier, id_) for id_ in (record.query, *record.references)}
             tx.record(Action.VIEW, dossier.id, verification, specimens=" ".join(map(str, record.references)))
-        kind = next(specimen.kind for specimen in dossier.writer.specimens if specimen.id in record.references)
-        basis, query = Basis(kind, record.references), plain_form(files[record.query].shown())
+        basis, query = Basis.of_record(dossier.writer, record), plain_form(files[record.query].shown())
         engine = verifier.model(basis.engine_for(query.kind)).engine
         query, shown, explanation = for_engine(engine.kind, query), record.references, None
         with suppress(FileError, NotFoundError):  # an earlier version may have judged what this one refuses
