@@ -48,7 +48,7 @@ def stock(folder, writers, times):
 
     from paraph.synthetic import SyntheticWriter
     from paraph.vault import Vault
-    from paraph_desktop.models.signature_files import as_file
+    from paraph_desktop.models.intake.signature_files import as_file
 
     def save(signature, path):
         file = as_file(signature, path.name)
@@ -195,8 +195,8 @@ def exploring(clerk, folder, times):
 
     from paraph.signatures import Kind
     from paraph.synthetic import SyntheticWriter
-    from paraph_desktop.models.demo import synthetic_corpus
-    from paraph_desktop.models.feature_map import FORGED, GENUINE, Point, lay_out
+    from paraph_desktop.models.exploring.demo import synthetic_corpus
+    from paraph_desktop.models.exploring.feature_map import FORGED, GENUINE, Point, lay_out
     from paraph_desktop.screens.feature_map import Scatter
 
     def made_up(progress):

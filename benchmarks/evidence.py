@@ -16,7 +16,7 @@ from paraph.engines.description import encodings
 from paraph.scans.pens import in_another_pen
 from paraph.verdicts.verifier import judge
 from paraph.verdicts.visible_differences import visible_differences
-from paraph_desktop.models.overlay import UNUSUAL, coloured
+from paraph_desktop.models.verifying.overlay import UNUSUAL, coloured
 
 REFERENCES = 5
 

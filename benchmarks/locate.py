@@ -14,13 +14,13 @@ import numpy as np
 
 from paraph import Scan, Verifier, read_corpus
 from paraph.errors import FileError
-from paraph.evaluation.stress import CHANGES
+from paraph.evaluation.stress.conditions import CHANGES
 from paraph.pages import find_signature, find_signatures, locate
 from paraph.pages.boxes import overlap
 from paraph.pages.framing import is_bare, is_in_one_piece
 from paraph.reading.files import decode_pages
 from paraph.scans.canvas import to_canvas
-from paraph.training.paper.real_pages import BoxedPage, is_held_out, read_pages
+from paraph.training.materials.real_pages import BoxedPage, is_held_out, read_pages
 
 BOXES = Path(__file__).with_name("cheque_boxes.json")
 HELD_OUT_LAYOUT = "309"

@@ -17,7 +17,7 @@ from papers_experiments import CEDAR, PAPERS_PROTOCOL, SVC
 from paraph import Verifier, read_corpus
 from paraph.cli.output import show_progress
 from paraph.evaluation.assessment import assess, protocol_facts
-from paraph.evaluation.tables import IDENTIFICATION_LABELS, interval, number, with_deviation
+from paraph.evaluation.report.tables import IDENTIFICATION_LABELS, interval, number, with_deviation
 from paraph.evaluation.trials import Protocol
 from paraph.storage import write_whole
 

@@ -10,17 +10,17 @@ from papers_torchrun import torchrun
 
 from paraph import Verifier, read_corpus
 from paraph.engines.engine import describe, features
-from paraph.engines.vanilla_matcher import VanillaTraceMatcher
-from paraph.engines.vanilla_network import ONLINE
+from paraph.engines.papers.vanilla_matcher import VanillaTraceMatcher
+from paraph.engines.papers.vanilla_network import ONLINE
 from paraph.evaluation.figures import summarise
 from paraph.evaluation.slices import some_writers, spread
 from paraph.evaluation.trials import Protocol, run_trials
 from paraph.evaluation.uncertainty import deviations, intervals
-from paraph.training.course import Lesson
-from paraph.training.identification import measure_identification
-from paraph.training.settings import Labels, Settings
+from paraph.training.papers.identification import measure_identification
+from paraph.training.papers.vanilla_recipe import VanillaRecipe
+from paraph.training.recipe import Job
+from paraph.training.settings import Labels, TrainingSettings
 from paraph.training.train import gather_negatives
-from paraph.training.vanilla_course import VanillaCourse
 
 CEDAR, SVC = "offline/cedar-test.zip", "online/svc2004-task2-test.zip"
 PAPERS_PROTOCOL = Protocol(partitioned=True)
@@ -50,11 +50,11 @@ def labels(data, progress, *, choice, filters, epochs):
         feature_size = 32 * filters
 
     verifier, rng = Verifier("vanilla"), np.random.default_rng(0)
-    course = VanillaCourse(Narrow, Settings("vanilla", epochs=epochs, labels=Labels(choice)))
+    recipe = VanillaRecipe(Narrow, TrainingSettings("vanilla", epochs=epochs, labels=Labels(choice)))
     paths = traces(data, "sigcomp2011-dutch", "sigcomp2011-chinese", "svc2004-task1", "svc2004-sample")
-    hands = [course.load(writer, rng) for path in paths for writer in read_corpus(path).writers]
-    matcher = course.teach(hands, Lesson(f"Labels {choice}", 0, verifier.device, progress=progress))
-    model = _with(verifier.model("trace"), matcher, gather_negatives(matcher, course, hands, 0, progress))
+    writers = [recipe.load(writer, rng) for path in paths for writer in read_corpus(path).writers]
+    matcher = recipe.train(writers, Job(f"Labels {choice}", 0, verifier.device, progress=progress))
+    model = _with(verifier.model("trace"), matcher, gather_negatives(matcher, recipe, writers, 0, progress))
     return _measure(model, read_corpus(data / SVC), PAPERS_PROTOCOL, progress)
 
 
@@ -67,7 +67,7 @@ def processes(data, progress, *, count, writers, epochs, seeds):
     (corpus,) = traces(data, "sigcomp2009-nfi")
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "accuracies.json")
-        torchrun(count, Path(__file__).with_name("papers_team.py"), corpus, writers, epochs, seeds, out)
+        torchrun(count, Path(__file__).with_name("papers_processes.py"), corpus, writers, epochs, seeds, out)
         return [{"accuracy": accuracy} for accuracy in json.loads(out.read_text())]
 
 

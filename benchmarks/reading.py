@@ -19,7 +19,7 @@ from PIL import Image
 from paraph.errors import FileError
 from paraph.reading.files import decode_pages, decode_signature, has_pages, read_bytes
 from paraph.reading.limits import MAX_BYTES, MAX_PAGES, MAX_SAMPLES
-from paraph.reading.trace_formats import WRITERS
+from paraph.reading.traces.formats import WRITERS
 from paraph.signatures import Trace
 
 A4_AT_600_DPI = (4961, 7016)

@@ -19,11 +19,11 @@ from PIL import Image, ImageDraw, ImageOps
 
 from paraph.errors import FileError
 from paraph.parallel import parallel_map
-from paraph.reading.corpus import read_corpus
-from paraph.reading.images import encode_png
+from paraph.reading.corpora.corpus import read_corpus
+from paraph.reading.images.raster import encode_png
+from paraph.rules.signings import decode
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import BatchRow, EnrolmentError, SignatureFile, Vault, Verification
-from paraph.vault.signings import decode
 from paraph.verdicts.batches import scan_preparer
 
 SPECIMENS, SYNTHETIC_FILES = 5, 30  # of each writer

@@ -16,8 +16,8 @@ from pathlib import Path
 from vault_batch import on_page
 from vault_scale import OPERATOR, PASSWORD, fill, scan_file
 
-from paraph.reading.images import encode_png
-from paraph.reading.trace_formats import WRITERS
+from paraph.reading.images.raster import encode_png
+from paraph.reading.traces.formats import WRITERS
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import Vault
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from paraph.reading.trace_file import encode_trace_file
+from paraph.reading.traces.trace_file import encode_trace_file
 
 WARP, WAVELENGTHS = 4, (150, 300)  # pixels
 TRACE_WIDTH = 400  # the pixels that a trace counts as having

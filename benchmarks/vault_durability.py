@@ -24,9 +24,10 @@ from pathlib import Path
 import torch
 from sqlalchemy import func, select
 
-from paraph.reading.trace_file import encode_trace_file
+from paraph.reading.traces.trace_file import encode_trace_file
 from paraph.synthetic import SyntheticWriter
-from paraph.vault import DatabaseError, SignatureFile, Vault, schema
+from paraph.vault import DatabaseError, SignatureFile, Vault
+from paraph.vault.storage import schema
 
 PASSWORD, SHARED_WRITER = "a long password", "shared"
 

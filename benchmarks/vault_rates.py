@@ -20,9 +20,10 @@ import numpy as np
 from vault_copying import ALTERATIONS, COPYINGS, cut_short
 
 from paraph import ParaphError, read_corpus
-from paraph.vault import EnrolmentError, SignatureFile, Vault, transaction
-from paraph.vault.inspection import inspect
-from paraph.vault.signings import Signing, try_signing
+from paraph.rules.signings import Signing, try_signing
+from paraph.rules.specimen_quality import inspect
+from paraph.vault import EnrolmentError, SignatureFile, Vault
+from paraph.vault.storage import transaction
 from paraph.verdicts.reasons import CUT_SHORT, is_copy
 
 

@@ -19,17 +19,18 @@ import msgspec
 import numpy as np
 from PIL import Image
 
-from paraph.reading.images import encode_png
+from paraph.reading.images.raster import encode_png
+from paraph.rules.signings import read_signing
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
 from paraph.synthetic.names import personal_name
-from paraph.vault import Action, AuditFilter, SignatureFile, Specimen, Vault, Writer, schema
-from paraph.vault.copies import SIGNING, Occasion, remember
-from paraph.vault.dossiers import Dossier, require_dossier, save_dossier
+from paraph.vault import Action, AuditFilter, SignatureFile, Specimen, Vault, Writer
 from paraph.vault.records import folded
-from paraph.vault.rows import seal_row
-from paraph.vault.signings import read_signing
-from paraph.vault.templates import summarise
+from paraph.vault.storage import schema
+from paraph.vault.storage.rows import seal_row
+from paraph.vault.verifying.copy_index import SIGNING, Occasion, remember
+from paraph.vault.writers.stored import StoredWriter, require_writer, save_writer
+from paraph.vault.writers.templates import summarise
 
 OPERATOR, PASSWORD, FEW, PROBED, HISTORY = "benchmark", "a long password", 100, range(10), 10_000
 
@@ -61,23 +62,23 @@ def fill(vault, count):
                 specimens = tuple(Specimen(id_, Kind.SCAN, signing.file.name, tx.now) for id_, signing in hand.items())
                 accounts, words = (f"12-{rng.integers(10**8):08}",), {Kind.SCAN: "consistent"}
                 writer = Writer(f"C{n:07}", personal_name(n + 100), accounts, tx.now, specimens, words)
-                dossier = Dossier(tx.new_id(), writer, sketches={"scan": len(hand)})
-                dossier.entry = tx.record(Action.ENROL, dossier.id)
-                lookup, own = tx.key.lookup(folded(writer.number)), {"writer": dossier.id, "kind": "scan"}
+                stored = StoredWriter(tx.new_id(), writer, sketches={"scan": len(hand)})
+                stored.entry = tx.record(Action.ENROL, stored.id)
+                lookup, own = tx.key.lookup(folded(writer.number)), {"writer": stored.id, "kind": "scan"}
                 add(
                     schema.writers,
                     tx.key,
-                    msgspec.json.encode(dossier),
-                    id=dossier.id,
+                    msgspec.json.encode(stored),
+                    id=stored.id,
                     lookup=lookup,
-                    entry=dossier.entry,
+                    entry=stored.entry,
                 )
                 for id_, signing in hand.items():
-                    add(schema.signatures, dossier.key, msgspec.msgpack.encode(signing.file), id=id_, writer=dossier.id)
+                    add(schema.signatures, stored.key, msgspec.msgpack.encode(signing.file), id=id_, writer=stored.id)
                 page = np.array([(id_, 0, 0, signing.shape.sketch) for id_, signing in hand.items()], SIGNING)
-                add(schema.sketches, dossier.key, page.tobytes(), page=0, **own)
+                add(schema.sketches, stored.key, page.tobytes(), page=0, **own)
                 summary = summaries[n % len(hands)] * 0.8 + rng.uniform(-20, 20, len(summaries[0]))
-                add(schema.summaries, dossier.key, summary.astype(np.int8).tobytes(), model=engine.model, **own)
+                add(schema.summaries, stored.key, summary.astype(np.int8).tobytes(), model=engine.model, **own)
             for table, values in rows.items():
                 tx.connection.execute(table.insert(), values)
 
@@ -86,10 +87,10 @@ def lengthen_history(vault, number):
     """As if a writer had signed thousands of times: their first specimen is remembered over and over."""
     shape = read_signing(vault.settings.verifier(), scan_file(0, 0)).shape
     with vault._session.writing() as tx:
-        dossier = require_dossier(tx, number)
+        stored = require_writer(tx, number)
         for _ in range(HISTORY):
-            remember(tx, dossier, dossier.writer.specimens[0].id, shape, Occasion())
-        save_dossier(tx, dossier, dossier.entry)
+            remember(tx, stored, stored.writer.specimens[0].id, shape, Occasion())
+        save_writer(tx, stored, stored.entry)
 
 
 def measure(vaults, chores):

@@ -10,8 +10,8 @@ from hypothesis import settings
 
 import paraph
 from paraph.cli.app import main
-from paraph.reading.images import encode_png
-from paraph.reading.trace_file import encode_trace_file
+from paraph.reading.images.raster import encode_png
+from paraph.reading.traces.trace_file import encode_trace_file
 from paraph.synthetic import SyntheticWriter
 
 settings.register_profile("paraph", derandomize=True, deadline=None, max_examples=40, database=None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from paraph_capture.errors import CaptureError
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point
+from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer
 from paraph_capture.tools import Tool
 from paraph_capture.trace_file import Recording, Sample
 
@@ -81,7 +81,7 @@ class Pad:
 
     def clear(self) -> None:
         self.strokes: list[list[Mark]] = []
-        self.pen: Pen | None = None
+        self.pen: Pointer | None = None
         self.view = View((self.area.left, self.area.top))
         self.revision += 1
         self._contact: int | None = None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from paraph_capture.link.protocol import Prompt
-from paraph_capture.sessions import Plan, Session
+from paraph_capture.sessions import CaptureSession, Plan
 from paraph_capture.trace_file import Recording
 
 
@@ -34,7 +34,7 @@ class Consent(Page):
 class Collecting(Page):
     """Signature `number` of a capture session. A forger is shown `specimens`."""
 
-    session: Session
+    session: CaptureSession
     number: int = 1
     specimens: tuple[Recording, ...] = field(default=(), compare=False)
 
@@ -81,7 +81,7 @@ class SessionList(OperatorPage):
 
 @dataclass(frozen=True)
 class SessionDetails(OperatorPage):
-    session: Session
+    session: CaptureSession
 
 
 class DeskLink(OperatorPage):

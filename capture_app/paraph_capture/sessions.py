@@ -52,7 +52,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Session:
+class CaptureSession:
     """A plan that was agreed to, and so the record of consent: the words shown, and when."""
 
     id: str
@@ -94,10 +94,10 @@ class SessionStore:
             raise CaptureError(f"{writer} has not agreed to be imitated.")
         return Plan(writer, count, forger)
 
-    def begin(self, plan: Plan, *, may_be_imitated: bool = False) -> Session:
+    def begin(self, plan: Plan, *, may_be_imitated: bool = False) -> CaptureSession:
         """Record that consent was given just now."""
         now = datetime.now().astimezone()
-        session = Session(
+        session = CaptureSession(
             id=f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}",
             writer=plan.writer,
             forger=plan.forger,
@@ -109,28 +109,28 @@ class SessionStore:
         write_private(self._record(session), _as_json(asdict(session)), self._folder)
         return session
 
-    def save(self, session: Session, number: int, recording: Recording) -> None:
+    def save(self, session: CaptureSession, number: int, recording: Recording) -> None:
         """Keep signature `number`, counted from 1. A retake replaces the one before it."""
         write_private(
             self._signatures_folder(session) / _file_name(session, number), trace_file.encode(recording), self._folder
         )
 
-    def sessions(self) -> list[Session]:
+    def sessions(self) -> list[CaptureSession]:
         """Newest first."""
         found = []
         for path in self._records.glob("*.json"):
             try:
-                found.append(Session(**json.loads(path.read_bytes())))
+                found.append(CaptureSession(**json.loads(path.read_bytes())))
             except (ValueError, TypeError) as error:
                 raise CaptureError(f"The record {path} is damaged. Restore or remove it.") from error
         return sorted(found, key=lambda session: datetime.fromisoformat(session.consented_at), reverse=True)
 
-    def signatures(self, session: Session) -> list[Path]:
+    def signatures(self, session: CaptureSession) -> list[Path]:
         folder = self._signatures_folder(session)
         paths = (folder / _file_name(session, number) for number in range(1, session.count + 1))
         return [path for path in paths if path.exists()]
 
-    def targets(self) -> dict[str, Session]:
+    def targets(self) -> dict[str, CaptureSession]:
         """The writers whose latest word is that they may be imitated, each with that capture session."""
         latest = {session.writer: session for session in reversed(self.sessions()) if not session.forger}
         return {
@@ -146,7 +146,7 @@ class SessionStore:
         except (KeyError, ValueError) as error:
             raise CaptureError(f"The signatures of {writer} cannot be shown.") from error
 
-    def export(self, session: Session | None = None) -> Path:
+    def export(self, session: CaptureSession | None = None) -> Path:
         """Zip one capture session, or all of them, as a corpus with the records of consent at its top."""
         path = self._export_file(session)
         with self._exporting:
@@ -155,7 +155,7 @@ class SessionStore:
                 path.chmod(USB_MODE)  # afterwards, because an app's umask takes the group's bits from a new file
         return path
 
-    def delete(self, session: Session) -> None:
+    def delete(self, session: CaptureSession) -> None:
         """Remove its signatures and the exports that hold them. Its record goes last, to allow a retry."""
         with self._exporting:  # or an export under way would bring them back
             for path in [*self.signatures(session), self._export_file(session), self._export_file(None)]:
@@ -165,7 +165,7 @@ class SessionStore:
                     folder.rmdir()
             self._record(session).unlink()
 
-    def _zipped(self, sessions: Sequence[Session]) -> bytes:
+    def _zipped(self, sessions: Sequence[CaptureSession]) -> bytes:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             archive.writestr("consent.json", _as_json([asdict(session) for session in sessions]))
@@ -184,17 +184,17 @@ class SessionStore:
         known = (session.writer for session in self.sessions())
         return next((writer for writer in known if writer.casefold() == code.casefold()), code)
 
-    def _signatures_folder(self, session: Session) -> Path:
+    def _signatures_folder(self, session: CaptureSession) -> Path:
         return self.corpus / session.writer / ("forged" if session.forger else "genuine")
 
-    def _record(self, session: Session) -> Path:
+    def _record(self, session: CaptureSession) -> Path:
         return self._records / f"{session.id}.json"
 
-    def _export_file(self, session: Session | None) -> Path:
+    def _export_file(self, session: CaptureSession | None) -> Path:
         return self._exports / f"paraph-{session.id if session else 'all'}.zip"
 
 
-def _file_name(session: Session, number: int) -> str:
+def _file_name(session: CaptureSession, number: int) -> str:
     return f"{session.id}-{number:02}.txt"
 
 

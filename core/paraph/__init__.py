@@ -19,7 +19,7 @@ if "OMP_WAIT_POLICY" not in os.environ:
 if TYPE_CHECKING:
     from paraph.engines.template import Template as Template
     from paraph.errors import ParaphError as ParaphError
-    from paraph.reading.corpus import read_corpus as read_corpus
+    from paraph.reading.corpora.corpus import read_corpus as read_corpus
     from paraph.reading.files import decode_signature as decode_signature
     from paraph.reading.files import read_signature as read_signature
     from paraph.reading.files import read_signatures as read_signatures

@@ -16,7 +16,7 @@ from paraph_desktop.models.station import Station
 from paraph_desktop.window import Postbox, Window
 
 if TYPE_CHECKING:
-    from paraph_desktop.models.demo import Demo
+    from paraph_desktop.models.exploring.demo import Demo
 
 SWITCH_SECONDS = 0.0005  # that the GUI thread waits for Python's lock, each time that Qt calls into Python
 COLLECT_MILLISECONDS = 200
@@ -31,8 +31,8 @@ def main(location: str | None = None) -> None:
 
 def demo(corpus: Path | None = None) -> None:
     """The vault is encrypted under a password that only this process knows, and is deleted at the end."""
-    from paraph.reading.corpus import read_corpus
-    from paraph_desktop.models.demo import Demo
+    from paraph.reading.corpora.corpus import read_corpus
+    from paraph_desktop.models.exploring.demo import Demo
 
     corpora = [read_corpus(corpus)] if corpus else []
     with TemporaryDirectory(prefix="paraph-demo-") as folder:

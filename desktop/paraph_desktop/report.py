@@ -13,7 +13,7 @@ from paraph.storage import Output, starts_with
 from paraph.vault import Evidence, Verification
 from paraph.verdicts.reasons import is_copy
 from paraph_desktop.look.theme import LIGHT, font
-from paraph_desktop.models.comparison import Comparison, ScanComparison, TraceComparison
+from paraph_desktop.models.verifying.comparison import Comparison, ScanComparison, TraceComparison
 from paraph_desktop.models.wording import OUTCOMES, TONES, odds
 from paraph_desktop.widgets.drawing import render
 

@@ -15,16 +15,16 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSlider
 
-from paraph.evaluation.overprints import seal
-from paraph.reading.corpus import read_corpus
-from paraph.reading.images import encode_png
+from paraph.evaluation.stress.overprints import seal
+from paraph.reading.corpora.corpus import read_corpus
+from paraph.reading.images.raster import encode_png
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
 from paraph_desktop.app import make_application
-from paraph_desktop.models.demo import Demo, synthetic_corpus
-from paraph_desktop.models.signature_files import from_corpus
+from paraph_desktop.models.exploring.demo import Demo, synthetic_corpus
+from paraph_desktop.models.intake.signature_files import from_corpus
 from paraph_desktop.screens.feature_map import Scatter
-from paraph_desktop.widgets.curves import Curves
+from paraph_desktop.widgets.verifying.curves import Curves
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parents[1] / "tests" / "desktop"))

@@ -1,14 +1,14 @@
 """Pen events for tests that need no window."""
 
 from paraph_capture.pad import Area, Pad
-from paraph_capture.pens.events import Pen, PenEvent, Phase
+from paraph_capture.pens.events import PenEvent, Phase, Pointer
 from paraph_capture.tools import Tool
 
 from .driver import loops
 
-STYLUS = Pen("Test tablet", Tool.STYLUS, senses_pressure=True, pixel_size=(0.1, 0.1))
-FINGER = Pen("Test tablet", Tool.FINGER, pixel_size=(0.1, 0.1))
-MOUSE = Pen("Test pointer", Tool.POINTER, has_clock=False)
+STYLUS = Pointer("Test tablet", Tool.STYLUS, senses_pressure=True, pixel_size=(0.1, 0.1))
+FINGER = Pointer("Test tablet", Tool.FINGER, pixel_size=(0.1, 0.1))
+MOUSE = Pointer("Test pointer", Tool.POINTER, has_clock=False)
 AREA = Area(100, 50, 1000, 600)
 LOOPS = [(200 + 600 * x, 100 + 300 * y) for x, y in loops()[0]]
 
@@ -32,7 +32,7 @@ def events_of(trace):
     """A `paraph` trace as a stylus would have reported it, fitted onto the pad."""
     xy = trace.xy - trace.xy.min(axis=0)
     pixels = (xy / xy.max() * 500 + (150, 100)).tolist()
-    pen = Pen("Test tablet", Tool.STYLUS, trace.has_pressure, pixel_size=(0.1, 0.1))
+    pen = Pointer("Test tablet", Tool.STYLUS, trace.has_pressure, pixel_size=(0.1, 0.1))
     for rows in trace.strokes:
         for row in range(rows.start, rows.stop):
             phase = Phase.DOWN if row == rows.start else Phase.MOVE

@@ -3,7 +3,7 @@ import pytest
 
 import paraph
 from paraph.cli.convert import IMAGES
-from paraph.reading.trace_formats import WRITERS
+from paraph.reading.traces.formats import WRITERS
 from paraph.synthetic import SyntheticWriter
 from paraph.traces.drawing import draw
 

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 from paraph.signatures import Scan
 from paraph_desktop.app import open_window
 from paraph_desktop.models.preferences import Preferences
-from paraph_desktop.widgets.pad import Pad
+from paraph_desktop.widgets.intake.pad import DeskPad
 from paraph_desktop.widgets.paper import Paper
 
 PATIENCE_SECONDS = 120
@@ -166,7 +166,7 @@ class Clerk:
 
     def sign(self, trace, with_pen=True, pause=lambda: None):
         """Write a trace on the pad, with its own times and pressures."""
-        pad, xy = self.find(Pad), trace.xy - trace.xy.min(0)
+        pad, xy = self.find(DeskPad), trace.xy - trace.xy.min(0)
         xy = 30 + xy * min((pad.width() - 60) / xy[:, 0].max(), (pad.height() * 0.8 - 30) / xy[:, 1].max())
         tools = QInputDevice.DeviceType.Stylus, QPointingDevice.PointerType.Pen, QInputDevice.Capability.Pressure
         pen, kinds = QPointingDevice("pen", 1, *tools, 1, 1), QEvent.Type

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import Role, Vault
-from paraph_desktop.models.signature_files import as_file
+from paraph_desktop.models.intake.signature_files import as_file
 
 from ..capture.driver import tablet_app, x_display
 from .branch import CLERK, PASSWORD, SUPERVISOR, WRITERS

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QSlider
 
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
-from paraph_desktop.models.demo import Demo, synthetic_corpus
-from paraph_desktop.models.feature_map import QUERY
+from paraph_desktop.models.exploring.demo import Demo, synthetic_corpus
+from paraph_desktop.models.exploring.feature_map import QUERY
 from paraph_desktop.screens.feature_map import Scatter
 from paraph_desktop.widgets.paper import Paper
 

@@ -5,8 +5,8 @@ import pytest
 from paraph.scans.canvas import placements, to_canvas
 from paraph.scans.ink import find_ink
 from paraph.signatures import Scan
-from paraph_desktop.models.overlay import QUERY_INK, UNUSUAL, coloured, overlay
-from paraph_desktop.models.zoom import Zoom
+from paraph_desktop.models.verifying.overlay import QUERY_INK, UNUSUAL, coloured, overlay
+from paraph_desktop.models.verifying.zoom import Zoom
 
 from .branch import PAPER
 

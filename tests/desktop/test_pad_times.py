@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraph_desktop.models.pad import Recording
+from paraph_desktop.models.intake.pad import PadRecording
 
 
 def recorded(stamps):
-    recording = Recording()
+    recording = PadRecording()
     for stamp in stamps:
         recording.touch(0, 0, 0.5, stamp)
     recording.lift(stamps[-1])

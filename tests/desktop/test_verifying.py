@@ -10,11 +10,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QTabBar
 
 from paraph.verdicts.reasons import NO_EVIDENCE, NO_PEN
-from paraph_desktop.models import capture_folder
-from paraph_desktop.widgets.curves import Curves
-from paraph_desktop.widgets.evidence import EvidenceView
+from paraph_desktop.models.writers import capture_folder
 from paraph_desktop.widgets.status import Toast
-from paraph_desktop.widgets.verdict import Strength
+from paraph_desktop.widgets.verifying.curves import Curves
+from paraph_desktop.widgets.verifying.evidence import EvidenceView
+from paraph_desktop.widgets.verifying.verdict import Strength
 
 from .branch import CLERK, OTHER_PAPER, PAPER, TABLET, poor_forgery, strangers, typical
 from .clerk import LEFT

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
-from paraph.engines.cell_matching import FLOOR, Laid, lay, terms
+from paraph.engines.scan.cell_matching import FLOOR, CellCosts, lay, terms
 
 SHIFT_COST = torch.tensor(0.01)
 seeds, counts = st.integers(0, 999), st.integers(1, 4)
@@ -47,6 +47,6 @@ def test_a_batch_of_episodes_is_laid_as_each_is_alone(seed, references, queries)
 def test_a_row_of_terms_ignores_later_references(seed, count):
     queries, spreads = scans(seed + 1, 2), torch.rand(4, 2) + 0.1
     laid = lay(scans(seed, 4), queries, SHIFT_COST)
-    fewer = Laid(*(values[:count] for values in vars(laid).values()))
+    fewer = CellCosts(*(values[:count] for values in vars(laid).values()))
     expected = terms(laid, queries["weights"], spreads)[:count]
     assert torch.allclose(terms(fewer, queries["weights"], spreads[:count]), expected, atol=1e-5)

@@ -2,8 +2,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraph.engines.cell_matching import Laid
-from paraph.engines.scan_matcher import GAIN, DetailedScanMatcher, ScanMatcher
+from paraph.engines.scan.cell_matching import CellCosts
+from paraph.engines.scan.matcher import GAIN, DetailedScanMatcher, ScanMatcher
 
 MATCHER = DetailedScanMatcher().requires_grad_(False)
 
@@ -12,7 +12,7 @@ MATCHER = DetailedScanMatcher().requires_grad_(False)
 def test_details_however_unlike_take_no_evidence_away(seed, unlikeness):
     torch.manual_seed(seed)
     cells, details = (
-        Laid(torch.rand(3, 2) * gain, torch.rand(3, 2), torch.rand(3, 2, 12) * gain) for gain in (1, unlikeness)
+        CellCosts(torch.rand(3, 2) * gain, torch.rand(3, 2), torch.rand(3, 2, 12) * gain) for gain in (1, unlikeness)
     )
     hand, whole = MATCHER.scores([cells, details], torch.full((2, 12), 1 / 12), torch.rand(3, 3) + 0.1)
     assert (whole >= hand + GAIN * MATCHER.detail_offsets[0] - 1e-4).all()

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 import paraph
-from paraph.engines import int8, scan_network
+from paraph.engines.scan import int8
+from paraph.engines.scan import network as scan_network
 from paraph.synthetic import SyntheticWriter
 
 WRITER = SyntheticWriter(1)

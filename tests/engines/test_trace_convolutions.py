@@ -6,7 +6,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paraph.engines.trace_matcher import ConvolutionalTraceMatcher, TraceMatcher
+from paraph.engines.trace.matcher import ConvolutionalTraceMatcher, TraceMatcher
 from paraph.engines.weights import encode_weights, load_matcher
 from paraph.synthetic import SyntheticWriter
 from paraph.traces.network_input import trace_input

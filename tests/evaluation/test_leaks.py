@@ -8,9 +8,9 @@ from paraph import Scan, Trace, read_corpus
 from paraph.evaluation.leaks import find_leaks
 from paraph.evaluation.provenance import encode_provenance, read_provenance
 from paraph.evaluation.slices import some_writers
-from paraph.reading.corpus import Corpus, CorpusFile, CorpusWriter
-from paraph.reading.images import encode_png
-from paraph.reading.trace_file import encode_trace_file
+from paraph.reading.corpora.corpus import Corpus, CorpusFile, CorpusWriter
+from paraph.reading.images.raster import encode_png
+from paraph.reading.traces.trace_file import encode_trace_file
 from paraph.verdicts.model import find_model
 
 

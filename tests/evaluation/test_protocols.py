@@ -11,7 +11,7 @@ import paraph
 from paraph.engines.engine import Engine
 from paraph.evaluation.figures import summarise
 from paraph.evaluation.slices import spread
-from paraph.evaluation.stress import CHANGES, REAL_CHEQUE, SAME_SEAL
+from paraph.evaluation.stress.conditions import CHANGES, REAL_CHEQUE, SAME_SEAL
 from paraph.evaluation.trials import Protocol, Truth, run_protocols
 
 CLEAN = Protocol(references=2, repeats=2)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from paraph.evaluation.stress import CHANGES
+from paraph.evaluation.stress.conditions import CHANGES
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
 

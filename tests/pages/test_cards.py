@@ -2,7 +2,7 @@ import pytest
 
 from paraph import read_signatures
 from paraph.errors import FileError
-from paraph.reading.images import encode_png
+from paraph.reading.images.raster import encode_png
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import SignatureFile, Vault, split_card
 
@@ -35,7 +35,7 @@ def test_python_gets_all_of_them(card):
 
 
 def test_more_than_twelve_are_refused(card, monkeypatch):
-    monkeypatch.setattr("paraph.vault.cards.MOST_ON_CARD", 5)
+    monkeypatch.setattr("paraph.vault.writers.cards.MOST_ON_CARD", 5)
     with pytest.raises(FileError, match="holds 6 signatures"):
         split_card(SignatureFile.read(card))
 

@@ -8,7 +8,7 @@ from paraph import Scan, read_corpus, read_signature
 from paraph.pages import find_signature, find_signatures, locate
 from paraph.pages.boxes import overlap
 from paraph.reading.files import decode_pages
-from paraph.training.paper.real_pages import is_held_out, read_pages
+from paraph.training.materials.real_pages import is_held_out, read_pages
 from paraph.verdicts.reasons import is_copy
 
 CHEQUE_BOXES = Path(__file__).parents[2] / "benchmarks" / "cheque_boxes.json"

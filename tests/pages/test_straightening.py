@@ -31,7 +31,7 @@ def on_glass(page, box, degrees):
     return laid(page, box, np.r_[turn, [[0, 0, 1]]], GLASS, 252)
 
 
-def likeness(scan):
+def similarity(scan):
     return np.corrcoef([cv2.GaussianBlur(to_canvas(one), (0, 0), 3).ravel() for one in (scan, SIGNATURE)])[0, 1]
 
 
@@ -41,7 +41,7 @@ def test_a_cheque_may_lie_any_way_on_the_glass(paper, degrees):
     scan, edges = on_glass(cheque, cheque.sign(SIGNATURE, 1450, 600), degrees)
     [found] = find_signatures([scan])
     assert overlap(found.box.edges, edges) > 0.6
-    assert likeness(found.scan) > 0.9
+    assert similarity(found.scan) > 0.9
 
 
 def test_a_cheque_that_was_photographed_at_a_slant_is_laid_flat(paper):
@@ -51,7 +51,7 @@ def test_a_cheque_that_was_photographed_at_a_slant_is_laid_flat(paper):
     scan, edges = laid(cheque, cheque.sign(SIGNATURE, 1450, 600), slant, (3000, 2250), 90)
     [found] = find_signatures([scan])
     assert overlap(found.box.edges, edges) > 0.6
-    assert likeness(found.scan) > 0.9
+    assert similarity(found.scan) > 0.9
 
 
 @pytest.mark.parametrize("printed", [False, True])

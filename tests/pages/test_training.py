@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from paraph.errors import ParaphError
 from paraph.pages.network import Detector
 from paraph.progress import silent
-from paraph.scans.cleaner import Cleaner
+from paraph.scans.cleaning.network import Cleaner
 from paraph.synthetic import SyntheticWriter
 from paraph.training.cleaner import objective as cleaning
 from paraph.training.cleaner.tiles import Tile
@@ -19,12 +19,12 @@ from paraph.training.detector import objective as detecting
 from paraph.training.detector.capture import capture
 from paraph.training.detector.sheet import Sheet
 from paraph.training.loop import Run, fit
+from paraph.training.materials.real_pages import BoxedPage, is_held_out
+from paraph.training.materials.stock import Stock, cut_out
+from paraph.training.materials.typesetting import Typesetter
 from paraph.training.muon import Muon, orthogonalise
-from paraph.training.paper.real_pages import BoxedPage, is_held_out
-from paraph.training.paper.stock import Stock, cut_out
-from paraph.training.paper.typesetting import Typesetter
-from paraph.training.paper_networks import Paper, train_network
-from paraph.training.settings import Network, Settings
+from paraph.training.paper_networks import PageSources, train_network
+from paraph.training.settings import Network, TrainingSettings
 
 SIGNATURE = SyntheticWriter(1).genuine_scan(0)
 WORDS = [np.tile(np.eye(20, dtype=np.uint8) * 255, 6)]
@@ -34,7 +34,7 @@ STOCK = Stock([[cut_out(SIGNATURE)]], [WORDS], *[WORDS] * 11)
 @pytest.fixture
 def fonts(require):
     try:
-        Typesetter(Paper.fonts, np.random.default_rng(0))
+        Typesetter(PageSources.fonts, np.random.default_rng(0))
     except ParaphError as error:
         require(False, str(error))
 
@@ -73,7 +73,7 @@ def test_the_pages_of_a_document_are_held_out_together():
 
 def test_a_layout_can_be_held_out_by_name():
     names = [f"{bank}{number}.jpg" for bank in ("north", "south") for number in range(20)]
-    assert {name[:5] for name in names if Paper(hold_out=["north*"]).is_fitted(name)} == {"south"}
+    assert {name[:5] for name in names if PageSources(hold_out=["north*"]).is_fitted(name)} == {"south"}
 
 
 @given(st.integers(2, 40), st.integers(2, 40), st.floats(1e-3, 1e3))
@@ -101,7 +101,9 @@ def test_an_interrupted_run_ends_where_an_unbroken_one_does(fonts, tmp_path, mon
             raise KeyboardInterrupt
 
     def train(out, progress=silent):
-        return train_network(Network.CLEANER, [], Paper(), tmp_path / out, Settings(steps=3, device="cpu"), progress)
+        return train_network(
+            Network.CLEANER, [], PageSources(), tmp_path / out, TrainingSettings(steps=3, device="cpu"), progress
+        )
 
     monkeypatch.setattr("paraph.training.loop.CHECKPOINT_SECONDS", -1)
     with pytest.raises(KeyboardInterrupt):

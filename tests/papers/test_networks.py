@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from torch import nn
 
 from paraph import Trace
-from paraph.engines.dacfrn_matcher import DacfrnMatcher
-from paraph.engines.vanilla_network import OFFLINE, ONLINE, vanilla_network
+from paraph.engines.papers.dacfrn_matcher import DacfrnMatcher
+from paraph.engines.papers.vanilla_network import OFFLINE, ONLINE, vanilla_network
 from paraph.engines.weights import encode_weights, load_matcher
 from paraph.traces.global_features import NAMES, even_out, global_features
 from paraph.traces.raw_signals import raw_signals

@@ -9,14 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import paraph
-from paraph.engines.vanilla_matcher import VanillaScanMatcher, VanillaTraceMatcher
+from paraph.engines.papers.vanilla_matcher import VanillaScanMatcher, VanillaTraceMatcher
 from paraph.evaluation.provenance import read_provenance
-from paraph.training import loop, vanilla_course
-from paraph.training.course import Lesson
-from paraph.training.hands import Hand
-from paraph.training.mirroring import mirrored
-from paraph.training.settings import Labels, Settings
-from paraph.training.vanilla_course import VanillaCourse, label, random_resized_crop, validate
+from paraph.training import loop
+from paraph.training.calibration.mirroring import mirrored
+from paraph.training.papers import vanilla_recipe
+from paraph.training.papers.vanilla_recipe import VanillaRecipe, label, random_resized_crop, validate
+from paraph.training.recipe import Job
+from paraph.training.samples import WriterSamples
+from paraph.training.settings import Labels, TrainingSettings
 from paraph.verdicts.model import find_model
 
 CPU = torch.device("cpu")
@@ -46,7 +47,7 @@ def captures(tmp_path_factory, make_corpus):
     ],
 )
 def test_forgeries_are_one_class_or_one_a_writer_or_left_out(labels, classes):
-    assert dict(label([Hand("a", "A"), Hand("b", "B")], labels)) == classes
+    assert dict(label([WriterSamples("a", "A"), WriterSamples("b", "B")], labels)) == classes
 
 
 @given(st.integers(2, 200), st.integers(2, 900), st.integers(0, 99))
@@ -59,8 +60,8 @@ def test_the_checkpoint_that_validates_best_is_kept_also_through_an_interruption
     make_corpus, signer, tmp_path, monkeypatch
 ):
     corpus = paraph.read_corpus(make_corpus(tmp_path / "corpus", signer.kind, range(2), genuine=1, forged=1))
-    course = VanillaCourse(NarrowForScans if signer.kind == "scan" else NarrowForTraces, Settings(epochs=15))
-    hands, accuracies, seen = [course.load(writer, None) for writer in corpus.writers], [0.2, 0.9, 0.4], []
+    recipe = VanillaRecipe(NarrowForScans if signer.kind == "scan" else NarrowForTraces, TrainingSettings(epochs=15))
+    writers, accuracies, seen = [recipe.load(writer, None) for writer in corpus.writers], [0.2, 0.9, 0.4], []
 
     def judge(matcher, writers, negatives):
         seen.append(matcher.network[0].conv.weight.clone())
@@ -70,11 +71,11 @@ def test_the_checkpoint_that_validates_best_is_kept_also_through_an_interruption
         if done == 12:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(vanilla_course, "validate", judge)
+    monkeypatch.setattr(vanilla_recipe, "validate", judge)
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
-        course.teach(hands, Lesson("", 0, CPU, tmp_path / "checkpoint", interrupt))
-    kept = course.teach(hands, Lesson("", 0, CPU, tmp_path / "checkpoint")).network[0].conv.weight
+        recipe.train(writers, Job("", 0, CPU, tmp_path / "checkpoint", interrupt))
+    kept = recipe.train(writers, Job("", 0, CPU, tmp_path / "checkpoint")).network[0].conv.weight
     assert [kept.equal(weight) for weight in seen] == [False, True, False]
 
 

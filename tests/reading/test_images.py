@@ -9,7 +9,7 @@ from PIL import Image, ImageFilter, ImageOps, TiffImagePlugin
 
 import paraph
 from paraph.reading.files import decode_pages, list_files
-from paraph.reading.images import encode_png
+from paraph.reading.images.raster import encode_png
 from paraph.synthetic import SyntheticWriter
 
 SCAN = SyntheticWriter(0).genuine_scan(0)

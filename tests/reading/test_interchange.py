@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import paraph
 from paraph.reading.limits import MAX_SAMPLES
-from paraph.reading.trace_formats import WRITERS
+from paraph.reading.traces.formats import WRITERS
 from paraph.synthetic import SyntheticWriter
 
 EXTENSIONS = [".txt", ".tsv", ".csv", ".json", ".inkml", ".iso"]

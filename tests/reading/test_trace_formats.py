@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import paraph
-from paraph.reading.trace_file import encode_trace_file
+from paraph.reading.traces.trace_file import encode_trace_file
 from paraph.synthetic import SyntheticWriter
 
 PARAPH = """# paraph-trace: 1

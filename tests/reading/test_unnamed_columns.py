@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import paraph
-from paraph.reading.trace_formats import decode_shape
+from paraph.reading.traces.formats import decode_shape
 from paraph.synthetic import SyntheticWriter
 
 

@@ -17,24 +17,24 @@ def paper(level=255):
     return np.full((200, 500), level, np.uint8)
 
 
-def likeness(grey):
+def similarity(grey):
     return np.corrcoef(to_canvas(replace(SCAN, grey=grey)).ravel(), to_canvas(SCAN).ravel())[0, 1]
 
 
 @given(st.integers(0, 100), st.integers(170, 255))
 def test_the_tones_of_pen_and_paper_do_not_matter(pen, page):
-    assert likeness((pen + SCAN.grey / 255 * (page - pen)).round().astype(np.uint8)) > 0.99
+    assert similarity((pen + SCAN.grey / 255 * (page - pen)).round().astype(np.uint8)) > 0.99
 
 
 @given(st.lists(st.integers(0, 200), min_size=4, max_size=4))
 def test_margins_do_not_matter(margins):
-    assert likeness(np.pad(SCAN.grey, np.reshape(margins, (2, 2)), constant_values=np.median(SCAN.grey))) > 0.99
+    assert similarity(np.pad(SCAN.grey, np.reshape(margins, (2, 2)), constant_values=np.median(SCAN.grey))) > 0.99
 
 
 def test_specks_are_dropped():
     grey = SCAN.grey.copy()
     grey[2:4, 2:4] = 0
-    assert likeness(grey) > 0.999
+    assert similarity(grey) > 0.999
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 import paraph
 from paraph.errors import NotASignatureError
-from paraph.evaluation.stress import CHANGES
-from paraph.reading.corpus import read_corpus
+from paraph.evaluation.stress.conditions import CHANGES
+from paraph.reading.corpora.corpus import read_corpus
 from paraph.scans.canvas import to_canvas
+from paraph.scans.cleaning.lifting import MOST_PIXELS
 from paraph.scans.ink import find_ink
-from paraph.scans.lifting import MOST_PIXELS
 from paraph.scans.tones import to_ink
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
@@ -76,11 +76,11 @@ def with_shadow(grey):
     ["signing line", "box", "caption", "shadow", "patterned paper", "double size", "barcode"],
 )
 def test_the_canvas_hardly_shows_how_a_signature_arrived(name):
-    def likeness(scan, seed):
+    def similarity(scan, seed):
         changed = CHANGES[Kind.SCAN][name](scan, np.random.default_rng(seed))
         return np.corrcoef(to_canvas(changed).ravel(), to_canvas(scan).ravel())[0, 1]
 
-    assert np.median([likeness(scan, seed) for seed, scan in enumerate(SCANS)]) > 0.9
+    assert np.median([similarity(scan, seed) for seed, scan in enumerate(SCANS)]) > 0.9
 
 
 def test_a_seal_goes_and_the_signature_under_it_stays():

@@ -10,9 +10,9 @@ from paraph.scans.shared_ink import find_shared_ink, without_shared_ink
 from paraph.signatures import Scan
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import Vault
-from paraph.vault.enrolment import SHARED_PRINT
+from paraph.vault.writers.enrolment import SHARED_PRINT
 from paraph.verdicts import reasons
-from paraph_desktop.models.signature_files import as_file
+from paraph_desktop.models.intake.signature_files import as_file
 
 WRITER, STAMP = SyntheticWriter(1), SyntheticWriter(4).genuine_scan(0).grey
 

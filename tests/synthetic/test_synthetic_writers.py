@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from paraph.synthetic import SyntheticWriter
 from paraph.synthetic.lettering import Lettering
-from paraph.synthetic.motion import Hand, perform
-from paraph.synthetic.plan import Move, Plan
+from paraph.synthetic.motion import MotorHabits, perform
+from paraph.synthetic.plan import MotorPlan, Move
 
 writers = st.builds(SyntheticWriter, st.integers(0, 2**40))
 numbers = st.integers(0, 999)
@@ -127,8 +127,8 @@ def test_neither_paper_nor_ink_gives_a_forgery_away():
 
 
 def test_a_single_move_follows_its_arc_and_slows_for_longer_than_it_speeds_up():
-    half_circle = Plan.of([Move(0j, down=False), Move(2 + 0j, bend=np.pi)])
-    hand = Hand(x_height=5, stretch=1, slant=0, tilt=0, duration=1, overlap=0.1, force=0.5, downstroke=0)
+    half_circle = MotorPlan.of([Move(0j, down=False), Move(2 + 0j, bend=np.pi)])
+    hand = MotorHabits(x_height=5, stretch=1, slant=0, tilt=0, duration=1, overlap=0.1, force=0.5, downstroke=0)
 
     motion = perform(half_circle, hand, rate=1000)
 

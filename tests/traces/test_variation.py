@@ -9,8 +9,8 @@ from paraph.engines.description import description_of
 from paraph.signatures import stroke_ends
 from paraph.synthetic import SyntheticWriter
 from paraph.traces.frames import resample, to_path
-from paraph.training import trace_variation as variation
-from paraph.training.held_out import with_practice
+from paraph.training.calibration.held_out import with_practice
+from paraph.training.trace import variation
 
 WRITER = SyntheticWriter(0)
 TRACE = WRITER.genuine_trace(0)

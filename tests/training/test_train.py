@@ -8,9 +8,10 @@ import paraph
 from paraph import resnet
 from paraph.engines.weights import load_matcher
 from paraph.training import loop
-from paraph.training.train import Settings, train
+from paraph.training.settings import TrainingSettings
+from paraph.training.train import train
 
-QUICK = Settings(steps=4, episodes=1, folds=2, device="cpu")
+QUICK = TrainingSettings(steps=4, episodes=1, folds=2, device="cpu")
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,7 @@ def test_scans_from_scratch_start_from_imagenet_and_end_with_their_peaks(make_co
     safetensors.torch.save_file(imagenet, tmp_path / "imagenet")
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_: tmp_path / "imagenet")
     corpora = [paraph.read_corpus(make_corpus(tmp_path / "bank", "scan", range(10, 12), 5, 0))]
-    settings = Settings(from_scratch=True, steps=1, episodes=1)
+    settings = TrainingSettings(from_scratch=True, steps=1, episodes=1)
 
     train(corpora, tmp_path / "model", settings, corpora)
 

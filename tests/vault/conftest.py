@@ -13,11 +13,12 @@ import psycopg
 import pytest
 import sqlalchemy
 
-from paraph.reading.images import encode_png
-from paraph.reading.trace_file import encode_trace_file
+from paraph.reading.images.raster import encode_png
+from paraph.reading.traces.trace_file import encode_trace_file
 from paraph.synthetic import SyntheticWriter
-from paraph.vault import SignatureFile, Vault, keys, transaction
-from paraph.vault.database import Database
+from paraph.vault import SignatureFile, Vault
+from paraph.vault.storage import keys, transaction
+from paraph.vault.storage.database import Database
 from paraph.verdicts.model import SHIPPED
 
 PASSWORD = "correct horse"

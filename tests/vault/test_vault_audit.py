@@ -3,7 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from paraph.vault import Action, AuditFilter, TamperedError, transaction
+from paraph.vault import Action, AuditFilter, TamperedError
+from paraph.vault.storage import transaction
 
 
 @pytest.fixture

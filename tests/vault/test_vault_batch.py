@@ -13,8 +13,9 @@ from sqlalchemy.engine import Engine
 
 from paraph import Scan
 from paraph.errors import ParaphError, UnreadableFileError
-from paraph.vault import BatchRow, SignatureFile, TamperedError, Vault, Verification, read_batch, settling, spreadsheets
-from paraph.vault.spreadsheets import encode_csv
+from paraph.vault import BatchRow, SignatureFile, TamperedError, Vault, Verification, read_batch
+from paraph.vault.verifying import recording, spreadsheets
+from paraph.vault.verifying.spreadsheets import encode_csv
 
 
 @pytest.fixture
@@ -102,14 +103,14 @@ def test_a_list_gets_from_workers_and_in_groups_what_its_rows_get_singly(tmp_pat
 
 def test_a_damaged_writer_costs_no_other_row_its_verdict(enrolled, listing, hand, sql, monkeypatch):
     enrolled.specimens.enrol("C-404", hand(2).specimens(3))
-    remember = settling.remember
+    remember = recording.remember
 
-    def fail_for_one(tx, dossier, *arguments):
-        if dossier.writer.number == "C-404":
+    def fail_for_one(tx, stored, *arguments):
+        if stored.writer.number == "C-404":
             raise TamperedError("a writer's earlier signatures are missing")
-        remember(tx, dossier, *arguments)
+        remember(tx, stored, *arguments)
 
-    monkeypatch.setattr(settling, "remember", fail_for_one)
+    monkeypatch.setattr(recording, "remember", fail_for_one)
     assert outcomes(enrolled.batch(listing[:4])) == ["accept", None, None, "accept"]
     assert sql("SELECT count(*) FROM signatures") == [(5 + 3 + 2,)]
     assert enrolled.audit.verify().ok
@@ -183,7 +184,7 @@ def test_a_list_never_resumes_an_accept_that_a_person_rejected_on_another_check(
     cheque = sure("accept")[0]
     rows = rows_of((cheque, "317"))
     list(enrolled.batch(rows))
-    monkeypatch.setattr("paraph.vault.decisions.checks_of", lambda *_: [])
+    monkeypatch.setattr("paraph.vault.verifying.decisions.checks_of", lambda *_: [])
     at_the_counter = enrolled.verifications.verify("C-1", cheque, reference="317").verification
     enrolled.verifications.decide(at_the_counter.id, "reject")
 
@@ -192,14 +193,14 @@ def test_a_list_never_resumes_an_accept_that_a_person_rejected_on_another_check(
 
 
 def test_two_runs_of_a_list_at_once_record_each_row_once(enrolled, clerk, rows_of, sure, monkeypatch):
-    rows, judge = rows_of((sure("accept")[0],)), settling._judge
+    rows, judge = rows_of((sure("accept")[0],)), recording._judge
 
     def meanwhile(*arguments):
-        monkeypatch.setattr(settling, "_judge", judge)
+        monkeypatch.setattr(recording, "_judge", judge)
         list(clerk.batch(rows))
         return judge(*arguments)
 
-    monkeypatch.setattr(settling, "_judge", meanwhile)
+    monkeypatch.setattr(recording, "_judge", meanwhile)
     assert [item.result for item in enrolled.batch(rows)] == enrolled.verifications.history("C-1")
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from paraph.engines.template import Template
 from paraph.vault import SignatureFile, TamperedError
-from paraph.vault.dossiers import require_dossier, save_dossier
+from paraph.vault.writers.stored import require_writer, save_writer
 from paraph.verdicts.reasons import is_copy
 
 
@@ -92,9 +92,9 @@ def test_a_history_from_before_fingerprints_still_catches_copies_and_goes_on(enr
     enrolled.verifications.verify("C-1", old)
     sql("DELETE FROM sketches WHERE kind <> 'trace'")
     with enrolled._session.writing() as tx:
-        dossier = require_dossier(tx, "C-1")
-        dossier.sketches = {"trace": dossier.sketches["trace"]}
-        save_dossier(tx, dossier, dossier.entry)
+        stored = require_writer(tx, "C-1")
+        stored.sketches = {"trace": stored.sketches["trace"]}
+        save_writer(tx, stored, stored.entry)
     copies = [is_copy(enrolled.verifications.verify("C-1", file).verdict) for file in (old, new, new)]
     assert copies == [True, False, True]
 

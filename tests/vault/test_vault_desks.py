@@ -6,7 +6,8 @@ from contextlib import ExitStack, contextmanager
 import psycopg
 import pytest
 
-from paraph.vault import DatabaseError, Vault, database
+from paraph.vault import DatabaseError, Vault
+from paraph.vault.storage import database
 
 PASSWORD = "correct horse"
 

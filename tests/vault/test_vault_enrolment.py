@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
+from paraph.rules import specimen_quality
 from paraph.signatures import Trace
 from paraph.traces.drawing import draw
-from paraph.vault import Action, AuditFilter, EnrolmentError, SignatureFile, VaultError, inspection
+from paraph.vault import Action, AuditFilter, EnrolmentError, SignatureFile, VaultError
 from paraph.verdicts.guarding import COARSE_REFERENCE, MIXED
 
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
@@ -100,7 +101,7 @@ def test_a_writer_who_holds_two_peoples_specimens_is_accepted_once_the_others_ar
     vault, hand, sure, wait, monkeypatch
 ):
     with monkeypatch.context() as unguarded:
-        unguarded.setattr(inspection, "_strangers", lambda *_: [])
+        unguarded.setattr(specimen_quality, "_strangers", lambda *_: [])
         writer = vault.specimens.enrol("C-1", hand(1).specimens(3) + hand(2).specimens(2)).writer
     for query in (hand(2).genuine(5), sure("accept")[1]):
         verdict = vault.verifications.verify("C-1", query).verdict
@@ -212,7 +213,7 @@ def test_after_a_change_of_model_nobody_signs_again(enrolled, hand, sure, other_
 
 @on_sqlite
 def test_identify_and_the_map_follow_enrolments_and_erasures(vault, clerk, hand, sql, monkeypatch):
-    monkeypatch.setattr("paraph.vault.templates.MOST_TEMPLATES", 2)
+    monkeypatch.setattr("paraph.vault.writers.templates.MOST_TEMPLATES", 2)
     assert clerk.identify(hand(3).genuine(9)) == []
     for seed in range(7):
         vault.specimens.enrol(f"C-{seed}", hand(seed).specimens(3))

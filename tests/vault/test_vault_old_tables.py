@@ -5,7 +5,7 @@ import pytest
 
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import SignatureFile, Vault
-from paraph_desktop.models.signature_files import as_file
+from paraph_desktop.models.intake.signature_files import as_file
 
 WRITER = SyntheticWriter(1)
 

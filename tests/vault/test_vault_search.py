@@ -30,7 +30,7 @@ def test_the_inbox_keeps_one_item_a_key_in_order_of_arrival(vault, clerk, monkey
         ("a", b"first again", "note a"),
         ("b", b"second", "note b"),
     ]
-    monkeypatch.setattr("paraph.vault.inbox.MOST_ITEMS", 2)
+    monkeypatch.setattr("paraph.vault.storage.inbox.MOST_ITEMS", 2)
     with pytest.raises(VaultError, match="full"):
         vault.inbox.put("c", b"third")
     vault.inbox.remove("a")

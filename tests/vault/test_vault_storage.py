@@ -15,21 +15,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from paraph.vault import (
-    DatabaseError,
-    NotAllowedError,
-    NotFoundError,
-    SignatureFile,
-    SignInError,
-    Vault,
-    VaultError,
-    database,
-    schema,
-)
-from paraph.vault.dossiers import require_dossier
-from paraph.vault.exports import export_writer
+from paraph.vault import DatabaseError, NotAllowedError, NotFoundError, SignatureFile, SignInError, Vault, VaultError
 from paraph.vault.records import Action
-from paraph.vault.rows import put_row
+from paraph.vault.storage import database, schema
+from paraph.vault.storage.rows import put_row
+from paraph.vault.writers.exports import export_writer
+from paraph.vault.writers.stored import require_writer
 
 PASSWORD = "correct horse"
 RELEASED = sorted(Path(__file__).parent.glob("released/*.backup"))
@@ -207,9 +198,9 @@ def test_an_export_holds_one_file_at_a_time(vault, hand, tmp_path):
     specimens = vault.specimens.enrol("C-1", hand(1).specimens(10)).writer.specimens
     large = msgspec.msgpack.encode(SignatureFile("large.tif", bytes(2**20)))
     with vault._session.writing() as tx:
-        dossier = require_dossier(tx, "C-1")
+        stored = require_writer(tx, "C-1")
         for specimen in specimens:
-            put_row(tx.connection, schema.signatures, dossier.key, large, id=specimen.id, writer=dossier.id)
+            put_row(tx.connection, schema.signatures, stored.key, large, id=specimen.id, writer=stored.id)
     peak = peak_memory(lambda: export_writer(vault._session, "C-1", tmp_path / "out.zip"))
     assert peak < 0.6 * (tmp_path / "out.zip").stat().st_size
     with zipfile.ZipFile(tmp_path / "out.zip") as archive:
@@ -218,7 +209,7 @@ def test_an_export_holds_one_file_at_a_time(vault, hand, tmp_path):
 
 @on_sqlite
 def test_an_export_of_the_trail_holds_one_page_at_a_time(vault, tmp_path, monkeypatch):
-    monkeypatch.setattr("paraph.vault.audit.PAGE", 10)
+    monkeypatch.setattr("paraph.vault.audit.trail.PAGE", 10)
     with vault._session.writing() as tx:
         for _ in range(200):
             tx.record(Action.PAIR_TABLET, tablet="x" * 20_000)

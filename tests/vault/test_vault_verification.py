@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from paraph.errors import FileError
-from paraph.vault import NotFoundError, SignatureFile, TamperedError, VaultError, settling
-from paraph.vault.likeness import Shape
-from paraph.vault.occasions import is_placeholder
+from paraph.rules.copies import Shape
+from paraph.rules.occasions import is_placeholder
+from paraph.vault import NotFoundError, SignatureFile, TamperedError, VaultError
+from paraph.vault.verifying import recording
 from paraph.verdicts.reasons import DRAWN
 
 
@@ -78,7 +79,7 @@ def altered(file, hand):
 
 @pytest.mark.parametrize("kind", ["scan", "trace"])
 def test_a_copy_of_a_specimen_or_of_an_earlier_query_goes_to_review(vault, hand, sure, wait, kind, monkeypatch):
-    monkeypatch.setattr("paraph.vault.copies.PAGE", 2)
+    monkeypatch.setattr("paraph.vault.verifying.copy_index.PAGE", 2)
     specimens, query = hand(1, kind).specimens(), sure("accept", kind)[0]
     vault.specimens.enrol("C-1", specimens)
     assert outcomes(vault, [query], reference="1") == ["accept"]
@@ -203,14 +204,14 @@ def test_one_signing_checked_twice_is_one_attempt(enrolled, sure):
 
 
 def test_failures_at_another_counter_count_even_while_this_one_is_scoring(enrolled, clerk, sure, monkeypatch):
-    judge = settling._judge
+    judge = recording._judge
 
     def meanwhile(*arguments):
-        monkeypatch.setattr(settling, "_judge", judge)
+        monkeypatch.setattr(recording, "_judge", judge)
         outcomes(clerk, sure("reject")[:2])
         return judge(*arguments)
 
-    monkeypatch.setattr(settling, "_judge", meanwhile)
+    monkeypatch.setattr(recording, "_judge", meanwhile)
     assert outcomes(enrolled, sure("accept")[:1]) == ["review"]
 
 

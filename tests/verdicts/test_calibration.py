@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph import Policy
-from paraph.training.held_out import equal_weights
-from paraph.training.scale_fitting import Queries, fit_scales
+from paraph.training.calibration.held_out import equal_weights
+from paraph.training.calibration.scale_fitting import Queries, fit_scales
 from paraph.verdicts.calibration import Calibration, Scale
 
 SCORES = st.floats(-1e6, 1e6)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import paraph
-from paraph.evaluation.stress import CHANGES
+from paraph.evaluation.stress.conditions import CHANGES
 from paraph.synthetic import SyntheticWriter
 from paraph.traces.frames import to_frames
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, take_all
+from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer, take_all
 from paraph_capture.tools import Tool
 
 ACTION_DOWN, ACTION_UP, ACTION_MOVE, ACTION_CANCEL = 0, 1, 2, 3
@@ -42,7 +42,7 @@ def translate(motion: Any, display: Display) -> Iterator[PenEvent]:
         else:
             phase = known
         # A finger's "pressure" is only the size of its contact.
-        pen = Pen(display.device, tool, tool == Tool.STYLUS, pixel_size=display.pixel_size)
+        pen = Pointer(display.device, tool, tool == Tool.STYLUS, pixel_size=display.pixel_size)
         contact = motion.getPointerId(index)
         for past in history:
             at = motion.getHistoricalX(index, past), motion.getHistoricalY(index, past)

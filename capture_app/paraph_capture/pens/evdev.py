@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, take_all
+from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer, take_all
 from paraph_capture.tools import Tool
 
 INPUT_EVENT = struct.Struct("llHHi")  # seconds, microseconds, type, code, value
@@ -49,7 +49,7 @@ class Decoder:
 
     def __init__(self, digitiser: Digitiser, read_state: Callable[[], PenState]) -> None:
         self._digitiser, self._read_state = digitiser, read_state
-        self._pen = Pen(digitiser.name, Tool.STYLUS, digitiser.pressure_range[1] > digitiser.pressure_range[0])
+        self._pen = Pointer(digitiser.name, Tool.STYLUS, digitiser.pressure_range[1] > digitiser.pressure_range[0])
         self._state = read_state()
         self._down = self._dropping = False
 

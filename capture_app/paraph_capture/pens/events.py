@@ -19,7 +19,7 @@ class Phase(Enum):
 
 
 @dataclass(frozen=True)
-class Pen:
+class Pointer:
     """What is writing. `pixel_size` is the width and height of a window pixel in mm, where that is known."""
 
     device: str
@@ -37,7 +37,7 @@ class PenEvent:
     `millimetres` is the place on the digitiser itself, where the source has that: it is finer than a pixel.
     """
 
-    pen: Pen
+    pen: Pointer
     phase: Phase
     at: Point
     time: float

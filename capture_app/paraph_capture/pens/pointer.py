@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point
+from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer
 from paraph_capture.tools import Tool
 
 
@@ -18,7 +18,7 @@ class PointerSource:
 
     def __init__(self, window: Any, clock: Callable[[], float] = time.perf_counter) -> None:
         self._window, self._clock = window, clock
-        self._pen = Pen(f"{platform.system()} pointer", Tool.POINTER, has_clock=False)
+        self._pen = Pointer(f"{platform.system()} pointer", Tool.POINTER, has_clock=False)
         self._burst: list[tuple[Phase, Point]] = []
         self._drained_at = clock()
         self._handlers = {"on_mouse_down": self._down, "on_mouse_move": self._move, "on_mouse_up": self._up}

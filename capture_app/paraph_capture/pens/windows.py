@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from ctypes import c_int32, c_size_t, c_ssize_t, c_uint32, c_uint64, c_void_p
 
-from paraph_capture.pens.events import Pen, PenEvent, Phase, Point, take_all
+from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer, take_all
 from paraph_capture.tools import Tool
 
 WM_POINTERUPDATE, WM_POINTERDOWN, WM_POINTERUP = 0x245, 0x246, 0x247
@@ -63,7 +63,7 @@ def translate(history: Sequence[PenInfo], origin: Point, counts_per_second: int)
             continue
         pixel, himetric = info.ptPixelLocationRaw, info.ptHimetricLocationRaw
         yield PenEvent(
-            Pen("Windows pen", Tool.STYLUS, senses_pressure=bool(info.penMask & PEN_MASK_PRESSURE)),
+            Pointer("Windows pen", Tool.STYLUS, senses_pressure=bool(info.penMask & PEN_MASK_PRESSURE)),
             phase,
             at=(pixel.x - origin[0], pixel.y - origin[1]),
             time=info.PerformanceCount / counts_per_second if info.PerformanceCount else info.dwTime / 1000,

@@ -13,7 +13,7 @@ from paraph_capture.kiosk import Kiosk
 from paraph_capture.link.courier import Delivery, Status
 from paraph_capture.pens.events import PenEvent
 from paraph_capture.screens import theme
-from paraph_capture.screens.screen import Screen, Sheet
+from paraph_capture.screens.screen import FormScreen, Screen
 from paraph_capture.screens.widgets import Card, Row, Text, TickBox
 from paraph_capture.sessions import IMITATION_CONSENT
 
@@ -69,7 +69,7 @@ class SendingScreen(NoticeScreen):
         self.title.text, self.words.text = DELIVERY[self.kiosk.courier.delivery(self._request_id)]
 
 
-class ConsentScreen(Sheet):
+class ConsentScreen(FormScreen):
     def __init__(self, kiosk: Kiosk, page: pages.Consent) -> None:
         super().__init__(kiosk, "Before you sign", back=None)
         plan = page.plan

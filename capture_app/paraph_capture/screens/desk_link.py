@@ -9,11 +9,11 @@ from paraph_capture.link.client import Credentials
 from paraph_capture.pens.events import PenEvent
 from paraph_capture.screens import theme
 from paraph_capture.screens.customer import LINK_STATUS
-from paraph_capture.screens.screen import Sheet
+from paraph_capture.screens.screen import FormScreen
 from paraph_capture.screens.widgets import Action, Card, Field, Text
 
 
-class DeskLinkScreen(Sheet):
+class DeskLinkScreen(FormScreen):
     def __init__(self, kiosk: Kiosk, page: pages.DeskLink) -> None:
         super().__init__(kiosk, "Desk link")
         self._status, self._backlog = Text(bold=True), Text(points=15, color=theme.QUIET)

@@ -12,7 +12,7 @@ from paraph_capture.kiosk import Kiosk
 from paraph_capture.pin import MAX_DIGITS, MIN_DIGITS
 from paraph_capture.screens import theme
 from paraph_capture.screens.screen import SHORT_WINDOW, Screen
-from paraph_capture.screens.widgets import Column, Text
+from paraph_capture.screens.widgets import Stack, Text
 
 KEYPAD_WIDTH = 288
 KEYS = Keyboard.keycodes
@@ -33,11 +33,11 @@ class KeypadScreen(Screen):
                 title = "Enter the PIN again"
             case _:
                 title = "Operator’s PIN"
-        words = Column(Text(title, 22, bold=True, halign="center"), self.message, self._dots, spacing=6)
+        words = Stack(Text(title, 22, bold=True, halign="center"), self.message, self._dots, spacing=6)
         if kiosk.pin.is_set:
             words.add_widget(self.button("Back", kiosk.go_back, "quiet"), index=3)
         words.pos_hint = {"center_y": 0.5}
-        self._parts = Column(words, self._keypad(), spacing=16, size_hint_x=None)
+        self._parts = Stack(words, self._keypad(), spacing=16, size_hint_x=None)
         centre = AnchorLayout()
         centre.add_widget(self._parts)
         self.add_widget(centre)

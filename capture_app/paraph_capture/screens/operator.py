@@ -7,9 +7,9 @@ from functools import partial
 from paraph_capture import pages
 from paraph_capture.kiosk import Kiosk
 from paraph_capture.screens import theme
-from paraph_capture.screens.screen import Sheet
-from paraph_capture.screens.widgets import Card, Column, Entry, Field, Stepper, Text
-from paraph_capture.sessions import DEFAULT_COUNT, MAX_COUNT, Session
+from paraph_capture.screens.screen import FormScreen
+from paraph_capture.screens.widgets import Card, Entry, Field, Stack, Stepper, Text
+from paraph_capture.sessions import DEFAULT_COUNT, MAX_COUNT, CaptureSession
 
 SEARCH_FROM, MOST_ENTRIES = 8, 12
 MENU = (
@@ -22,14 +22,14 @@ MENU = (
 )
 
 
-class MenuScreen(Sheet):
+class MenuScreen(FormScreen):
     def __init__(self, kiosk: Kiosk, page: pages.Menu) -> None:
         super().__init__(kiosk, "Operator", back="Lock")
         for title, detail, target in MENU:
             self.body.add(Entry(title, detail, partial(self.attempt, partial(kiosk.open, target))))
 
 
-class NewSessionScreen(Sheet):
+class NewSessionScreen(FormScreen):
     def __init__(self, kiosk: Kiosk, page: pages.NewSession) -> None:
         super().__init__(kiosk, "New capture session")
         writer = Field("Writer’s code", "A code, not a name")
@@ -38,11 +38,11 @@ class NewSessionScreen(Sheet):
         self.offer("Start", lambda: kiosk.hand_over(kiosk.store.plan(writer.value, count.value)), "primary")
 
 
-class ListScreen(Sheet):
+class ListScreen(FormScreen):
     """A list of capture sessions. A long one shows its start, and a field to search the rest."""
 
-    def list_sessions(self, sessions: Sequence[Session]) -> None:
-        entries = Column()
+    def list_sessions(self, sessions: Sequence[CaptureSession]) -> None:
+        entries = Stack()
 
         def fill(wanted: str) -> None:
             found = _matching(sessions, wanted.strip().casefold())
@@ -60,11 +60,11 @@ class ListScreen(Sheet):
         self.body.add(entries)
         fill("")
 
-    def summary(self, session: Session) -> str:
+    def summary(self, session: CaptureSession) -> str:
         kept = len(self.kiosk.store.signatures(session))
         return f"{kept} of {session.count} signed · {_when(session)}"
 
-    def choose(self, session: Session) -> None:
+    def choose(self, session: CaptureSession) -> None:
         self.kiosk.open(pages.SessionDetails(session))
 
 
@@ -75,7 +75,7 @@ class NewForgeriesScreen(ListScreen):
         self._count = Stepper("Attempts", DEFAULT_COUNT, MAX_COUNT)
         self.attempt(self._fill)
 
-    def choose(self, session: Session) -> None:
+    def choose(self, session: CaptureSession) -> None:
         self.kiosk.hand_over(self.kiosk.store.plan(session.writer, self._count.value, self._forger.value))
 
     def _fill(self) -> None:
@@ -117,7 +117,7 @@ class SessionDetailsScreen(ListScreen):
         self.offer("Export", partial(_export, self, session), "primary")
 
 
-class ConfirmScreen(Sheet):
+class ConfirmScreen(FormScreen):
     def __init__(self, kiosk: Kiosk, page: pages.Confirm) -> None:
         super().__init__(kiosk, page.question, back=None)
         self.body.add(Card(Text(page.consequence)))
@@ -126,21 +126,21 @@ class ConfirmScreen(Sheet):
         self.offer(page.verb, act, "danger")
 
 
-def _export(screen: Sheet, session: Session | None) -> None:
+def _export(screen: FormScreen, session: CaptureSession | None) -> None:
     export = partial(screen.kiosk.store.export, session)
     screen.in_background("Exporting…", export, lambda path: screen.say(f"Exported to {path}", theme.GOOD))
 
 
-def _matching(sessions: Sequence[Session], wanted: str) -> list[Session]:
+def _matching(sessions: Sequence[CaptureSession], wanted: str) -> list[CaptureSession]:
     """A whole code comes before a part of one, and that before a date, which a short number may match by chance."""
     found = (session for session in sessions if wanted in f"{_title(session)} {_when(session)}".casefold())
     return sorted(found, key=lambda s: (wanted != s.writer.casefold(), wanted not in _title(s).casefold()))
 
 
-def _title(session: Session) -> str:
+def _title(session: CaptureSession) -> str:
     return f"{session.forger} imitating {session.writer}" if session.forger else session.writer
 
 
-def _when(session: Session) -> str:
+def _when(session: CaptureSession) -> str:
     moment = datetime.fromisoformat(session.consented_at)
     return f"{moment.day} {moment:%b %Y, %H:%M}"

@@ -43,7 +43,7 @@ def _paint_nib(texture: Any) -> None:
     texture.blit_buffer(b"".join(bytes((255, 255, 255, round(255 * c))) for c in cover), colorfmt="rgba")
 
 
-class Paper(StencilView):
+class InkCard(StencilView):
     """A white card. Each frame adds only the ink that is new."""
 
     def __init__(self, **options: Any) -> None:
@@ -80,7 +80,7 @@ class Paper(StencilView):
             self._ink.add(_mesh(dabs[start : start + DABS_PER_MESH]))
 
 
-class PadPaper(Paper):
+class PadPaper(InkCard):
     """The pad with its line. `caption` lies under the line, so that a message never moves the pad."""
 
     def __init__(self, caption: Text, **options: Any) -> None:
@@ -111,7 +111,7 @@ class PadPaper(Paper):
         self._caption.pos = (round(self.x + inset), round(level - dp(10) - self._caption.height))
 
 
-class ReplayPaper(Paper):
+class ReplayPaper(InkCard):
     """Writes each of some signatures in turn, at the speed at which it was signed."""
 
     def __init__(self, recordings: Sequence[Recording], **options: Any) -> None:

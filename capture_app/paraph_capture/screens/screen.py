@@ -16,7 +16,7 @@ from paraph_capture.kiosk import Kiosk
 from paraph_capture.pens.events import PenEvent
 from paraph_capture.screens import theme
 from paraph_capture.screens.theme import Colour
-from paraph_capture.screens.widgets import Action, Column, Look, PushButton, Row, Text
+from paraph_capture.screens.widgets import Action, Look, PushButton, Row, Stack, Text
 
 MARGIN = 16
 READING_WIDTH = 600
@@ -57,12 +57,12 @@ class Screen(BoxLayout):
         return PushButton(text, lambda: self.attempt(action), look, **options)
 
 
-class Sheet(Screen):
+class FormScreen(Screen):
     """A title, a column that scrolls, and buttons that stay in sight, all at a width that reads well."""
 
     def __init__(self, kiosk: Kiosk, title: str, back: str | None = "Back") -> None:
         super().__init__(kiosk)
-        self.body, self.buttons = Column(padding=dp(1), spacing=10), Row()
+        self.body, self.buttons = Stack(padding=dp(1), spacing=10), Row()
         heading = Row(Text(title, 24, bold=True))
         if back:
             heading.add(self.button(back, kiosk.go_back, "quiet"))

@@ -14,7 +14,7 @@ from paraph_capture.pens.events import PenEvent
 from paraph_capture.screens import theme
 from paraph_capture.screens.paper import PadPaper, ReplayPaper
 from paraph_capture.screens.screen import SHORT_WINDOW, Screen
-from paraph_capture.screens.widgets import Action, Column, Look, Panel, PushButton, Row, Text
+from paraph_capture.screens.widgets import Action, Look, Panel, PushButton, Row, Stack, Text
 
 NARROW_WINDOW = 520
 LONG_TITLE = 70
@@ -32,7 +32,7 @@ class PadScreen(Screen):
         self.paper = PadPaper(self.message)
         self.pad = self.paper.pad
         self._title = Text(title, bold=True)
-        self.heading = Row(Column(Text(overline, 15, theme.QUIET), self._title, spacing=0))
+        self.heading = Row(Stack(Text(overline, 15, theme.QUIET), self._title, spacing=0))
         self.papers = BoxLayout(spacing=dp(10))
         self.papers.add_widget(self.paper)
         self.buttons = Row(spacing=8)
@@ -139,7 +139,7 @@ class PenCheckScreen(PadScreen):
         self._table.size_hint_max_x = dp(300) if self.width > self.height else None
 
 
-def _progress(step: int, steps: int) -> Column:
+def _progress(step: int, steps: int) -> Stack:
     dots = Row(Widget(), spacing=5)
     for number in range(1, steps + 1 if steps <= MOST_DOTS else 0):
         dot = Widget(size_hint=(None, None), size=(dp(9), dp(9)))
@@ -148,4 +148,4 @@ def _progress(step: int, steps: int) -> Column:
         dots.add(dot)
     count = Text(f"{step} of {steps}", 15, theme.QUIET, halign="right")
     width = max(dp(70), dp(14) * len(dots.children))
-    return Column(count, dots, spacing=5, size_hint_x=None, width=width, pos_hint={"center_y": 0.5})
+    return Stack(count, dots, spacing=5, size_hint_x=None, width=width, pos_hint={"center_y": 0.5})

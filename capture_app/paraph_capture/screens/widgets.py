@@ -91,7 +91,7 @@ class PushButton(ButtonBehavior, Label):
         self._action()
 
 
-class Column(BoxLayout):
+class Stack(BoxLayout):
     def __init__(self, *children: Any, spacing: float = 12, **options: Any) -> None:
         super().__init__(orientation="vertical", size_hint_y=None, height=0, spacing=dp(spacing), **options)
         self.bind(minimum_height=self.setter("height"))
@@ -102,13 +102,13 @@ class Column(BoxLayout):
             self.add_widget(child)
 
 
-class Row(Column):
+class Row(Stack):
     def __init__(self, *children: Any, **options: Any) -> None:
         super().__init__(*children, **options)
         self.orientation = "horizontal"
 
 
-class Card(Column):
+class Card(Stack):
     def __init__(self, *children: Any, **options: Any) -> None:
         super().__init__(*children, padding=dp(18), **options)
         Panel(self)
@@ -139,7 +139,7 @@ class Entry(ButtonBehavior, Row):
     """A line of a menu or a list."""
 
     def __init__(self, title: str, detail: str, action: Action) -> None:
-        words = Column(Text(title, bold=True), Text(detail, 14, theme.QUIET), spacing=2)
+        words = Stack(Text(title, bold=True), Text(detail, 14, theme.QUIET), spacing=2)
         super().__init__(padding=(dp(18), dp(13)), on_release=lambda _: action())
         self.add(words, Glyph(CHEVRON, theme.QUIET, 24))
         Panel(self)
@@ -158,7 +158,7 @@ class TickBox(ButtonBehavior, Row):
         self._panel.paint(*((theme.ACCENT, theme.ACCENT) if self.checked else (theme.PAPER, theme.QUIET)))
 
 
-class Field(Column):
+class Field(Stack):
     """A line of text to type, under its name."""
 
     def __init__(self, name: str, hint: str = "", text: str = "") -> None:

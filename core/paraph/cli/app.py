@@ -7,19 +7,9 @@ import traceback
 
 import typer
 
-from paraph.cli import (
-    apps,
-    compare,
-    convert,
-    evaluate,
-    locate,
-    models,
-    vault_access,
-    vault_supervision,
-    vault_verifying,
-    vault_writers,
-)
+from paraph.cli import apps, compare, convert, evaluate, locate, models
 from paraph.cli.output import ERROR, complain, escape_what_streams_cannot_encode
+from paraph.cli.vault import access, supervision, verifying, writers
 from paraph.errors import ParaphError
 
 app = typer.Typer(
@@ -34,10 +24,10 @@ for module in (
     compare,
     convert,
     locate,
-    vault_access,
-    vault_writers,
-    vault_verifying,
-    vault_supervision,
+    access,
+    writers,
+    verifying,
+    supervision,
     evaluate,
     models,
 ):

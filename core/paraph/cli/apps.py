@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from paraph.cli.output import say
-from paraph.cli.vault_access import Location
+from paraph.cli.vault.access import Location
 from paraph.cli.verdicts import Result, report
 from paraph.errors import ParaphError
 
@@ -65,10 +65,10 @@ def has_display() -> bool:
 
 
 def demo_verdicts(path: Path | None) -> list[Result]:
-    from paraph.reading.corpus import read_corpus
+    from paraph.reading.corpora.corpus import read_corpus
     from paraph.signatures import Kind
     from paraph.verdicts.verifier import Verifier
-    from paraph_desktop.models.demo import specimens_of, synthetic_corpus
+    from paraph_desktop.models.exploring.demo import specimens_of, synthetic_corpus
 
     verifier = Verifier()
     results: list[Result] = []

@@ -41,7 +41,7 @@ def convert(
 ) -> None:
     """Write a trace in another format, or draw it as an image. Says what the new file cannot hold."""
     from paraph.reading.files import decode_signature, has_pages, read_bytes
-    from paraph.reading.trace_formats import WRITERS
+    from paraph.reading.traces.formats import WRITERS
     from paraph.signatures import Trace
 
     extension = target.suffix.lower()
@@ -97,7 +97,7 @@ def _is_drawing(path: Path) -> bool:
 
 
 def _draw(trace: "Trace", format: str, dpi: int) -> tuple[bytes, str]:
-    from paraph.reading.images import encode_image
+    from paraph.reading.images.raster import encode_image
     from paraph.traces.drawing import draw
 
     doubt = "" if trace.y_known else "; it may be upside down, as the input leaves open which way y points"
@@ -107,7 +107,7 @@ def _draw(trace: "Trace", format: str, dpi: int) -> tuple[bytes, str]:
 def _rewrite(trace: "Trace", extension: str) -> tuple[bytes, str]:
     """The new file and what it lacks, found by reading it back."""
     from paraph.reading.files import decode_signature
-    from paraph.reading.trace_formats import WRITERS, losses
+    from paraph.reading.traces.formats import WRITERS, losses
     from paraph.signatures import Trace
 
     writer = WRITERS[extension]

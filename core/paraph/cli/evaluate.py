@@ -63,11 +63,11 @@ def evaluate(
 
     from paraph.evaluation.assessment import assess
     from paraph.evaluation.protocol import PAPERS_REFERENCES, Protocol
-    from paraph.evaluation.report import render_report
+    from paraph.evaluation.report.page import render_report
+    from paraph.evaluation.report.tables import tables
     from paraph.evaluation.slices import some_writers
-    from paraph.evaluation.stress import OTHER_PENS, changes_for
-    from paraph.evaluation.tables import tables
-    from paraph.reading.corpus import read_corpus, read_images
+    from paraph.evaluation.stress.conditions import OTHER_PENS, changes_for
+    from paraph.reading.corpora.corpus import read_corpus, read_images
     from paraph.verdicts.verifier import Verifier
 
     if named is Named.DACFRN:
@@ -116,10 +116,10 @@ def evaluate(
 def _identify(
     paths: list[Path], writers: int | None, repeats: int | None, epochs: int | None, device: str | None, as_json: bool
 ) -> None:
+    from paraph.evaluation.report.tables import IDENTIFICATION_LABELS, in_columns
     from paraph.evaluation.slices import some_writers
-    from paraph.evaluation.tables import IDENTIFICATION_LABELS, in_columns
-    from paraph.reading.corpus import read_corpus
-    from paraph.training.identification import measure_identification
+    from paraph.reading.corpora.corpus import read_corpus
+    from paraph.training.papers.identification import measure_identification
 
     corpora = [some_writers(read_corpus(path), writers) for path in paths]
     with show_progress() as progress:

@@ -9,9 +9,9 @@ import typer
 
 from paraph.cli import options
 from paraph.cli.output import print_json, print_table, say, show_progress
-from paraph.cli.vault_access import Location, signed_in
+from paraph.cli.vault.access import Location, signed_in
 from paraph.errors import ParaphError
-from paraph.training.settings import Labels, Network, Settings
+from paraph.training.settings import Labels, Network, TrainingSettings
 
 if TYPE_CHECKING:
     from paraph.verdicts.forecast import Forecast
@@ -57,19 +57,19 @@ def train(
     device: options.Device = None,
 ) -> None:
     """Fine-tune an engine on corpora, train one afresh, or train a network that reads paper. Run it again to resume."""
-    from paraph.reading.corpus import read_corpus
+    from paraph.reading.corpora.corpus import read_corpus
     from paraph.training import train as training
-    from paraph.training.paper_networks import Paper, train_network
+    from paraph.training.paper_networks import PageSources, train_network
 
     if network and (dev or engine != "default"):
         raise ParaphError("--dev and --engine have no meaning with --network.")
     if not network and (pages or boxes or hold_out):
         raise ParaphError("--pages, --boxes and --hold-out need --network.")
-    settings = Settings(engine, from_scratch, steps, episodes, seed, folds, device, epochs, labels, rate)
+    settings = TrainingSettings(engine, from_scratch, steps, episodes, seed, folds, device, epochs, labels, rate)
     corpora, dev_corpora = [read_corpus(path) for path in paths], [read_corpus(path) for path in dev or ()]
     with show_progress() as progress:
         if network:
-            paper = Paper(pages or (), boxes, hold_out or (), fonts)
+            paper = PageSources(pages or (), boxes, hold_out or (), fonts)
             folder: Path | None = train_network(network, corpora, paper, out, settings, progress)
         else:
             folder = training.train(corpora, out, settings, dev_corpora, progress)
@@ -108,9 +108,9 @@ def calibrate(
     """
     from paraph.evaluation.genuine import later_signatures
     from paraph.evaluation.slices import some_writers
-    from paraph.reading.corpus import read_corpus
-    from paraph.training import calibrate as fitting
-    from paraph.training.mirroring import mirrored
+    from paraph.reading.corpora.corpus import read_corpus
+    from paraph.training.calibration import calibrate as fitting
+    from paraph.training.calibration.mirroring import mirrored
     from paraph.verdicts.forecast import forecast
     from paraph.verdicts.verifier import Verifier
 

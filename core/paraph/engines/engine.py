@@ -13,12 +13,12 @@ from paraph.engines.description import Description, description_of, encodings
 from paraph.engines.guard import Guard, are_few, outside
 from paraph.engines.matcher import Explanation, Match, Matcher
 from paraph.engines.preparation import Prepared, Preparer
-from paraph.engines.stroke_evidence import stroke_evidence
+from paraph.engines.scan.stroke_evidence import stroke_evidence
 from paraph.engines.svm import WriterSvm, fit_svm
 from paraph.engines.template import Template
 from paraph.errors import ModelError, NotASignatureError, OutlierError, ParaphError
 from paraph.parallel import batched, parallel_map
-from paraph.reading.corpus import CorpusFile
+from paraph.reading.corpora.corpus import CorpusFile
 from paraph.scans.ink import find_ink
 from paraph.scans.shared_ink import find_shared_ink, without_shared_ink
 from paraph.scans.tones import Ink

@@ -11,7 +11,7 @@ from paraph.signatures import Kind, Signature, require_kind
 
 if TYPE_CHECKING:
     from paraph.engines.matcher import Input, Matcher
-    from paraph.reading.corpus import CorpusFile
+    from paraph.reading.corpora.corpus import CorpusFile
 
 Prepare = Callable[[Signature], "Input"]
 

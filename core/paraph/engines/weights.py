@@ -13,13 +13,13 @@ from paraph.errors import ModelError
 
 # Imported on demand: a scan need not wait for the compiler that traces use.
 ARCHITECTURES = {
-    "paraph-scan-2": ("scan_matcher", "ScanMatcher"),
-    "paraph-scan-3": ("scan_matcher", "DetailedScanMatcher"),
-    "paraph-trace-1": ("trace_matcher", "TraceMatcher"),
-    "paraph-trace-2": ("trace_matcher", "ConvolutionalTraceMatcher"),
-    "vanilla-scan-1": ("vanilla_matcher", "VanillaScanMatcher"),
-    "vanilla-trace-1": ("vanilla_matcher", "VanillaTraceMatcher"),
-    "dacfrn-1": ("dacfrn_matcher", "DacfrnMatcher"),
+    "paraph-scan-2": ("scan.matcher", "ScanMatcher"),
+    "paraph-scan-3": ("scan.matcher", "DetailedScanMatcher"),
+    "paraph-trace-1": ("trace.matcher", "TraceMatcher"),
+    "paraph-trace-2": ("trace.matcher", "ConvolutionalTraceMatcher"),
+    "vanilla-scan-1": ("papers.vanilla_matcher", "VanillaScanMatcher"),
+    "vanilla-trace-1": ("papers.vanilla_matcher", "VanillaTraceMatcher"),
+    "dacfrn-1": ("papers.dacfrn_matcher", "DacfrnMatcher"),
 }
 SCALE = ".scale"  # ends the name of what an int8 kernel is multiplied by, a value for each output channel
 

@@ -7,11 +7,11 @@ from typing import Any
 from paraph.evaluation.figures import summarise
 from paraph.evaluation.leaks import Leak, find_leaks
 from paraph.evaluation.provenance import read_provenance
-from paraph.evaluation.stress import Change
+from paraph.evaluation.stress.conditions import Change
 from paraph.evaluation.trials import Protocol, Trial, run_protocols
 from paraph.evaluation.uncertainty import deviations, intervals
 from paraph.progress import Progress, silent
-from paraph.reading.corpus import Corpus
+from paraph.reading.corpora.corpus import Corpus
 from paraph.signatures import Kind
 from paraph.verdicts.model import find_model
 from paraph.verdicts.verifier import Verifier

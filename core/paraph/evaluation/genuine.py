@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from paraph.engines.engine import describe_files
 from paraph.evaluation.protocol import Protocol
 from paraph.progress import Progress, track
-from paraph.reading.corpus import Corpus
+from paraph.reading.corpora.corpus import Corpus
 from paraph.verdicts.forecast import Genuine
 from paraph.verdicts.verifier import Verifier
 

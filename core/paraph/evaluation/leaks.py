@@ -13,7 +13,7 @@ from paraph.evaluation.provenance import fingerprint
 from paraph.evaluation.slices import spread
 from paraph.parallel import Workers
 from paraph.progress import Progress, silent, track
-from paraph.reading.corpus import Corpus, CorpusFile
+from paraph.reading.corpora.corpus import Corpus, CorpusFile
 from paraph.signatures import Trace
 
 TELLING_RATE = 0.15  # an equal error rate that no single number should reach against skilled forgers

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from paraph.reading.corpus import Corpus, CorpusFile
+from paraph.reading.corpora.corpus import Corpus, CorpusFile
 
 TRAINED_ON = "trained-on.txt"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from paraph.reading.corpus import Corpus
+from paraph.reading.corpora.corpus import Corpus
 
 T = TypeVar("T")
 

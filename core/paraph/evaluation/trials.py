@@ -19,10 +19,10 @@ from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.template import Template
 from paraph.errors import FileError, NotASignatureError, ParaphError
 from paraph.evaluation.protocol import Protocol as Protocol
-from paraph.evaluation.stress import SAME_SEAL, Change, changes_for
+from paraph.evaluation.stress.conditions import SAME_SEAL, Change, changes_for
 from paraph.parallel import Workers
 from paraph.progress import Progress, silent, track
-from paraph.reading.corpus import Corpus, CorpusFile
+from paraph.reading.corpora.corpus import Corpus, CorpusFile
 from paraph.signatures import Floats, require_kind
 from paraph.verdicts.batches import describe_each
 from paraph.verdicts.model import Model

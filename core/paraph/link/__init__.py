@@ -2,17 +2,17 @@
 
 from paraph.link.desk import Desk, Invitation, SignatureRequest, Tablet, link_folder
 from paraph.link.errors import LinkError, RequestDeclinedError, RequestExpiredError
-from paraph.link.inbox import Inbox, InboxItem
+from paraph.link.inbox import Store, StoredItem
 
 __all__ = [
     "Desk",
-    "Inbox",
-    "InboxItem",
     "Invitation",
     "LinkError",
     "RequestDeclinedError",
     "RequestExpiredError",
     "SignatureRequest",
+    "Store",
+    "StoredItem",
     "Tablet",
     "link_folder",
 ]

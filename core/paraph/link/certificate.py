@@ -18,12 +18,12 @@ NEVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
-class Identity:
+class Certificate:
     context: ssl.SSLContext
     fingerprint: str
 
 
-def load_identity(path: Path) -> Identity:
+def load_identity(path: Path) -> Certificate:
     """Read the key and certificate in `path`, making them on first use."""
     if not path.exists():
         write_private(path, _new_key_and_certificate())
@@ -34,7 +34,7 @@ def load_identity(path: Path) -> Identity:
         certificate = x509.load_pem_x509_certificate(path.read_bytes())
     except (OSError, ValueError) as error:
         raise LinkError(f"{path} is damaged: restore it, or delete it and pair the tablets again.") from error
-    return Identity(context, fingerprint(certificate.public_bytes(serialization.Encoding.DER)))
+    return Certificate(context, fingerprint(certificate.public_bytes(serialization.Encoding.DER)))
 
 
 def _new_key_and_certificate() -> bytes:

@@ -16,7 +16,7 @@ import platformdirs
 from paraph.link.certificate import load_identity
 from paraph.link.errors import LinkError
 from paraph.link.exchange import Exchange
-from paraph.link.inbox import Inbox, InboxItem
+from paraph.link.inbox import Store, StoredItem
 from paraph.link.ledger import Ledger
 from paraph.link.pairing import Pairing
 from paraph.link.routes import Routes
@@ -69,7 +69,7 @@ class Desk:
 
     def __init__(
         self,
-        inbox: Inbox,
+        inbox: Store,
         folder: Path,
         on_change: Callable[[], None] = lambda: None,
         clock: Callable[[], float] = time.time,
@@ -172,7 +172,7 @@ class Desk:
         self._changed()
         return cancelled
 
-    def waiting(self) -> list[InboxItem]:
+    def waiting(self) -> list[StoredItem]:
         """Every signature that has arrived and not been released, late ones included."""
         return self._exchange.waiting()
 

@@ -7,8 +7,8 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 
 from paraph.link.errors import LinkError, RefusedError, RequestDeclinedError, RequestExpiredError
-from paraph.link.inbox import Inbox, InboxItem
-from paraph.link.ledger import Ledger, RequestEntry, Stage
+from paraph.link.inbox import Store, StoredItem
+from paraph.link.ledger import Ledger, RequestEntry, RequestStage
 from paraph_capture.link.protocol import Prompt, Refusal
 from paraph_capture.trace_file import read_header
 
@@ -20,7 +20,7 @@ LATE_DELIVERY_SECONDS = 7 * 24 * 3600
 class Exchange:
     """Futures are settled outside the lock, so their callbacks may call back in from any thread."""
 
-    def __init__(self, ledger: Ledger, inbox: Inbox, lock: threading.RLock, clock: Callable[[], float]) -> None:
+    def __init__(self, ledger: Ledger, inbox: Store, lock: threading.RLock, clock: Callable[[], float]) -> None:
         self._ledger, self._inbox, self._lock, self._clock = ledger, inbox, lock, clock
         self._futures: dict[str, Future[bytes]] = {}
         # A crash may have come between the inbox and the ledger.
@@ -73,7 +73,7 @@ class Exchange:
     def cancel(self, request_id: str) -> bool:
         with self._lock:
             entry = self._ledger.requests.get(request_id)
-            if entry is None or entry.stage == Stage.ANSWERED:
+            if entry is None or entry.stage == RequestStage.ANSWERED:
                 return False
             self._ledger.update(forget=[request_id])
         self._settle(request_id, None)
@@ -103,7 +103,7 @@ class Exchange:
         for request_id in list(self._futures):
             self._settle(request_id, LinkError("The desk stopped listening for tablets."))
 
-    def waiting(self) -> list[InboxItem]:
+    def waiting(self) -> list[StoredItem]:
         with self._lock:
             return list(self._inbox.items())
 
@@ -114,13 +114,13 @@ class Exchange:
                 self._inbox.remove(request_id)
 
     def _open_entries(self) -> list[RequestEntry]:
-        return [entry for entry in self._ledger.requests.values() if entry.stage == Stage.OPEN]
+        return [entry for entry in self._ledger.requests.values() if entry.stage == RequestStage.OPEN]
 
     def _unanswered_entry(self, tablet_id: str, request_id: str) -> RequestEntry:
         entry = self._ledger.requests.get(request_id)
         if entry is None or entry.tablet_id != tablet_id:
             raise RefusedError(Refusal.REQUEST_CLOSED)
-        if entry.stage == Stage.ANSWERED:
+        if entry.stage == RequestStage.ANSWERED:
             raise RefusedError(Refusal.ALREADY_ANSWERED)
         return entry
 

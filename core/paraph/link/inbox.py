@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 
-class InboxItem(Protocol):
+class StoredItem(Protocol):
     @property
     def key(self) -> str:
         """The id of the request that the signature answers."""
@@ -22,12 +22,12 @@ class InboxItem(Protocol):
         """Whose signature was asked for, if that is known."""
 
 
-class Inbox(Protocol):
+class Store(Protocol):
     """A durable store, such as a vault's encrypted inbox. Several threads call it, one at a time."""
 
     def put(self, key: str, data: bytes, note: str, *, writer: str) -> object:
         """Return only once the item would survive a power cut. Raise if it would not."""
 
-    def items(self) -> Iterable[InboxItem]: ...
+    def items(self) -> Iterable[StoredItem]: ...
 
     def remove(self, key: str) -> object: ...

@@ -12,7 +12,7 @@ from paraph.link.errors import LinkError
 from paraph_capture.files import write_private
 
 
-class Stage(StrEnum):
+class RequestStage(StrEnum):
     OPEN = "open"
     EXPIRED = "expired"  # no longer shown, but a signature made in time may yet arrive
     ANSWERED = "answered"
@@ -38,13 +38,13 @@ class RequestEntry:
     step: int
     steps: int
     expires_at: float
-    stage: Stage = Stage.OPEN
+    stage: RequestStage = RequestStage.OPEN
 
     def expired(self, now: float) -> "RequestEntry":
-        return replace(self, stage=Stage.EXPIRED, purpose="", expires_at=min(self.expires_at, now))
+        return replace(self, stage=RequestStage.EXPIRED, purpose="", expires_at=min(self.expires_at, now))
 
     def answered(self) -> "RequestEntry":
-        return replace(self, stage=Stage.ANSWERED, purpose="", note="", writer="")
+        return replace(self, stage=RequestStage.ANSWERED, purpose="", note="", writer="")
 
 
 @dataclass(frozen=True)

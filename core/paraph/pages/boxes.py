@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paraph.scans.masks import Window
+from paraph.scans.cleaning.masks import Window
 from paraph.signatures import Floats
 
 

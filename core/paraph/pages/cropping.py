@@ -7,8 +7,8 @@ import numpy as np
 
 from paraph.errors import FileError
 from paraph.pages.boxes import Box, window_of
-from paraph.scans.lifting import lift
-from paraph.scans.masks import Mask, spread
+from paraph.scans.cleaning.lifting import lift
+from paraph.scans.cleaning.masks import Mask, spread
 from paraph.scans.tones import to_ink
 from paraph.signatures import Pixels, Scan
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.pages.view import darkness, shrink
-from paraph.scans.lifting import lift
-from paraph.scans.masks import spread
+from paraph.scans.cleaning.lifting import lift
+from paraph.scans.cleaning.masks import spread
 from paraph.scans.tones import to_ink
 from paraph.signatures import Scan
 

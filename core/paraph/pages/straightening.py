@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from paraph.pages.boxes import Box
 from paraph.pages.view import VIEW_PIXELS, WIDEST_STROKE, darkness, paper_under, shrink
-from paraph.scans.masks import square
+from paraph.scans.cleaning.masks import square
 from paraph.scans.tones import Grey
 from paraph.signatures import Floats, Scan
 

@@ -8,9 +8,9 @@ from natsort import natsorted
 
 from paraph.errors import UnreadableFileError
 from paraph.pages import Found, find_signature, find_signatures
-from paraph.reading.images import decode_image, image_format
+from paraph.reading.images.raster import decode_image, image_format
 from paraph.reading.limits import MAX_BYTES, MAX_TRACE_BYTES
-from paraph.reading.trace_formats import decode_trace
+from paraph.reading.traces.formats import decode_trace
 from paraph.signatures import Scan, Signature
 
 StrPath = str | os.PathLike[str]
@@ -62,7 +62,7 @@ def decode_pages(data: bytes, name: str) -> list[Scan]:
         raise UnreadableFileError(name, "this is neither a PDF nor an image in a format that Paraph reads")
     if image_format(data):
         return decode_image(data, name)
-    from paraph.reading.pdf import decode_pdf
+    from paraph.reading.images.pdf import decode_pdf
 
     return decode_pdf(data, name)
 

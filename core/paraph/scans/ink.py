@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from paraph.errors import NotASignatureError
-from paraph.scans.lifting import MOST_DOUBT, lift
-from paraph.scans.specks import remove_specks
+from paraph.scans.cleaning.lifting import MOST_DOUBT, lift
+from paraph.scans.cleaning.specks import remove_specks
 from paraph.scans.tones import LEAST_CONTRAST, Grey, Ink, to_ink
 from paraph.signatures import LEAST_BREADTH, Scan
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.scans.canvas import moments_of, place, trim
+from paraph.scans.cleaning.lifting import lift
 from paraph.scans.fingerprint import fingerprint, line_on
 from paraph.scans.ink import find_ink
-from paraph.scans.lifting import lift
 from paraph.scans.resolution import ink_pixels
 from paraph.scans.skew import sketches
 from paraph.signatures import Scan, Signature

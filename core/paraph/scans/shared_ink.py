@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from paraph.scans.cleaning.lifting import lift
+from paraph.scans.cleaning.masks import Mask, spread, window_around
 from paraph.scans.ink import find_ink
-from paraph.scans.lifting import lift
-from paraph.scans.masks import Mask, spread, window_around
 from paraph.scans.tones import Ink
 from paraph.signatures import Floats, Scan
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from paraph.synthetic.lettering import Lettering
-from paraph.synthetic.motion import USUAL_FORCE, Hand, Motion, perform, smooth_noise
+from paraph.synthetic.motion import USUAL_FORCE, Motion, MotorHabits, perform, smooth_noise
 
 # A forger's errors, in units of the writer's own variation.
 MISJUDGED_PROPORTIONS = 1.5
@@ -18,7 +18,7 @@ TREMOR_MM = (0.1, 0.125)
 TREMOR_S = 0.018  # blur that leaves noise up to about 10 Hz, the band of physiological tremor
 
 
-def forge(lettering: Lettering, hand: Hand, rate: float, rng: Generator) -> tuple[Motion, Hand]:
+def forge(lettering: Lettering, hand: MotorHabits, rate: float, rng: Generator) -> tuple[Motion, MotorHabits]:
     """An imitation and the hand that makes it: out of proportion, slow, even in speed and shaky."""
     spelt = lettering.in_another_hand(rng, OWN_LETTERS).varied(rng, MISJUDGED_PROPORTIONS, LEAST_ERROR)
     seen = spelt.plan().varied(rng, MISJUDGED_SHAPE)

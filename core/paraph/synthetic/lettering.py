@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from paraph.synthetic.alphabet import CAPITALS, FLOURISHES, SMALL_LETTERS
-from paraph.synthetic.plan import Move, Plan, slips
+from paraph.synthetic.plan import MotorPlan, Move, slips
 
 ALPHABET = SMALL_LETTERS | CAPITALS
 ROUND_LETTERS = "acdgoq"  # begun from the top right, so many writers lift the pen to get there
@@ -75,7 +75,7 @@ class Lettering:
         )
 
     def varied(self, rng: Generator, amount: float, least: float = 0) -> Self:
-        """The lettering on one occasion; `amount` is as in `Plan.varied` and `least` as in `slips`."""
+        """The lettering on one occasion; `amount` is as in `MotorPlan.varied` and `least` as in `slips`."""
         change = np.exp(amount * slips(rng, len(DAILY_CHANGE), least=least) * DAILY_CHANGE)
         return replace(self, proportions=Proportions(*(change * self.proportions).tolist()))
 
@@ -89,7 +89,7 @@ class Lettering:
         lifts = frozenset(letter for letter in ROUND_LETTERS if rng.random() < share)
         return replace(self, letters={**self.letters, **own}, lifts=self.lifts ^ lifts)
 
-    def plan(self) -> Plan:
+    def plan(self) -> MotorPlan:
         first, marks = self._word(self.given, 0)
         edge = max(move.target.real for move in first)
         if len(self.given) > 1:
@@ -100,7 +100,7 @@ class Lettering:
         last, last_marks = self._word(self.family, edge + 1.1 * self.proportions.gap)
         moves = [*first, *marks, *last, *self._flourish(last[-1].target.real), *last_marks]
         needless = [not (move.down or then.down) for move, then in pairwise(moves)]
-        return Plan.of([move for move, skip in zip(moves, [*needless, False], strict=True) if not skip])
+        return MotorPlan.of([move for move, skip in zip(moves, [*needless, False], strict=True) if not skip])
 
     def _word(self, word: str, left: float) -> tuple[list[Move], list[Move]]:
         """The moves that write a capitalised word from x = `left`, and those that then dot and cross it."""

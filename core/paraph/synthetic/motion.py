@@ -14,7 +14,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.special import ndtr
 
 from paraph.signatures import Floats
-from paraph.synthetic.plan import Plan, Points, slips
+from paraph.synthetic.plan import MotorPlan, Points, slips
 
 ISOCHRONY = 0.3  # a move's time grows with this power of its length: long moves are mostly just faster
 LOG_RESPONSE_TIME = 0.2  # the lognormal's sigma
@@ -25,7 +25,7 @@ USUAL_FORCE = (0.45, 0.68)
 
 
 @dataclass(frozen=True)
-class Hand:
+class MotorHabits:
     """A writer's motor habits."""
 
     x_height: float  # mm
@@ -38,7 +38,7 @@ class Hand:
     downstroke: float  # how much harder the pen presses when pulled towards the writer
 
     @classmethod
-    def random(cls, rng: Generator, plan: Plan) -> Self:
+    def random(cls, rng: Generator, plan: MotorPlan) -> Self:
         return cls(
             x_height=min(rng.uniform(2.5, 3.3), WIDEST_MM / float(np.ptp(plan.target.real))),
             stretch=1.0,
@@ -51,7 +51,7 @@ class Hand:
         )
 
     def varied(self, rng: Generator, amount: float, least: float = 0) -> Self:
-        """The hand on one occasion; `amount` is as in `Plan.varied` and `least` as in `slips`."""
+        """The hand on one occasion; `amount` is as in `MotorPlan.varied` and `least` as in `slips`."""
         size, stretch, slant, tilt, duration, overlap, force = amount * slips(rng, 7, least=least)
         return replace(
             self,
@@ -78,7 +78,7 @@ class Motion:
         return np.asarray(np.gradient(self.tip) * self.rate)
 
 
-def perform(plan: Plan, hand: Hand, rate: float) -> Motion:
+def perform(plan: MotorPlan, hand: MotorHabits, rate: float) -> Motion:
     chord, bend, down = np.diff(plan.target), plan.bend[1:], plan.down[1:]
     length = np.abs(chord) / np.sinc(bend / (2 * np.pi))
     effort = (length + 0.2) ** ISOCHRONY / plan.haste[1:]
@@ -99,7 +99,7 @@ def perform(plan: Plan, hand: Hand, rate: float) -> Motion:
     return Motion(slanted * hand.x_height * np.exp(1j * hand.tilt), touching, rate)
 
 
-def pressure(motion: Motion, hand: Hand, rng: Generator) -> Floats:
+def pressure(motion: Motion, hand: MotorHabits, rng: Generator) -> Floats:
     """Pressure per sample: it builds after each touch, rises on downstrokes and eases in quick sweeps."""
     velocity = motion.velocity
     speed = np.abs(velocity)

@@ -29,7 +29,7 @@ class Move(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class MotorPlan:
     """A signature's moves, one per row. The first only brings the pen to its start."""
 
     target: Points

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from paraph.signatures import Floats, Scan, Trace
 from paraph.synthetic.forgery import forge
 from paraph.synthetic.lettering import Lettering
-from paraph.synthetic.motion import Hand, Motion, perform, pressure
+from paraph.synthetic.motion import Motion, MotorHabits, perform, pressure
 from paraph.synthetic.names import personal_name
 from paraph.traces.drawing import draw
 
@@ -65,8 +65,8 @@ class SyntheticWriter:
         return Lettering.random(self.name, self._rng(_Stream.LETTERING))
 
     @cached_property
-    def _hand(self) -> Hand:
-        return Hand.random(self._rng(_Stream.HAND), self._lettering.plan())
+    def _hand(self) -> MotorHabits:
+        return MotorHabits.random(self._rng(_Stream.HAND), self._lettering.plan())
 
     def _rng(self, stream: _Stream, n: int = 0) -> Generator:
         return np.random.default_rng([stream, n, self.seed])

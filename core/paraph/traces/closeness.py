@@ -27,7 +27,7 @@ CLOSENESS = {
 
 
 @dataclass(frozen=True)
-class Laid:
+class FrameCosts:
     """References laid along a query, with a row for each.
 
     For each frame of the query, `frames` has what it met, `costs` how much that differs and `places` its index.
@@ -45,15 +45,15 @@ class Laid:
         return bool(self.frames.shape[2] == PRESSURE)
 
 
-def lay_along(query: Frames, references: Sequence[Frames]) -> Laid:
+def lay_along(query: Frames, references: Sequence[Frames]) -> FrameCosts:
     """Only the channels that all of them have are compared."""
     channels = min(frames.shape[1] for frames in (query, *references))
     query, *references = (np.ascontiguousarray(frames[:, :channels]) for frames in (query, *references))
     frames, costs, places, distances, paths = zip(*(lay(query, reference) for reference in references), strict=True)
-    return Laid(np.array(frames), np.array(costs) + FLOOR, np.array(places), np.array(distances) + FLOOR, paths)
+    return FrameCosts(np.array(frames), np.array(costs) + FLOOR, np.array(places), np.array(distances) + FLOOR, paths)
 
 
-def closeness(laid: Laid, spreads: Floats) -> Floats:
+def closeness(laid: FrameCosts, spreads: Floats) -> Floats:
     """(references, measures): row n has the `CLOSENESS` to the first n + 1 references, whose spread is `spreads[n]`.
 
     A frame weighs less where the references stand still, so a part that the query adds does not spoil the rest.

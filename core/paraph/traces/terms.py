@@ -4,7 +4,7 @@ import numpy as np
 
 from paraph.signatures import Floats
 from paraph.traces.alignment import Frames
-from paraph.traces.closeness import CLOSENESS, Laid, closeness, running_means
+from paraph.traces.closeness import CLOSENESS, FrameCosts, closeness, running_means
 from paraph.traces.traits import OF_PRESSURE, TRAITS
 
 # The traits that tell how much a writer varies and how well forgers do, with their usual value and deviation.
@@ -19,7 +19,7 @@ TERMS = len(SCALES)
 FIRST_WEIGHTS = (-5.0, 1.5)  # of the first terms, before training
 
 
-def terms(laid: Laid, spreads: Floats, references: Frames, query: Frames) -> Frames:
+def terms(laid: FrameCosts, spreads: Floats, references: Frames, query: Frames) -> Frames:
     """(references, `TERMS`), standardised. Row n uses the first n + 1 references. The last two arguments are traits."""
     counts = np.arange(1, len(references) + 1)
     usual = running_means(len(references)) @ references

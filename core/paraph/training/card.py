@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from paraph.reading.corpus import Corpus
+from paraph.reading.corpora.corpus import Corpus
 
 
 def training_card(architecture: str, origin: str, settings: str, corpora: Sequence[Corpus]) -> str:

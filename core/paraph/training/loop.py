@@ -15,7 +15,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from paraph.progress import Progress
 from paraph.storage import write_whole
-from paraph.training.team import Team
+from paraph.training.processes import Processes
 
 CHECKPOINT_SECONDS = 30
 WARM_UP = 0.15  # of all steps
@@ -28,7 +28,7 @@ class Run:
     steps: int
     seed: int
     checkpoint: Path | None
-    team: Team = field(default_factory=Team)
+    processes: Processes = field(default_factory=Processes)
 
 
 def one_cycle(done: float) -> float:
@@ -57,11 +57,11 @@ def fit(
     """
     steps, peaks = run.steps, [group["lr"] for group in optimiser.param_groups]
     first = _restore(objective, optimiser, run.checkpoint) if run.checkpoint and run.checkpoint.exists() else 0
-    loss = DistributedDataParallel(objective) if run.team.size > 1 else objective
+    loss = DistributedDataParallel(objective) if run.processes.size > 1 else objective
     saved = time.monotonic()
     for step in range(first, steps):
         progress(run.name, step, steps)
-        rng = np.random.default_rng([run.seed, step, run.team.rank])
+        rng = np.random.default_rng([run.seed, step, run.processes.rank])
         torch.manual_seed(rng.integers(2**62))
         for group, peak in zip(optimiser.param_groups, peaks, strict=True):
             group["lr"] = peak * schedule((step + 0.5) / steps)
@@ -72,7 +72,11 @@ def fit(
         optimiser.step()
         if review:
             review(step + 1)
-        if run.checkpoint and run.team.leads and (step + 1 == steps or time.monotonic() - saved > CHECKPOINT_SECONDS):
+        if (
+            run.checkpoint
+            and run.processes.leads
+            and (step + 1 == steps or time.monotonic() - saved > CHECKPOINT_SECONDS)
+        ):
             _save(objective, optimiser, step + 1, run.checkpoint)
             saved = time.monotonic()
     progress(run.name, steps, steps)

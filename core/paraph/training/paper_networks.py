@@ -17,12 +17,12 @@ from paraph.engines.devices import choose_device
 from paraph.errors import ParaphError
 from paraph.networks import with_shipped_weights
 from paraph.progress import Progress, silent
-from paraph.reading.corpus import Corpus
+from paraph.reading.corpora.corpus import Corpus
 from paraph.storage import write_whole
 from paraph.training.loop import Run, fit
-from paraph.training.paper.real_pages import is_held_out, read_pages
-from paraph.training.paper.stock import gather_stock
-from paraph.training.settings import Network, Settings
+from paraph.training.materials.real_pages import is_held_out, read_pages
+from paraph.training.materials.stock import gather_stock
+from paraph.training.settings import Network, TrainingSettings
 from paraph.verdicts.model import CARD, WEIGHTS
 
 WARM_UP, COOL_DOWN = 0.02, 0.6  # of all steps
@@ -30,7 +30,7 @@ STEPS_FOR_ALL_STOCK = 1000
 
 
 @dataclass(frozen=True)
-class Paper:
+class PageSources:
     """Zips of real `pages`, the `boxes` of one that has none, patterns of names to `hold_out`, and `fonts`."""
 
     pages: Sequence[Path] = ()
@@ -45,9 +45,9 @@ class Paper:
 def train_network(
     network: Network,
     corpora: Sequence[Corpus],
-    paper: Paper,
+    paper: PageSources,
     out: Path,
-    settings: Settings,
+    settings: TrainingSettings,
     progress: Progress = silent,
 ) -> Path:
     """Write weights and a card to `out / network`. Called again with the same arguments, a run carries on.
@@ -82,7 +82,9 @@ def _trapezium(done: float) -> float:
     return min(done / WARM_UP, 1, (1 - done) / COOL_DOWN)
 
 
-def _card(network: Network, corpora: Sequence[Corpus], paper: Paper, steps: int, settings: Settings) -> str:
+def _card(
+    network: Network, corpora: Sequence[Corpus], paper: PageSources, steps: int, settings: TrainingSettings
+) -> str:
     command = ["paraph", "train", *(corpus.name for corpus in corpora), "--network", network]
     command += [f"--pages={path.name}" for path in paper.pages] + [f"--hold-out={names}" for names in paper.hold_out]
     command += [f"--boxes={paper.boxes.name}"] if paper.boxes else []

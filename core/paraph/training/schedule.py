@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from torch import nn
 
-from paraph.training.course import Lesson
 from paraph.training.loop import fit
 from paraph.training.muon import Muon
-from paraph.training.settings import Settings
+from paraph.training.recipe import Job
+from paraph.training.settings import TrainingSettings
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Schedule:
     def __str__(self) -> str:
         return f"{self.steps} steps of {self.episodes} episodes at a learning rate of {self.learning_rate:.2g}"
 
-    def adjusted(self, settings: Settings) -> "Schedule":
+    def adjusted(self, settings: TrainingSettings) -> "Schedule":
         settings.refuse("epochs", "labels")
         episodes = settings.episodes or self.episodes
         # A smaller step is a noisier one; at the full rate it undoes more than it teaches.
@@ -31,7 +31,7 @@ class Schedule:
         steps = settings.steps or self.steps
         return replace(self, steps=steps, episodes=episodes, learning_rate=settings.rate or rate)
 
-    def follow(self, objective: nn.Module, matcher: nn.Module, lesson: Lesson, fresh_rate: float) -> None:
+    def follow(self, objective: nn.Module, matcher: nn.Module, job: Job, fresh_rate: float) -> None:
         """What the objective holds beside the matcher is new even in fine-tuning, and learns at `fresh_rate`."""
         own = set(matcher.parameters())
         fresh = {"params": [p for p in objective.parameters() if p not in own], "lr": fresh_rate}
@@ -45,4 +45,4 @@ class Schedule:
             ]
             optimiser = torch.optim.AdamW(groups, self.learning_rate, weight_decay=0)
         optimiser.add_param_group(fresh)
-        fit(objective, optimiser, lesson.run(self.steps), lesson.progress)
+        fit(objective, optimiser, job.run(self.steps), job.progress)

@@ -23,8 +23,8 @@ class Network(StrEnum):
 
 
 @dataclass(frozen=True)
-class Settings:
-    """Training fine-tunes `engine` unless `from_scratch`. What is left as None, the engine's course chooses."""
+class TrainingSettings:
+    """Training fine-tunes `engine` unless `from_scratch`. What is left as None, the engine's recipe chooses."""
 
     engine: str | PathLike[str] = "default"
     from_scratch: bool = False
@@ -38,7 +38,7 @@ class Settings:
     rate: float | None = None
 
     def refuse(self, *names: str, of: str = "") -> None:
-        """A setting that a course would ignore is an error."""
+        """A setting that a recipe would ignore is an error."""
         for name in names:
             if getattr(self, name):
                 raise ParaphError(f"--{name} has no meaning for {of or f'the engine {self.engine}'}.")

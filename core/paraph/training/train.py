@@ -11,38 +11,42 @@ from typing import Any
 import numpy as np
 import torch
 
-from paraph.engines.dacfrn_matcher import DacfrnMatcher
 from paraph.engines.devices import choose_device
 from paraph.engines.matcher import Matcher
-from paraph.engines.scan_matcher import ScanMatcher
-from paraph.engines.vanilla_matcher import VanillaMatcher
+from paraph.engines.papers.dacfrn_matcher import DacfrnMatcher
+from paraph.engines.papers.vanilla_matcher import VanillaMatcher
+from paraph.engines.scan.matcher import ScanMatcher
 from paraph.engines.weights import encode_weights, load_matcher, round_as_stored
 from paraph.errors import ParaphError
 from paraph.evaluation.provenance import TRAINED_ON, encode_provenance, read_provenance
 from paraph.parallel import parallel_map
 from paraph.progress import Progress, silent, track
-from paraph.reading.corpus import Corpus, CorpusWriter
+from paraph.reading.corpora.corpus import Corpus, CorpusWriter
 from paraph.signatures import Floats, Kind
-from paraph.training.calibrate import corpus_kind, vacant_folder, write_model
+from paraph.training.calibration.calibrate import corpus_kind, vacant_folder, write_model
+from paraph.training.calibration.guard_fitting import fit_guard
+from paraph.training.calibration.held_out import HeldOut, hold_out
+from paraph.training.calibration.scale_fitting import borrow_scales, fit_scales, has_enough, score_rounds
 from paraph.training.card import calibration_section, training_card, with_section
-from paraph.training.course import Course, Lesson
-from paraph.training.dacfrn_course import DacfrnCourse
-from paraph.training.guard_fitting import fit_guard
-from paraph.training.hands import LEAST_GENUINE, Hand
-from paraph.training.held_out import HeldOut, hold_out
-from paraph.training.scale_fitting import borrow_scales, fit_scales, has_enough, score_rounds
-from paraph.training.scan_course import ScanCourse
-from paraph.training.settings import Settings as Settings
-from paraph.training.team import Team
-from paraph.training.trace_course import TraceCourse
-from paraph.training.vanilla_course import VanillaCourse
+from paraph.training.papers.dacfrn_recipe import DacfrnRecipe
+from paraph.training.papers.vanilla_recipe import VanillaRecipe
+from paraph.training.processes import Processes
+from paraph.training.recipe import Job, Recipe
+from paraph.training.samples import LEAST_GENUINE, WriterSamples
+from paraph.training.scan.recipe import ScanRecipe
+from paraph.training.settings import TrainingSettings
+from paraph.training.trace.recipe import TraceRecipe
 from paraph.verdicts import model as files
 
 MOST_NEGATIVES, NEGATIVES_A_WRITER = 1440, 8
 
 
 def train(
-    corpora: Sequence[Corpus], out: Path, settings: Settings, dev: Sequence[Corpus] = (), progress: Progress = silent
+    corpora: Sequence[Corpus],
+    out: Path,
+    settings: TrainingSettings,
+    dev: Sequence[Corpus] = (),
+    progress: Progress = silent,
 ) -> Path | None:
     """Write a model to `out`. An interrupted run carries on when it is called again with the same arguments.
 
@@ -50,40 +54,40 @@ def train(
     Under `torchrun` the leader alone calibrates and writes, and the other processes return None.
     """
     kind = Kind.SCAN if any(corpus.kind == Kind.SCAN for corpus in corpora) else Kind.TRACE
-    writers = [writer for corpus in corpora for writer in corpus.writers]
+    listed = [writer for corpus in corpora for writer in corpus.writers]
     least, folds = (2, 0) if dev else (2 * settings.folds, settings.folds)
-    if sum(len(writer.genuine) >= LEAST_GENUINE for writer in writers) < least:
+    if sum(len(writer.genuine) >= LEAST_GENUINE for writer in listed) < least:
         raise ParaphError(f"Training needs at least {least} writers with {LEAST_GENUINE} genuine signatures each.")
-    team = Team.of_this_process()
-    device, progress = team.own(choose_device(settings.device)), progress if team.leads else silent
-    course = _choose_course(settings, kind, device, dev)
+    processes = Processes.of_this_process()
+    device, progress = processes.own(choose_device(settings.device)), progress if processes.leads else silent
+    recipe = _choose_recipe(settings, kind, device, dev)
     # The default engine for scans also learns from traces, drawn as ink. Calibration takes none.
-    corpus_kind([*(c for c in corpora if c.kind == kind or not (dev and isinstance(course, ScanCourse))), *dev])
+    corpus_kind([*(c for c in corpora if c.kind == kind or not (dev and isinstance(recipe, ScanRecipe))), *dev])
     folder = vacant_folder(out, kind)
-    identity = repr((corpora, dev, settings, course.summary, team.size)).encode(errors="replace")
+    identity = repr((corpora, dev, settings, recipe.summary, processes.size)).encode(errors="replace")
     checkpoints = folder / "checkpoints" / hashlib.sha256(identity).hexdigest()[:16]
     checkpoints.mkdir(parents=True, exist_ok=True)
 
-    loaded = parallel_map(partial(_load, course, settings.seed), list(enumerate(writers)))
-    hands = [hand for _, hand in zip(track(writers, "Reading writers", progress), loaded, strict=True)]
+    loaded = parallel_map(partial(_load, recipe, settings.seed), list(enumerate(listed)))
+    writers = [writer for _, writer in zip(track(listed, "Reading writers", progress), loaded, strict=True)]
     dealt = _deal(corpora, settings.folds)
-    classes = {"Training": hands} | {
-        f"Fold {fold + 1} of {folds}": [hand for hand, own in zip(hands, dealt, strict=True) if own != fold]
+    classes = {"Training": writers} | {
+        f"Fold {fold + 1} of {folds}": [writer for writer, own in zip(writers, dealt, strict=True) if own != fold]
         for fold in range(folds)
     }
-    with team.gathered(device):
+    with processes.gathered(device):
         matchers = [
-            course.teach(seen, Lesson(name, settings.seed, device, checkpoints / name, progress, team))
+            recipe.train(seen, Job(name, settings.seed, device, checkpoints / name, progress, processes))
             for name, seen in classes.items()
         ]
-    if not team.leads:
+    if not processes.leads:
         return None
 
     weights = encode_weights(matchers[0])
     for matcher in matchers:
         round_as_stored(matcher)
     (matcher, negatives), *others = (
-        (one, gather_negatives(one, course, seen, settings.seed, progress))
+        (one, gather_negatives(one, recipe, seen, settings.seed, progress))
         for one, seen in zip(matchers, classes.values(), strict=True)
     )
     singly = [replace(corpus, writers=(writer,)) for corpus in corpora for writer in corpus.writers]
@@ -93,14 +97,15 @@ def train(
     method = "Fitted to" if dev else f"Fitted by {folds}-fold cross-validation over"
     calibration, section = _calibrate(held_out, method, dev or corpora, settings, device, progress)
 
-    origin = f"Fine-tuned from `{settings.engine}`" if course.start else "Trained from scratch"
-    facts = f"{course.summary}, seed {settings.seed}, on {device.type}" + f" in {team.size} processes" * (team.size > 1)
+    origin = f"Fine-tuned from `{settings.engine}`" if recipe.start else "Trained from scratch"
+    facts = f"{recipe.summary}, seed {settings.seed}, on {device.type}"
+    facts += f" in {processes.size} processes" * (processes.size > 1)
     contents = {
         files.WEIGHTS: weights,
         files.NEGATIVES: files.encode_negatives(negatives),
         files.CALIBRATION: calibration,
         files.CARD: with_section(training_card(matcher.architecture, origin, facts, corpora), section).encode(),
-        TRAINED_ON: encode_provenance(corpora, read_provenance(course.start.parent) if course.start else ()),
+        TRAINED_ON: encode_provenance(corpora, read_provenance(recipe.start.parent) if recipe.start else ()),
     }
     write_model(folder, contents)
     shutil.rmtree(checkpoints.parent)
@@ -108,15 +113,15 @@ def train(
 
 
 def gather_negatives(
-    matcher: Matcher, course: Course[Any], hands: Sequence[Hand[Any]], seed: int, progress: Progress = silent
+    matcher: Matcher, recipe: Recipe[Any], writers: Sequence[WriterSamples[Any]], seed: int, progress: Progress = silent
 ) -> Floats:
     """The features of forgeries, drawn evenly from the writers. The matcher is frozen for it."""
     matcher.freeze()
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    forged = [hand for hand in hands if hand.forged] or hands
+    forged = [writer for writer in writers if writer.forged] or writers
     order = np.resize(rng.permutation(len(forged)), min(MOST_NEGATIVES, NEGATIVES_A_WRITER * len(forged))).tolist()
-    inputs = (course.negative(matcher, forged[index], rng) for index in track(order, "Gathering negatives", progress))
+    inputs = (recipe.negative(matcher, forged[index], rng) for index in track(order, "Gathering negatives", progress))
     return np.stack([matcher.encode([one])[0]["feature"].numpy(force=True) for one in inputs])
 
 
@@ -127,30 +132,30 @@ def _deal(corpora: Sequence[Corpus], folds: int) -> list[int]:
     return [index * folds // len(corpora) for index, corpus in enumerate(corpora) for _ in corpus.writers]
 
 
-def _load(course: Course[Any], seed: int, numbered: tuple[int, CorpusWriter]) -> Hand[Any]:
+def _load(recipe: Recipe[Any], seed: int, numbered: tuple[int, CorpusWriter]) -> WriterSamples[Any]:
     number, writer = numbered
-    return course.load(writer, np.random.default_rng([seed, number]))
+    return recipe.load(writer, np.random.default_rng([seed, number]))
 
 
-def _choose_course(settings: Settings, kind: Kind, device: torch.device, dev: Sequence[Corpus]) -> Course[Any]:
+def _choose_recipe(settings: TrainingSettings, kind: Kind, device: torch.device, dev: Sequence[Corpus]) -> Recipe[Any]:
     """The engine's weights state its architecture, even where training does not start from them."""
     weights = files.find_model(settings.engine, kind) / files.WEIGHTS
     start = None if settings.from_scratch else weights
     match load_matcher(weights):
         case DacfrnMatcher():
-            return DacfrnCourse(settings)
+            return DacfrnRecipe(settings)
         case VanillaMatcher() as matcher:
-            return VanillaCourse(type(matcher), settings, start, [w for corpus in dev for w in corpus.writers])
+            return VanillaRecipe(type(matcher), settings, start, [w for corpus in dev for w in corpus.writers])
         case ScanMatcher():
-            return ScanCourse(settings, start, device)
-    return TraceCourse(settings, start)
+            return ScanRecipe(settings, start, device)
+    return TraceRecipe(settings, start)
 
 
 def _calibrate(
     held_out: Sequence[HeldOut],
     method: str,
     corpora: Sequence[Corpus],
-    settings: Settings,
+    settings: TrainingSettings,
     device: torch.device,
     progress: Progress,
 ) -> tuple[bytes, str]:

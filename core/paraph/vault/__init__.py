@@ -7,11 +7,10 @@
 Importing this, signing in and finding writers do not import torch.
 """
 
-from paraph.vault.audit import AuditEntry, AuditFilter
-from paraph.vault.batch import BatchResult, write_batch
-from paraph.vault.cards import split_card
-from paraph.vault.database import default_location
-from paraph.vault.enrolment import Enrolment, EnrolmentCheck, EnrolmentError
+from paraph.rules.specimen_quality import FEWEST_SPECIMENS, WANTED_SPECIMENS, SpecimenCheck
+from paraph.vault.access.operators import SHORTEST_PASSWORD
+from paraph.vault.audit.integrity import AuditReport
+from paraph.vault.audit.trail import AuditEntry, AuditFilter
 from paraph.vault.errors import (
     DamagedVaultError,
     DatabaseError,
@@ -22,16 +21,17 @@ from paraph.vault.errors import (
     TamperedError,
     VaultError,
 )
-from paraph.vault.identification import Candidate
-from paraph.vault.inbox import InboxItem
-from paraph.vault.inspection import FEWEST_SPECIMENS, WANTED_SPECIMENS, SpecimenCheck
-from paraph.vault.integrity import AuditReport
-from paraph.vault.operators import SHORTEST_PASSWORD
 from paraph.vault.records import Action, Decision, Operator, Role, SignatureFile, Specimen, Verification, Writer
-from paraph.vault.specimens import SpecimenFeature
-from paraph.vault.spreadsheets import BatchRow, read_batch
+from paraph.vault.storage.database import default_location
+from paraph.vault.storage.inbox import InboxItem
 from paraph.vault.vault import Vault
-from paraph.vault.verifications import Evidence, Verified
+from paraph.vault.verifying.batch import BatchResult, write_batch
+from paraph.vault.verifying.spreadsheets import BatchRow, read_batch
+from paraph.vault.verifying.verifications import Evidence, Verified
+from paraph.vault.writers.cards import split_card
+from paraph.vault.writers.enrolment import Enrolment, EnrolmentCheck, EnrolmentError
+from paraph.vault.writers.identification import Candidate
+from paraph.vault.writers.specimens import SpecimenFeature
 
 __all__ = [
     "FEWEST_SPECIMENS",

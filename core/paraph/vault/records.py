@@ -13,7 +13,7 @@ from enum import StrEnum
 from paraph.errors import UnreadableFileError
 from paraph.pages import NoSignatureFoundError, SeveralSignaturesError
 from paraph.reading.files import StrPath, decode_pages, decode_signature, has_pages, read_bytes
-from paraph.reading.trace_formats import decode_shape
+from paraph.reading.traces.formats import decode_shape
 from paraph.signatures import Kind, Signature
 from paraph.vault.errors import VaultError
 from paraph.verdicts.verdict import Outcome, Verdict

@@ -7,28 +7,28 @@ from typing import TYPE_CHECKING, Self
 
 from paraph.progress import Progress, silent
 from paraph.reading.files import StrPath
-from paraph.vault import schema
-from paraph.vault.accepted import accepted_signatures
-from paraph.vault.audit import Audit
-from paraph.vault.backups import restore_backup, write_backup
-from paraph.vault.batch import BatchResult, run_batch
-from paraph.vault.checkpoints import shelve_checkpoints
-from paraph.vault.database import Database
+from paraph.rules.signings import read_signing
+from paraph.vault.access.operators import Operators, appoint, issue_recovery_key, require_credentials
+from paraph.vault.access.session import Session, forgive_failures
+from paraph.vault.access.settings import Settings
+from paraph.vault.audit.checkpoints import shelve_checkpoints
+from paraph.vault.audit.trail import Audit
 from paraph.vault.errors import SignInError, VaultError
-from paraph.vault.identification import Candidate, Identifier
-from paraph.vault.inbox import Inbox
-from paraph.vault.keys import Identity, Key, new_secret, recovery_password
-from paraph.vault.operators import Operators, appoint, issue_recovery_key, require_credentials
 from paraph.vault.records import Action, Operator, Role, SignatureFile, folded
-from paraph.vault.rotation import rotate
-from paraph.vault.session import Session, forgive_failures
-from paraph.vault.settings import Settings
-from paraph.vault.signings import read_signing
-from paraph.vault.specimens import Specimens
-from paraph.vault.spreadsheets import BatchRow
-from paraph.vault.transaction import RECOVERY, State, Transaction
-from paraph.vault.verifications import Verifications
-from paraph.vault.writers import Writers
+from paraph.vault.storage import schema
+from paraph.vault.storage.backups import restore_backup, write_backup
+from paraph.vault.storage.database import Database
+from paraph.vault.storage.inbox import Inbox
+from paraph.vault.storage.keys import Identity, Key, new_secret, recovery_password
+from paraph.vault.storage.rotation import rotate
+from paraph.vault.storage.transaction import RECOVERY, State, Transaction
+from paraph.vault.verifying.accepted import accepted_signatures
+from paraph.vault.verifying.batch import BatchResult, run_batch
+from paraph.vault.verifying.spreadsheets import BatchRow
+from paraph.vault.verifying.verifications import Verifications
+from paraph.vault.writers.identification import Candidate, Identifier
+from paraph.vault.writers.register import Writers
+from paraph.vault.writers.specimens import Specimens
 from paraph.verdicts.verdict import Policy
 
 if TYPE_CHECKING:

@@ -22,6 +22,6 @@ class Event(Generic[P]):
                 listener(*args, **kwargs)
 
 
-class Model:
+class ViewModel:
     def __init__(self) -> None:
         self.changed: Event[[]] = Event()

@@ -8,7 +8,7 @@ import msgspec
 import platformdirs
 
 from paraph.storage import write_whole
-from paraph_desktop.models.events import Model
+from paraph_desktop.models.events import ViewModel
 
 IDLE_MINUTES = (1, 2, 5, 10, 15, 30, 60)
 
@@ -36,7 +36,7 @@ def default_path() -> Path:
     return platformdirs.user_config_path("paraph", appauthor=False) / "desktop.json"
 
 
-class Preferences(Model):
+class Preferences(ViewModel):
     """A missing or damaged file gives the defaults, which are the safe choices."""
 
     def __init__(self, path: Path) -> None:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from paraph.errors import ParaphError
 from paraph.vault import LockedError, Operator, Vault, default_location
-from paraph_desktop.models.events import Event, Model
+from paraph_desktop.models.events import Event, ViewModel
 from paraph_desktop.models.preferences import Preferences
 from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.tasks import Activity, Lane, Post, Tasks, explain
 from paraph_desktop.models.warming import import_engine
 
 if TYPE_CHECKING:
-    from paraph_desktop.models.demo import Demo
+    from paraph_desktop.models.exploring.demo import Demo
     from paraph_desktop.models.workspace import Workspace
 
 DESERTED_SECONDS = 20
@@ -33,7 +33,7 @@ class Stage(Enum):
     OPEN = auto()
 
 
-class Station(Model):
+class Station(ViewModel):
     """Everything that was read from the vault lives in `workspace`, so locking only has to drop that."""
 
     def __init__(self, post: Post, preferences: Preferences, demo: "Demo | None" = None) -> None:

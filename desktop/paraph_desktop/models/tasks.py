@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from paraph.errors import ParaphError
 from paraph.progress import Progress
-from paraph_desktop.models.events import Model
+from paraph_desktop.models.events import ViewModel
 
 T = TypeVar("T")
 Post = Callable[[Callable[[], object]], object]
@@ -96,7 +96,7 @@ class Tasks:
         self.post(deliver)
 
 
-class Activity(Model):
+class Activity(ViewModel):
     """Work that shows progress and can be cancelled. Starting it again cancels the earlier run."""
 
     def __init__(self, tasks: Tasks, lane: Lane = Lane.LONG) -> None:

@@ -16,7 +16,7 @@ LARGE_LIBRARIES = {"torch": "lib/libtorch_cpu.so", "llvmlite": "binding/libllvml
 MODULES = (
     "verdicts.verifier",
     "pages.detection",
-    "scans.cleaning",
+    "scans.cleaning.inference",
     "synthetic",
     "evaluation.figures",
     "evaluation.projection",

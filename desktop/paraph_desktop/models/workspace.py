@@ -3,23 +3,23 @@
 from enum import StrEnum
 
 from paraph.vault import Verification, Writer
-from paraph_desktop.models.administration import Administration
-from paraph_desktop.models.audit import AuditTrail
-from paraph_desktop.models.batch import Batch
-from paraph_desktop.models.capture_folder import CaptureFolder
-from paraph_desktop.models.counter import Counter
-from paraph_desktop.models.demo import Demo
-from paraph_desktop.models.enrolment import Enrolling
-from paraph_desktop.models.events import Model
-from paraph_desktop.models.feature_map import FeatureMap
-from paraph_desktop.models.forging import Forging
-from paraph_desktop.models.lab import Lab
-from paraph_desktop.models.reviews import Reviews
+from paraph_desktop.models.events import ViewModel
+from paraph_desktop.models.exploring.demo import Demo
+from paraph_desktop.models.exploring.feature_map import FeatureMap
+from paraph_desktop.models.exploring.forging import Forging
+from paraph_desktop.models.exploring.lab import Lab
+from paraph_desktop.models.intake.tablets import Tablets, TabletSignature, Use
 from paraph_desktop.models.shift import Shift, Tone
-from paraph_desktop.models.tablets import Delivery, Tablets, Use
+from paraph_desktop.models.supervising.administration import Administration
+from paraph_desktop.models.supervising.audit import AuditTrail
 from paraph_desktop.models.tasks import Activity, Lane
+from paraph_desktop.models.verifying.batch import Batch
+from paraph_desktop.models.verifying.counter import Counter
+from paraph_desktop.models.verifying.reviews import Reviews
 from paraph_desktop.models.warming import warm_engine
-from paraph_desktop.models.writers import Profile, WriterSearch
+from paraph_desktop.models.writers.capture_folder import CaptureFolder
+from paraph_desktop.models.writers.enrolment import Enrolling
+from paraph_desktop.models.writers.lookup import Profile, WriterSearch
 
 TICKS_BETWEEN_LOOKS = 5  # at what other desks and the watched folder have brought
 
@@ -36,7 +36,7 @@ class Place(StrEnum):
     SETTINGS = "Settings"
 
 
-class Workspace(Model):
+class Workspace(ViewModel):
     def __init__(self, shift: Shift, demo: Demo | None) -> None:
         super().__init__()
         self.shift, self.demo = shift, demo
@@ -59,7 +59,7 @@ class Workspace(Model):
         self._warm()
 
     @property
-    def late(self) -> Delivery | None:
+    def late(self) -> TabletSignature | None:
         """A tablet's signature that nobody is using. One that is being stored is still in the inbox meanwhile."""
         is_taking = self.counter.verifying.running or self.enrolling.checking.running
         return None if is_taking else next(iter(self.tablets.late), None)
@@ -97,7 +97,7 @@ class Workspace(Model):
             self.enrolling.discard()
         self.shift.recorded.emit()
 
-    def use(self, delivery: Delivery) -> None:
+    def use(self, delivery: TabletSignature) -> None:
         """Put a tablet's signature to the use for which it was asked, and for that writer only."""
         if delivery.errand.use is Use.VERIFY:
             self.counter.take_delivery(delivery)

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QWidget
 from paraph.vault import Action, AuditEntry, AuditFilter
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.look.theme import WIDE
-from paraph_desktop.models.audit import DEEDS
 from paraph_desktop.models.shift import Tone
+from paraph_desktop.models.supervising.audit import DEEDS
 from paraph_desktop.models.wording import OUTCOMES, TONES, moment
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
 from paraph_desktop.widgets.dialogs import choose_target
 from paraph_desktop.widgets.parts import Choice, button, card, entry, field, follow, row
 from paraph_desktop.widgets.status import Blank, Note, Working
-from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.table import Column, RecordTable
 
 PERIODS = (("Any time", None), ("Today", 0), ("The last 7 days", 6), ("The last 30 days", 29), ("The last year", 364))
 TOLD_BY_OTHER_COLUMNS = (Action.VIEW, Action.VERIFY, Action.DECIDE, Action.OVERRIDE, Action.ENROL, Action.ADD_SPECIMENS)
@@ -32,7 +32,7 @@ class AuditScreen(QWidget):
         self._operator, self._writer = entry("Operator", "Anyone"), entry("Customer number", "Any")
         for box in (self._operator, self._writer):
             box.textEdited.connect(self._filter)
-        self._table: Table[AuditEntry] = Table(
+        self._table: RecordTable[AuditEntry] = RecordTable(
             "Audit entries",
             [
                 Column("No.", lambda each: str(each.number), 76),

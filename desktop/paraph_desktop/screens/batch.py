@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from paraph.vault import WANTED_SPECIMENS, BatchResult, Verification
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.look.theme import WIDE
-from paraph_desktop.models.capture_folder import CaptureFolder, Imported
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.wording import OUTCOMES, TONES
 from paraph_desktop.models.workspace import Workspace
+from paraph_desktop.models.writers.capture_folder import CaptureFolder, Imported
 from paraph_desktop.screens.frame import Header, lay_out
 from paraph_desktop.widgets.dialogs import choose_file, choose_folder, choose_target
 from paraph_desktop.widgets.parts import Line, button, card, column, follow, row, tabs
 from paraph_desktop.widgets.status import Blank, Note, Working
-from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.table import Column, RecordTable
 
 LIST_ADVICE = (
     "Open a CSV file with the columns writer and file, and if you like reference and purpose. "
@@ -42,7 +42,7 @@ class ListPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._batch = batch = workspace.batch
-        self._table: Table[BatchResult] = Table(
+        self._table: RecordTable[BatchResult] = RecordTable(
             "Results",
             [
                 Column("Line", lambda done: str(done.row.line), 60),
@@ -94,7 +94,7 @@ class FolderPage(QWidget):
     def __init__(self, folder: CaptureFolder) -> None:
         super().__init__()
         self._folder = folder
-        self._table: Table[Imported] = Table(
+        self._table: RecordTable[Imported] = RecordTable(
             "Writers of the capture folder",
             [
                 Column("Customer", lambda each: each.writer, 180),

@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 from paraph.vault import FEWEST_SPECIMENS, WANTED_SPECIMENS
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import GAP, MARGIN, TIGHT, WIDE, colours
-from paraph_desktop.models.enrolment import Applicant, Enrolling, Offered
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.wording import called, holdings, sentence
 from paraph_desktop.models.workspace import Workspace
+from paraph_desktop.models.writers.enrolment import Applicant, Enrolling, Offered
 from paraph_desktop.screens.frame import Header, lay_out
 from paraph_desktop.widgets.dialogs import confirm
+from paraph_desktop.widgets.intake.sources import Receiving, Sources
 from paraph_desktop.widgets.paper import Paper
 from paraph_desktop.widgets.parts import (
     button,
@@ -33,7 +34,6 @@ from paraph_desktop.widgets.parts import (
     row,
     scrolling,
 )
-from paraph_desktop.widgets.sources import Receiving, Sources
 from paraph_desktop.widgets.status import Blank, Note
 
 QUALITIES = {

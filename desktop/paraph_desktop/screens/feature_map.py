@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from paraph_desktop.look.theme import DARK, WIDE, colours, font
-from paraph_desktop.models.feature_map import FORGED, GENUINE, QUERY, Layout
+from paraph_desktop.models.exploring.feature_map import FORGED, GENUINE, QUERY, Projection
 from paraph_desktop.models.wording import KINDS, counted
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
@@ -37,11 +37,11 @@ class Scatter(Plot):
         super().__init__("Map of signatures", has_axes=False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.box.setMouseEnabled(True, True)
-        self.shown: Layout | None = None
+        self.shown: Projection | None = None
         self._index, self._pressed_at = -1, QPointF()
         self._ring = pg.ScatterPlotItem(size=20, pen=pen(colours().text, 2), brush=None)
 
-    def display(self, layout: Layout | None) -> None:
+    def display(self, layout: Projection | None) -> None:
         self.shown, self._index = layout, -1
         self.box.clear()
         if layout is None:

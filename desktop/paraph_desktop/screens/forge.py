@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from paraph.signatures import Trace
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.look.theme import WIDE
-from paraph_desktop.models.forging import Forging
-from paraph_desktop.widgets.pad import Pad
+from paraph_desktop.models.exploring.forging import Forging
+from paraph_desktop.widgets.intake.pad import DeskPad
 from paraph_desktop.widgets.paper import Paper
 from paraph_desktop.widgets.parts import button, card, column, follow, panel, row
 from paraph_desktop.widgets.status import Blank
-from paraph_desktop.widgets.verdict import VerdictView
+from paraph_desktop.widgets.verifying.verdict import VerdictView
 
 RESULTS = {
     Outcome.ACCEPT: "You fooled it.",
@@ -22,7 +22,7 @@ RESULTS = {
 class ForgePage(QWidget):
     def __init__(self, forging: Forging) -> None:
         super().__init__()
-        self._forging, self.target, self.pad, self.verdict = forging, Paper(), Pad(), VerdictView()
+        self._forging, self.target, self.pad, self.verdict = forging, Paper(), DeskPad(), VerdictView()
         self._replay = button("Watch it signed", self.target.replay, "play")
         self._score = button("Score my attempt", lambda: forging.score(self.pad.recording.trace()), "verify", "primary")
         self.pad.inked.connect(self._show)

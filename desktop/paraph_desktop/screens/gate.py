@@ -10,7 +10,7 @@ from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.station import Stage, Station
 from paraph_desktop.widgets.codes import RecoveryKey
-from paraph_desktop.widgets.dialogs import Sheet, choose_file
+from paraph_desktop.widgets.dialogs import Dialog, choose_file
 from paraph_desktop.widgets.parts import (
     Item,
     Line,
@@ -94,7 +94,7 @@ class Gate(QWidget):
         return panel(column(ways, where))
 
     def _move(self) -> None:
-        sheet, location = Sheet(self, "Another vault"), entry("A file, or a postgresql:// address")
+        sheet, location = Dialog(self, "Another vault"), entry("A file, or a postgresql:// address")
         go = button("Open", sheet.accept, look="primary")
         advice = label("If no vault is there yet, you can create one.", "quiet")
         buttons = [_browse(location, "Choose the vault"), None, button("Cancel", sheet.reject), go]

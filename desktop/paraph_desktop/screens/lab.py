@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSlider, QStackedWidget, QWidget
 
 from paraph.signatures import Floats
 from paraph_desktop.look.theme import WIDE, colours
-from paraph_desktop.models.lab import Findings, Lab, Scored
+from paraph_desktop.models.exploring.lab import Findings, Lab, Scored
 from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.wording import counted
 from paraph_desktop.models.workspace import Workspace
@@ -23,7 +23,7 @@ from paraph_desktop.widgets.paper import Viewer
 from paraph_desktop.widgets.parts import Choice, button, card, column, follow, label, menu_button, panel, row, tabs
 from paraph_desktop.widgets.plots import Plot, pen
 from paraph_desktop.widgets.status import Blank, Working
-from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.table import Column, RecordTable
 
 SLIDER_STEPS, BINS = 200, 36
 DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5)
@@ -83,7 +83,7 @@ class ScoresPage(QWidget):
         self._threshold, self._summary = label(look="strong"), label(look="small", wrap=True)
         self.accepted, self.rejected = label(look="display"), label(look="display")
         self._counts = label(look="quiet"), label(look="quiet")
-        self._mistakes: Table[Scored] = Table(
+        self._mistakes: RecordTable[Scored] = RecordTable(
             "Mistakes",
             [
                 Column("Mistake", lambda s: "Genuine rejected" if s.is_genuine else "Forgery accepted", 170, _tone),

@@ -4,21 +4,21 @@ from functools import cached_property
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from paraph_desktop.models.reviews import Queued
+from paraph_desktop.models.verifying.reviews import Queued
 from paraph_desktop.models.wording import called, counted, moment, particulars
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
-from paraph_desktop.widgets.case import CaseView
 from paraph_desktop.widgets.parts import button, card, follow
 from paraph_desktop.widgets.status import Blank
-from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.table import Column, RecordTable
+from paraph_desktop.widgets.verifying.case import CaseView
 
 
 class ReviewsScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._reviews = reviews = workspace.reviews
-        self._table: Table[Queued] = Table(
+        self._table: RecordTable[Queued] = RecordTable(
             "Review queue",
             [
                 Column("Waiting since", lambda queued: moment(queued.verification.time), 160),

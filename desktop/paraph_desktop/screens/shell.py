@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget, QWidget
 
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import GAP, MARGIN, TIGHT, WIDE
+from paraph_desktop.models.intake.tablets import TabletSignature
 from paraph_desktop.models.shift import Tone
-from paraph_desktop.models.tablets import Delivery
 from paraph_desktop.models.workspace import Place, Workspace
 from paraph_desktop.screens.audit import AuditScreen
 from paraph_desktop.screens.batch import BatchScreen
@@ -113,7 +113,7 @@ class Shell(QWidget):
         if administration.recovery_key and not self.findChild(NewKey):
             NewKey(self, administration.recovery_key, partial(administration.show_key, ""))
 
-    def _settle_late(self, settle: Callable[[Delivery], object]) -> None:
+    def _settle_late(self, settle: Callable[[TabletSignature], object]) -> None:
         if late := self._workspace.late:
             settle(late)
 

@@ -8,11 +8,11 @@ from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.wording import called, counted, holdings, particulars
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
-from paraph_desktop.widgets.case import CaseView
+from paraph_desktop.widgets.intake.sources import Receiving, Sources
 from paraph_desktop.widgets.parts import button, column, entry, field, follow, panel, row, shortcut
-from paraph_desktop.widgets.sources import Receiving, Sources
 from paraph_desktop.widgets.status import Blank, Note
 from paraph_desktop.widgets.table import Column
+from paraph_desktop.widgets.verifying.case import CaseView
 from paraph_desktop.widgets.writer_list import WriterList
 
 

@@ -31,7 +31,7 @@ from paraph_desktop.widgets.parts import (
     shortcut,
 )
 from paraph_desktop.widgets.status import Blank
-from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.table import Column, RecordTable
 from paraph_desktop.widgets.writer_list import WriterList
 
 ACROSS, ROW_HEIGHT = 5, 150
@@ -61,7 +61,7 @@ class WritersScreen(QWidget):
         self._grid = grid(GAP)
         self._shelf = scrolling(self._grid)
         self._tiled: object = None
-        self._history: Table[Verification] = Table(
+        self._history: RecordTable[Verification] = RecordTable(
             "History",
             [
                 Column("When", lambda record: moment(record.time), 160),

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QWidget
 
 from paraph_desktop.look.theme import WIDE, font
-from paraph_desktop.widgets.dialogs import Sheet
+from paraph_desktop.widgets.dialogs import Dialog
 from paraph_desktop.widgets.parts import button, column, label
 
 KEY_ADVICE = (
@@ -36,7 +36,7 @@ class RecoveryKey(QFrame):
         self.setLayout(column(label(KEY_ADVICE, "quiet", wrap=True), code(key, "Recovery key"), kept, go, gap=WIDE))
 
 
-class NewKey(Sheet):
+class NewKey(Dialog):
     def __init__(self, parent: QWidget, recovery_key: str, kept: Callable[[], object]) -> None:
         super().__init__(parent, "Your new recovery key")
         self.lay_out(RecoveryKey(recovery_key, self.accept), buttons=[])

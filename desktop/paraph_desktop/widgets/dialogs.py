@@ -17,7 +17,7 @@ from paraph_desktop.widgets.status import Note
 FORM_WIDTH = 460
 
 
-class Sheet(QDialog):
+class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -36,7 +36,7 @@ class Sheet(QDialog):
         self.setFixedSize(width, self.heightForWidth(width))
 
 
-class Form(Sheet):
+class Form(Dialog):
     """Asks, then does `work` with the fields' values off the GUI thread. If that fails it stays open and says why."""
 
     def __init__(
@@ -92,7 +92,7 @@ class Form(Sheet):
 
 
 def confirm(parent: QWidget, title: str, message: str, verb: str, confirmed: Callable[[], object]) -> None:
-    sheet = Sheet(parent, title)
+    sheet = Dialog(parent, title)
     cancel, go = button("Cancel", sheet.reject), button(verb, sheet.accept, look="danger")
     sheet.lay_out(label(message, "quiet", wrap=True), buttons=[None, cancel, go], default=cancel)
     sheet.accepted.connect(lambda: confirmed())

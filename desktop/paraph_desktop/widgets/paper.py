@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from paraph.signatures import Floats, Pixels, Signature, Trace
 from paraph_desktop.look.theme import LIGHT, PAPER_QUIET, RADIUS, colours, font
-from paraph_desktop.widgets.dialogs import Sheet
+from paraph_desktop.widgets.dialogs import Dialog
 from paraph_desktop.widgets.drawing import paint, placed
 from paraph_desktop.widgets.parts import button, label, row
 
@@ -137,7 +137,7 @@ class Paper(QWidget):
         self.update()
 
 
-class Viewer(Sheet):
+class Viewer(Dialog):
     """One signature, large, perhaps above the specimens that it was compared with."""
 
     def __init__(

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import GAP, TIGHT, WIDE, colours
-from paraph_desktop.models.events import Event, Model
+from paraph_desktop.models.events import Event, ViewModel
 
 P = ParamSpec("P")
 Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
@@ -39,7 +39,7 @@ def listen(owner: QObject, event: Event[P], listener: Callable[P, object]) -> No
     owner.destroyed.connect(lambda *_: disconnect())
 
 
-def follow(owner: QObject, show: Callable[[], object], *models: Model) -> None:
+def follow(owner: QObject, show: Callable[[], object], *models: ViewModel) -> None:
     """Show the models now, and whenever one changes."""
     for model in models:
         listen(owner, model.changed, show)

@@ -29,7 +29,7 @@ class Column(Generic[T]):
     tone: Callable[[T], Tone | None] = lambda _: None
 
 
-class Table(QStackedWidget, Generic[T]):
+class RecordTable(QStackedWidget, Generic[T]):
     """`selected` follows the user's cursor; `opened` is a double click or Enter. With no records it shows `blank`.
 
     The cells live in Qt, so painting them never waits for Python while other threads work.

@@ -10,10 +10,10 @@ from paraph.vault import Writer
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.wording import counted
-from paraph_desktop.models.writers import MOST_FOUND, WriterSearch
+from paraph_desktop.models.writers.lookup import MOST_FOUND, WriterSearch
 from paraph_desktop.widgets.parts import column, entry, follow, label
 from paraph_desktop.widgets.status import Blank
-from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.table import Column, RecordTable
 
 
 class WriterList(QFrame):
@@ -27,7 +27,7 @@ class WriterList(QFrame):
         self.box.addAction(icons.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.box.textEdited.connect(self._find)
         self.box.returnPressed.connect(self._enter)
-        self.table = Table("Writers found", columns, Blank("writers", "", ""))
+        self.table = RecordTable("Writers found", columns, Blank("writers", "", ""))
         self._count = label(look="small")
         self.setLayout(column(self.box, (self.table, 1), self._count, margin=WIDE))
         self.setFocusProxy(self.box)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from paraph.reading.trace_file import encode_trace_file
+from paraph.reading.traces.trace_file import encode_trace_file
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import SignatureFile, Vault
 

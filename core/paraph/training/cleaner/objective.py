@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from paraph.networks import has_fast_bfloat16
-from paraph.scans.cleaner import Cleaner
-from paraph.scans.planes import planes
-from paraph.scans.shadows import remove_shadows
+from paraph.scans.cleaning.network import Cleaner
+from paraph.scans.cleaning.planes import planes
+from paraph.scans.cleaning.shadows import remove_shadows
 from paraph.signatures import Floats, Pixels
 from paraph.training.cleaner.tiles import SIZE, Tile
-from paraph.training.paper.real_pages import BoxedPage
-from paraph.training.paper.stock import Stock
+from paraph.training.materials.real_pages import BoxedPage
+from paraph.training.materials.stock import Stock
 
 TILES = 6  # in a step
 CROPPED = 0.25  # the share of tiles whose image ends before the tile does, as every padded scan's does
@@ -26,7 +26,7 @@ PEN_WEIGHT = 1.5  # against print's
 BACKGROUND_SIDE = 1700  # pixels: a letter or a cheque at 200 dpi
 
 
-class Objective(nn.Module):
+class CleanerObjective(nn.Module):
     def __init__(self, cleaner: Cleaner, pages: Sequence[Sequence[BoxedPage]], stock: Stock) -> None:
         super().__init__()
         self.cleaner, self.stock = cleaner, stock

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 
-from paraph.scans.cleaner import Cleaner as Network
-from paraph.training.cleaner.objective import Objective
+from paraph.scans.cleaning.network import Cleaner as Network
+from paraph.training.cleaner.objective import CleanerObjective
+from paraph.training.materials.real_pages import BoxedPage
+from paraph.training.materials.stock import Stock
 from paraph.training.muon import Muon
-from paraph.training.paper.real_pages import BoxedPage
-from paraph.training.paper.stock import Stock
 
 STEPS = 22_000
 RATE, WEIGHT_DECAY = 1.6e-3, 0.05
@@ -22,4 +22,4 @@ def fresh() -> Network:
 def prepare(
     cleaner: Network, pages: Sequence[Sequence[BoxedPage]], stock: Stock
 ) -> tuple[nn.Module, torch.optim.Optimizer]:
-    return Objective(cleaner, pages, stock), Muon(cleaner, RATE, WEIGHT_DECAY)
+    return CleanerObjective(cleaner, pages, stock), Muon(cleaner, RATE, WEIGHT_DECAY)

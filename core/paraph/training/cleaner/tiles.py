@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from paraph.signatures import Floats, Pixels
-from paraph.training.paper.cutouts import Cutout, add, between, clouds, pick, resize, thicken
-from paraph.training.paper.stock import Stock
+from paraph.training.materials.cutouts import Cutout, add, between, clouds, pick, resize, thicken
+from paraph.training.materials.stock import Stock
 
 HEIGHT, WIDTH = 224, 320
 SIZE = np.array([WIDTH, HEIGHT])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from paraph.signatures import Floats
 from paraph.training.detector.sheet import Sheet
-from paraph.training.paper.cutouts import clouds, pick, resize
+from paraph.training.materials.cutouts import clouds, pick, resize
 
 
 def pattern(sheet: Sheet, grain: float) -> None:

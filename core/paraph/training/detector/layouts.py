@@ -9,9 +9,9 @@ from numpy.random import Generator
 from paraph.pages.view import VIEW_PIXELS, shrink
 from paraph.training.detector.capture import pattern
 from paraph.training.detector.sheet import Sheet
-from paraph.training.paper.cutouts import pick, resize
-from paraph.training.paper.real_pages import BoxedPage
-from paraph.training.paper.stock import Stock
+from paraph.training.materials.cutouts import pick, resize
+from paraph.training.materials.real_pages import BoxedPage
+from paraph.training.materials.stock import Stock
 
 
 def real_page(page: BoxedPage, stock: Stock, rng: Generator) -> Sheet:
@@ -112,7 +112,7 @@ def cheque(stock: Stock, rng: Generator) -> Sheet:
     )
     for line in range(rng.integers(4)):
         sheet.print(stock.labels, width * rng.uniform(0.3, 0.45), 12 + line * size, 0.7 * size)
-    hand, real, written = sheet.between(17, 42), sheet.chance(0.55), sheet.chance(0.85)
+    writer, real, written = sheet.between(17, 42), sheet.chance(0.55), sheet.chance(0.85)
     date_x, date_y = width * rng.uniform(0.68, 0.8), height * rng.uniform(0.04, 0.14)
     for cell in range(8 * sheet.chance(0.5)):
         sheet.rule(date_x + 19 * cell, date_y, date_x + 19 * cell + 19, date_y + 22)
@@ -126,10 +126,10 @@ def cheque(stock: Stock, rng: Generator) -> Sheet:
             sheet.print(stock.captions, x + 20, y + line * pitch - 1.4 * size, 1.2 * size)
         elif line < 2 or sheet.chance(0.4):
             x = min(x, 200) + rng.uniform(5, 70)
-            sheet.write(x, y + line * pitch - 0.9 * hand, x + rng.uniform(0, 0.45) * width, hand, real)
+            sheet.write(x, y + line * pitch - 0.9 * writer, x + rng.uniform(0, 0.45) * width, writer, real)
     if written:
-        sheet.write_figure(date_x, date_y, min(hand, 22))
-        sheet.write_figure(amount_x + 12, amount_y + 4, min(hand, 30))
+        sheet.write_figure(date_x, date_y, min(writer, 22))
+        sheet.write_figure(amount_x + 12, amount_y + 4, min(writer, 30))
     sheet.print(stock.digits, width * rng.uniform(0.05, 0.3), height * rng.uniform(0.88, 0.93), sheet.between(11, 18))
     for _ in range(rng.integers(4)):
         sheet.print(
@@ -143,7 +143,7 @@ def cheque(stock: Stock, rng: Generator) -> Sheet:
     elif sheet.chance(0.45):  # what the cheque is for
         start = min(sheet.print(stock.labels, 25, y - size, size)[2], 90)
         sheet.rule(start, y, 0.45 * width, y)
-        sheet.write(start + 10, y - 0.9 * hand, rng.uniform(0.1, 0.28) * width, hand, real)
+        sheet.write(start + 10, y - 0.9 * writer, rng.uniform(0.1, 0.28) * width, writer, real)
     _litter(sheet)
     return sheet
 

@@ -18,9 +18,9 @@ from paraph.signatures import Floats
 from paraph.training.detector import layouts
 from paraph.training.detector.capture import capture
 from paraph.training.detector.sheet import Sheet
-from paraph.training.paper.cutouts import pick
-from paraph.training.paper.real_pages import BoxedPage
-from paraph.training.paper.stock import Stock
+from paraph.training.materials.cutouts import pick
+from paraph.training.materials.real_pages import BoxedPage
+from paraph.training.materials.stock import Stock
 
 TILE = (224, 320)
 PAGES = 4  # in a step, with two tiles of each
@@ -45,7 +45,7 @@ EMPTY_WEIGHT, EDGE_WEIGHT, WHOLE_WEIGHT = 0.7, 2.5, 1.0
 EITHER = -1
 
 
-class Tile(NamedTuple):
+class LabelledTile(NamedTuple):
     """`wanted` is 1 for a cell amid a signature and 0 for one outside any. There, and in the quarter `turns` and
     `close`, `EITHER` stands where any answer will do.
     """
@@ -58,7 +58,7 @@ class Tile(NamedTuple):
     close: Tensor = torch.tensor(EITHER)
 
 
-class Objective(nn.Module):
+class DetectorObjective(nn.Module):
     def __init__(self, detector: Detector, pages: Sequence[Sequence[BoxedPage]], stock: Stock) -> None:
         super().__init__()
         self.detector, self.stock = detector, stock
@@ -90,7 +90,7 @@ class Objective(nn.Module):
         return pick([layout for layout, share in LAYOUTS.items() for _ in range(share)], rng)(self.stock, rng)
 
     @staticmethod
-    def tiles(sheet: Sheet, turned: bool) -> list[Tile]:
+    def tiles(sheet: Sheet, turned: bool) -> list[LabelledTile]:
         """One tile about a signature, one about whatever else might pass for one, and perhaps one that is `turned`."""
         rng = sheet.rng
         grey, signatures, decoys = capture(sheet)
@@ -118,7 +118,7 @@ def _inked_place(view: Ink, rng: Generator) -> Floats:
     return 64.0 * np.array([column, row, column, row]) + 32
 
 
-def _cut(view: Ink, signatures: Floats, about: Floats, far: bool, rng: Generator) -> Tile:
+def _cut(view: Ink, signatures: Floats, about: Floats, far: bool, rng: Generator) -> LabelledTile:
     size = np.array(TILE[::-1])
     play = np.maximum(size - (about[2:] - about[:2]), 0) * 0.4
     corner = (about[:2] + about[2:] - size) / 2 + rng.uniform(-play, play)
@@ -142,4 +142,6 @@ def _cut(view: Ink, signatures: Floats, about: Floats, far: bool, rng: Generator
         if shown >= LEAST_SHOWN and MUST_FIND[far][0] <= length <= MUST_FIND[far][1]:
             core = (offset <= np.maximum(CORE * half, 0.6 * STRIDE)[:, None, None]).all(0)
             wanted[core], edges[:, core] = 1, box[:, None]
-    return Tile(ink[None], places(TILE, view.shape, (x, y), far), torch.from_numpy(wanted), torch.from_numpy(edges))
+    return LabelledTile(
+        ink[None], places(TILE, view.shape, (x, y), far), torch.from_numpy(wanted), torch.from_numpy(edges)
+    )

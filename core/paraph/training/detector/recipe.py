@@ -9,10 +9,10 @@ from torch import nn
 
 from paraph.pages.network import Detector as Network
 from paraph.pages.view import VIEW_PIXELS, shrink
-from paraph.training.detector.objective import Objective
+from paraph.training.detector.objective import DetectorObjective
+from paraph.training.materials.real_pages import BoxedPage
+from paraph.training.materials.stock import Stock
 from paraph.training.muon import Muon
-from paraph.training.paper.real_pages import BoxedPage
-from paraph.training.paper.stock import Stock
 
 STEPS = 8000
 PRETRAINED = "timm/resnet18.a1_in1k"
@@ -24,7 +24,7 @@ def prepare(
     detector: Network, pages: Sequence[Sequence[BoxedPage]], stock: Stock
 ) -> tuple[nn.Module, torch.optim.Optimizer]:
     detector.stem.eval().requires_grad_(False)  # edges and lines need no relearning, and cost half of a step
-    objective = Objective(detector, [list(map(_reduced, source)) for source in pages], stock)
+    objective = DetectorObjective(detector, [list(map(_reduced, source)) for source in pages], stock)
     return objective, Muon(detector, RATE, WEIGHT_DECAY)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from paraph.training.paper.cutouts import Cutout, between, pick, resize, thicken, turn
-from paraph.training.paper.stock import Stock
+from paraph.training.materials.cutouts import Cutout, between, pick, resize, thicken, turn
+from paraph.training.materials.stock import Stock
 
 Edges = tuple[float, float, float, float]  # left, top, right, bottom
 

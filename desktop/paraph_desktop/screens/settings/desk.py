@@ -1,18 +1,18 @@
 """What belongs to this computer."""
 
+from paraph_desktop.models.intake.scanners import FEEDER_OPTION
 from paraph_desktop.models.preferences import IDLE_MINUTES
-from paraph_desktop.models.scanners import FEEDER_OPTION
 from paraph_desktop.models.station import agreed
 from paraph_desktop.models.wording import counted
 from paraph_desktop.models.workspace import Workspace
-from paraph_desktop.screens.settings.page import Page, new_password, setting
+from paraph_desktop.screens.settings.page import SettingsPage, new_password, setting
 from paraph_desktop.widgets.dialogs import Form
 from paraph_desktop.widgets.parts import Choice, button, entry, follow
 
 APPEARANCES = (("As the system", "system"), ("Light", "light"), ("Dark", "dark"))
 
 
-class DeskPage(Page):
+class DeskPage(SettingsPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._shift, self._administration = workspace.shift, workspace.administration

@@ -9,16 +9,16 @@ from paraph.vault import Operator, Role
 from paraph_desktop.look.theme import GAP
 from paraph_desktop.models.station import agreed
 from paraph_desktop.models.workspace import Workspace
-from paraph_desktop.screens.settings.page import Page, new_password, setting
+from paraph_desktop.screens.settings.page import SettingsPage, new_password, setting
 from paraph_desktop.widgets.dialogs import Form
 from paraph_desktop.widgets.parts import Choice, button, column, entry, follow, row
 from paraph_desktop.widgets.status import Blank
-from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.table import Column, RecordTable
 
 ROLES = [(role.capitalize(), role) for role in Role]
 
 
-class OperatorsPage(Page):
+class OperatorsPage(SettingsPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._shift, self._administration = workspace.shift, workspace.administration
@@ -27,7 +27,7 @@ class OperatorsPage(Page):
             Column("Name", lambda o: o.name),
             Column("Role", lambda o: o.role.capitalize()),
         ]
-        self._table = Table("Operators", columns, Blank("writers", "Reading…", ""))
+        self._table = RecordTable("Operators", columns, Blank("writers", "Reading…", ""))
         self._table.setFixedHeight(280)
         self._actions = [
             button("Change role…", self._change_role),

@@ -9,7 +9,7 @@ from paraph_desktop.widgets.parts import Choice, Item, card, column, entry, labe
 PAGE_WIDTH, CONTROL_WIDTH = 920, 340
 
 
-class Page(QWidget):
+class SettingsPage(QWidget):
     def list_out(self, *settings: Item) -> None:
         parts = [part for setting in settings for part in (rule(), setting)][1:]
         sheet = card(*parts, gap=14, margin=20)

@@ -7,15 +7,15 @@ from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.wording import moment
 from paraph_desktop.models.workspace import Workspace
-from paraph_desktop.screens.settings.page import Page, setting
+from paraph_desktop.screens.settings.page import SettingsPage, setting
 from paraph_desktop.widgets.codes import code
 from paraph_desktop.widgets.dialogs import confirm
 from paraph_desktop.widgets.parts import button, column, follow, label, panel, row
 from paraph_desktop.widgets.status import Blank
-from paraph_desktop.widgets.table import Column, Table
+from paraph_desktop.widgets.table import Column, RecordTable
 
 
-class TabletsPage(Page):
+class TabletsPage(SettingsPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._shift = workspace.shift
@@ -31,7 +31,7 @@ class TabletsPage(Page):
         titled = [(column(label(each.accessibleDescription(), "caption"), (each, 1), gap=4), 1) for each in codes]
         cancel = row(None, button("Cancel pairing", tablets.cancel_pairing))
         self._invitation = panel(column(label(steps, wrap=True), row(*titled), cancel))
-        self._table: Table[Tablet] = Table(
+        self._table: RecordTable[Tablet] = RecordTable(
             "Paired tablets",
             [
                 Column("Tablet", lambda tablet: tablet.name),

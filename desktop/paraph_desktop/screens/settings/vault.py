@@ -5,13 +5,13 @@ from datetime import date
 from paraph.verdicts.verdict import Policy
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.workspace import Workspace
-from paraph_desktop.screens.settings.page import Page, setting
+from paraph_desktop.screens.settings.page import SettingsPage, setting
 from paraph_desktop.widgets.dialogs import choose_folder, choose_target, confirm
 from paraph_desktop.widgets.parts import Choice, button, column, follow, label
 from paraph_desktop.widgets.status import Note, Working
 
 
-class VaultPage(Page):
+class VaultPage(SettingsPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._administration = administration = workspace.administration

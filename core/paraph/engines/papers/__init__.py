@@ -1,0 +1,1 @@
+"""The two papers' engines: the vanilla network and DACFRN."""

@@ -1,0 +1,1 @@
+"""An evaluation as tables, charts and a page."""

@@ -1,0 +1,1 @@
+"""Fitting what a trained matcher's scores mean, on writers that it never saw."""

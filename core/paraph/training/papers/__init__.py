@@ -1,0 +1,1 @@
+"""Training the papers' networks, each by its paper's schedule."""

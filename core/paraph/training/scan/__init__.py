@@ -1,0 +1,1 @@
+"""Training the default engine for scans."""

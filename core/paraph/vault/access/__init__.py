@@ -1,0 +1,1 @@
+"""Who may use the vault, and with which settings."""

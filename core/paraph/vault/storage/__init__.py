@@ -1,0 +1,1 @@
+"""Sealed rows in a database, their keys, and their copies."""

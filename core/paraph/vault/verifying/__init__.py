@@ -1,0 +1,1 @@
+"""Verifications, singly and in batches, and people's decisions on them."""

@@ -1,0 +1,1 @@
+"""Enrolled writers, their specimens and their templates."""

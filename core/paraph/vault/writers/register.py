@@ -1,0 +1,108 @@
+"""Finding, correcting, exporting and erasing writers."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sqlalchemy import func, select
+
+from paraph.reading.files import StrPath
+from paraph.vault.access.session import Session
+from paraph.vault.errors import VaultError
+from paraph.vault.records import Action, Writer, checked, folded
+from paraph.vault.storage import schema
+from paraph.vault.storage.inbox import discard_items_of
+from paraph.vault.writers.exports import export_writer
+from paraph.vault.writers.search import Directory
+from paraph.vault.writers.stored import (
+    find_writer,
+    find_writers,
+    open_writer,
+    read_writers,
+    require_writer,
+    save_writer,
+)
+
+MOST_ACCOUNTS = 100
+
+
+class Writers:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._directory = Directory()
+        session.on_lock.append(self._forget)
+
+    def count(self) -> int:
+        with self._session.reading() as tx:
+            return tx.connection.scalar(select(func.count()).select_from(schema.writers)) or 0
+
+    def get(self, number: str) -> Writer:
+        with self._session.reading() as tx:
+            return require_writer(tx, number).writer
+
+    def search(self, text: str = "", limit: int = 50) -> list[Writer]:
+        """By the start of any word of a number, name or account. No text gives the writers last dealt with.
+
+        The first search for a text reads every writer; `prepare_search` does that ahead of time.
+        """
+        directory = self._directory  # before the transaction, so that locking meanwhile leaves nothing behind
+        with self._session.reading() as tx:
+            if not text.strip():
+                latest = select(schema.writers).order_by(schema.writers.c.entry.desc()).limit(limit)
+                return [open_writer(tx, row).writer for row in tx.connection.execute(latest).all()]
+            found = read_writers(tx, directory.search(tx, text, limit))
+            if exact := find_writer(tx, text):
+                found[exact.id] = exact
+        matches = [stored.writer for stored in found.values()]
+        return sorted(matches, key=lambda w: (folded(w.number) != folded(text), folded(w.name), w.number))[:limit]
+
+    def prepare_search(self) -> None:
+        directory = self._directory
+        with self._session.reading() as tx:
+            directory.search(tx, "", 0)
+
+    def edit(self, number: str, *, name: str | None = None, accounts: Iterable[str] | None = None) -> Writer:
+        """For supervisors, because an account says whose signature may draw on it."""
+        with self._session.writing() as tx:
+            tx.require_supervisor("change a writer's name or accounts")
+            stored = require_writer(tx, number)
+            if name is not None:
+                stored.writer = replace(stored.writer, name=checked(name, "name"))
+            if accounts is not None:
+                stored.writer = replace(stored.writer, accounts=checked_accounts(accounts))
+            fields = [field for field, value in (("name", name), ("accounts", accounts)) if value is not None]
+            save_writer(tx, stored, tx.record(Action.EDIT_WRITER, stored.id, fields=" ".join(fields)))
+            return stored.writer
+
+    def names(self, numbers: Iterable[str]) -> dict[str, str]:
+        """By customer number, for those that are enrolled."""
+        with self._session.reading() as tx:
+            return {stored.writer.number: stored.writer.name for stored in find_writers(tx, numbers)}
+
+    def export(self, number: str, path: StrPath) -> None:
+        """A zip, not encrypted, of `writer.json` and the original file of every specimen and query."""
+        export_writer(self._session, number, path)
+
+    def erase(self, number: str) -> None:
+        """Destroy everything about a writer. The chain keeps what was done and when, but not to whom."""
+        with self._session.writing() as tx:
+            tx.require_supervisor("erase a writer")
+            stored = require_writer(tx, number)
+            for table in schema.OF_A_WRITER:
+                tx.connection.execute(table.delete().where(table.c.writer == stored.id))
+            tx.connection.execute(schema.writers.delete().where(schema.writers.c.id == stored.id))
+            discard_items_of(tx, number)
+            tx.record(Action.ERASE, stored.id)
+        if not self._session.database.scrub(schema.writers, schema.inbox):
+            raise VaultError(
+                "The writer is erased, but the database could not clear its files; the next erasure retries."
+            )
+
+    def _forget(self) -> None:
+        self._directory = Directory()
+
+
+def checked_accounts(accounts: Iterable[str]) -> tuple[str, ...]:
+    distinct = tuple(dict.fromkeys(checked(account, "account") for account in accounts if account.strip()))
+    if len(distinct) > MOST_ACCOUNTS:
+        raise VaultError(f"A writer can have at most {MOST_ACCOUNTS} accounts.")
+    return distinct

@@ -1,0 +1,182 @@
+"""A writer as the vault stores them: their own row, and the rows that are sealed with the key inside it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import PureWindowsPath
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Row, Select, bindparam, select
+
+from paraph.vault.errors import NotFoundError, TamperedError
+from paraph.vault.records import Action, SignatureFile, StoredFile, Verification, Writer, folded
+from paraph.vault.storage import schema
+from paraph.vault.storage.keys import Key
+from paraph.vault.storage.rows import all_rows, open_row, put_row, seal_row
+from paraph.vault.storage.transaction import Transaction
+from paraph.verdicts.verdict import Outcome
+
+SPECIMEN_CHANGES = (Action.ENROL, Action.ADD_SPECIMENS, Action.RETIRE_SPECIMEN)
+VERIFICATION_CHANGES = (Action.VERIFY, Action.DECIDE, Action.OVERRIDE)
+WRITER_CHANGES = (*SPECIMEN_CHANGES, *VERIFICATION_CHANGES, Action.EDIT_WRITER, Action.ERASE)
+IDS_PER_QUERY = 500
+LARGEST_ID = 2**63 - 1
+
+writers, verifications, audit = schema.writers, schema.verifications, schema.audit
+
+# Every verdict runs these, and building a statement takes longer than running it.
+BY_ID, BY_LOOKUP = (select(writers).where(writers.c[name] == bindparam("value")) for name in ("id", "lookup"))
+OF_WRITER, OF_VERIFICATION = (
+    select(audit.c.action).where(audit.c[name] == bindparam("id"), audit.c.number > bindparam("entry"))
+    for name in ("writer", "verification")
+)
+
+
+@dataclass
+class StoredWriter:
+    """`entry` is the audit entry that last changed it.
+
+    `failures` are the times of recent attempts that were not accepted, `refused` the attempts that a person
+    rejected, and `sketches` counts each kind's sketches. Here, deleting other rows cannot make the vault forget them.
+    """
+
+    id: int
+    writer: Writer
+    key: Key = field(default_factory=Key)
+    entry: int = 0
+    failures: dict[int, datetime] = field(default_factory=dict)
+    refused: set[int] = field(default_factory=set)
+    sketches: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _KeyOnly:
+    key: Key
+
+
+_stored_writer, _key_only = msgspec.json.Decoder(StoredWriter), msgspec.json.Decoder(_KeyOnly)
+
+
+def open_writer(tx: Transaction, row: Row[Any]) -> StoredWriter:
+    return _stored_writer.decode(open_row(writers, tx.key, row))
+
+
+def find_writer(tx: Transaction, number: str) -> StoredWriter | None:
+    return _current(tx, BY_LOOKUP, tx.key.lookup(folded(number)))
+
+
+def require_writer(tx: Transaction, writer: str | int) -> StoredWriter:
+    """By customer number, or by id."""
+    stored = find_writer(tx, writer) if isinstance(writer, str) else _current(tx, BY_ID, writer)
+    if stored is None:
+        raise NotFoundError("No writer is enrolled under that customer number.")
+    return stored
+
+
+def read_writers(tx: Transaction, ids: Sequence[int]) -> dict[int, StoredWriter]:
+    """Those that have not been erased."""
+    return {row.id: open_writer(tx, row) for row in rows_among(tx, writers.c.id, ids)}
+
+
+def read_keys(tx: Transaction, ids: Sequence[int]) -> dict[int, Key]:
+    """Just the writers' own keys, which is quicker for a whole vault."""
+    return {row.id: _key_only.decode(open_row(writers, tx.key, row)).key for row in rows_among(tx, writers.c.id, ids)}
+
+
+def find_writers(tx: Transaction, numbers: Iterable[str]) -> list[StoredWriter]:
+    lookups = [tx.key.lookup(folded(number)) for number in set(numbers)]
+    return [open_writer(tx, row) for row in rows_among(tx, writers.c.lookup, lookups)]
+
+
+def all_writers(tx: Transaction) -> Iterator[StoredWriter]:
+    for row in all_rows(tx.connection, writers):
+        yield open_writer(tx, row)
+
+
+def save_writer(tx: Transaction, stored: StoredWriter, entry: int) -> None:
+    stored.entry = entry
+    lookup = tx.key.lookup(folded(stored.writer.number))
+    put_row(tx.connection, writers, tx.key, msgspec.json.encode(stored), id=stored.id, lookup=lookup, entry=entry)
+
+
+def changed_since(tx: Transaction, entry: int, actions: Sequence[Action]) -> list[int]:
+    """The writers whom such actions have touched since this entry."""
+    query = select(audit.c.writer).where(audit.c.number > entry, audit.c.action.in_(actions))
+    return sorted(set(tx.connection.scalars(query)))
+
+
+def rows_among(
+    tx: Transaction, column: Any, ids: Sequence[int | bytes], *also: ColumnElement[bool]
+) -> Iterator[Row[Any]]:
+    for start in range(0, len(ids), IDS_PER_QUERY):
+        among = column.in_(ids[start : start + IDS_PER_QUERY])
+        yield from tx.connection.execute(select(column.table).where(among, *also)).all()
+
+
+def stored_name(file: SignatureFile) -> str:
+    return PureWindowsPath(file.name).name  # which splits at either kind of slash
+
+
+def store_file(tx: Transaction, stored: StoredWriter, file: SignatureFile) -> int:
+    id_, file = tx.new_id(), replace(file, name=stored_name(file))
+    row = seal_row(schema.signatures, stored.key, msgspec.msgpack.encode(file), id=id_, writer=stored.id)
+    tx.connection.execute(schema.signatures.insert(), row)
+    return id_
+
+
+def load_file(tx: Transaction, stored: StoredWriter, id_: int) -> SignatureFile:
+    row = tx.connection.execute(select(schema.signatures).where(schema.signatures.c.id == id_)).first()
+    if row is None:
+        raise TamperedError("a signature is missing")
+    return msgspec.msgpack.decode(open_row(schema.signatures, stored.key, row), type=StoredFile)
+
+
+def save_verification(
+    tx: Transaction, stored: StoredWriter, verification: Verification, batch_row: bytes | None
+) -> None:
+    """With the stored writer, whose `entry` must be the one that made this change."""
+    columns = {"id": verification.id, "writer": stored.id, "entry": stored.entry, "batch_row": batch_row}
+    columns["pending"] = verification.outcome is Outcome.REVIEW
+    put_row(tx.connection, verifications, stored.key, msgspec.json.encode(verification), **columns)
+
+
+def open_verification(stored: StoredWriter, row: Row[Any]) -> Verification:
+    return msgspec.json.decode(open_row(verifications, stored.key, row), type=Verification)
+
+
+def open_verifications(tx: Transaction, rows: Sequence[Row[Any]]) -> list[Verification]:
+    stored_writers = read_writers(tx, list({row.writer for row in rows}))
+    if any(row.writer not in stored_writers for row in rows):
+        raise TamperedError("a writer is missing")
+    return [open_verification(stored_writers[row.writer], row) for row in rows]
+
+
+def require_verification(tx: Transaction, id_: int) -> tuple[StoredWriter, Verification]:
+    row = tx.connection.execute(select(verifications).where(verifications.c.id == min(abs(id_), LARGEST_ID))).first()
+    if row is None or row.id != id_:
+        raise NotFoundError(f"There is no verification {id_}.")
+    if _changed(tx, OF_VERIFICATION, row, VERIFICATION_CHANGES):
+        raise TamperedError("a verification is older than the audit trail says")
+    stored = require_writer(tx, row.writer)
+    return stored, open_verification(stored, row)
+
+
+def find_batch_rows(tx: Transaction, fingerprints: Sequence[bytes]) -> dict[bytes, Verification]:
+    rows = list(rows_among(tx, verifications.c.batch_row, fingerprints))
+    return dict(zip((row.batch_row for row in rows), open_verifications(tx, rows), strict=True))
+
+
+def _current(tx: Transaction, query: Select[Any], value: int | bytes) -> StoredWriter | None:
+    row = tx.connection.execute(query, {"value": value}).first()
+    if row is None:
+        return None
+    if _changed(tx, OF_WRITER, row, WRITER_CHANGES):
+        raise TamperedError("a writer's record is older than the audit trail says")
+    return open_writer(tx, row)
+
+
+def _changed(tx: Transaction, query: Select[Any], row: Row[Any], actions: Sequence[Action]) -> bool:
+    """Whether the trail has one of these actions on the row, later than the entry that the row knows of."""
+    later = tx.connection.scalars(query, {"id": row.id, "entry": row.entry}).all()
+    return any(action in actions for action in later)

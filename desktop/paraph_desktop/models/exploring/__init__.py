@@ -1,0 +1,1 @@
+"""The Lab, the map and the demo."""

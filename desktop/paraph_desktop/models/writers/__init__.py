@@ -1,0 +1,1 @@
+"""Enrolling writers and finding them."""
