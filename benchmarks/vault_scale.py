@@ -21,11 +21,11 @@ from PIL import Image
 
 from paraph.reading.images.raster import encode_png
 from paraph.rules.signings import read_signing
+from paraph.rules.text import folded
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
 from paraph.synthetic.names import personal_name
 from paraph.vault import Action, AuditFilter, SignatureFile, Specimen, Vault, Writer
-from paraph.vault.records import folded
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import seal_row
 from paraph.vault.verifying.copy_index import SIGNING, Occasion, remember

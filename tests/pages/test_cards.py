@@ -43,7 +43,9 @@ def test_more_than_twelve_are_refused(card, monkeypatch):
 def test_a_stored_page_that_would_now_be_refused_can_still_be_looked_at(card, tmp_path, monkeypatch):
     with Vault.create(tmp_path / "vault.db", "ada", "correct horse")[0] as vault:
         with monkeypatch.context() as earlier:
-            earlier.setattr("paraph.vault.records.decode_signature", lambda _, name: WRITER.genuine_scan(int(name)))
+            earlier.setattr(
+                "paraph.reading.signature_file.decode_signature", lambda _, name: WRITER.genuine_scan(int(name))
+            )
             *specimens, query = (SignatureFile(str(number), card.read_bytes()) for number in range(4))
             vault.specimens.enrol("C-1", specimens)
             verified = vault.verifications.verify("C-1", query)

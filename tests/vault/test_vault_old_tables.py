@@ -19,7 +19,9 @@ def table(trace, columns):
 def test_they_are_still_shown_and_can_be_renewed(tmp_path, monkeypatch, columns):
     with Vault.create(tmp_path / "vault.db", "ada", "correct horse")[0] as vault:
         with monkeypatch.context() as earlier:
-            earlier.setattr("paraph.vault.records.decode_signature", lambda _, name: WRITER.genuine_trace(int(name)))
+            earlier.setattr(
+                "paraph.reading.signature_file.decode_signature", lambda _, name: WRITER.genuine_trace(int(name))
+            )
             files = [SignatureFile(str(n), table(WRITER.genuine_trace(n), columns)) for n in range(3)]
             vault.specimens.enrol("C-1", files)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from paraph.vault.records import Verification
+from paraph.rules.verification import Verification
 from paraph.verdicts.verdict import Outcome, Verdict
 
 RECENT = timedelta(hours=24)

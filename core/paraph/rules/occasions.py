@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.vault.records import LONGEST_NOTE, Verification, checked, folded
+from paraph.rules.text import folded
+from paraph.rules.verification import Verification
 from paraph.verdicts.reasons import COPY_OF
 
 CHECKED_BEFORE = "This signature was checked before for the same transaction."
@@ -46,10 +47,6 @@ class Occasion:
         reference, purpose = self.tags
         is_named = (signings["id"] == self.first) | (bool(reference) & (signings["reference"] == reference))
         return np.logical_and(is_named, signings["purpose"] == purpose)
-
-
-def occasion_of(reference: str, purpose: str, first: int = 0, repeat: int = 0) -> Occasion:
-    return Occasion(checked(reference, "reference"), checked(purpose, "purpose", longest=LONGEST_NOTE), first, repeat)
 
 
 def is_placeholder(reference: str) -> bool:

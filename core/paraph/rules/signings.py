@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from paraph.engines.preparation import Prepared, Preparer
 from paraph.errors import FileError, ModelError
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.copies import Shape, plain_form
 from paraph.signatures import Kind, Signature
-from paraph.vault.records import SignatureFile
 
 if TYPE_CHECKING:
     from paraph.engines.description import Description

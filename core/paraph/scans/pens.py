@@ -61,7 +61,7 @@ def redraw(ink: Ink, pen: Pen, rng: Generator) -> Grey:
     """From ink at the canvas's scale to the scan, which is smaller if the scanner is coarse."""
     width = pen.width * float(np.exp(rng.normal(0, 0.1)))
     cover = np.clip(_depth(ink, width, pen.even) + 0.5, 0, 1)
-    dark: Floats = cv2.GaussianBlur(cover, (0, 0), pen.bleed * min(1, width / 4 + 0.1))  # type: ignore[assignment]
+    dark: Floats = cv2.GaussianBlur(cover, (0, 0), pen.bleed * min(1, width / 4 + 0.1))
     if pen.grain:
         dark *= np.clip(1 + pen.grain * (_noise(ink, GRAIN_SIZE, rng) + _noise(ink, FADING_SIZE, rng) / 2), 0, 1.6)
     dark = np.asarray(cv2.resize(dark, None, fx=1 / pen.coarser, fy=1 / pen.coarser, interpolation=cv2.INTER_AREA))

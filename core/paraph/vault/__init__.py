@@ -7,7 +7,9 @@
 Importing this, signing in and finding writers do not import torch.
 """
 
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.specimen_quality import FEWEST_SPECIMENS, WANTED_SPECIMENS, SpecimenCheck
+from paraph.rules.verification import Decision, Verification
 from paraph.vault.access.operators import SHORTEST_PASSWORD
 from paraph.vault.audit.integrity import AuditReport
 from paraph.vault.audit.trail import AuditEntry, AuditFilter
@@ -21,7 +23,7 @@ from paraph.vault.errors import (
     TamperedError,
     VaultError,
 )
-from paraph.vault.records import Action, Decision, Operator, Role, SignatureFile, Specimen, Verification, Writer
+from paraph.vault.records import Action, Operator, Role, Specimen, Writer
 from paraph.vault.storage.database import default_location
 from paraph.vault.storage.inbox import InboxItem
 from paraph.vault.vault import Vault

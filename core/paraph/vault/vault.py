@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Self
 
 from paraph.progress import Progress, silent
 from paraph.reading.files import StrPath
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.signings import read_signing
+from paraph.rules.text import folded
 from paraph.vault.access.operators import Operators, appoint, issue_recovery_key, require_credentials
 from paraph.vault.access.session import Session, forgive_failures
 from paraph.vault.access.settings import Settings
 from paraph.vault.audit.checkpoints import shelve_checkpoints
 from paraph.vault.audit.trail import Audit
 from paraph.vault.errors import SignInError, VaultError
-from paraph.vault.records import Action, Operator, Role, SignatureFile, folded
+from paraph.vault.records import Action, Operator, Role
 from paraph.vault.storage import schema
 from paraph.vault.storage.backups import restore_backup, write_backup
 from paraph.vault.storage.database import Database

@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from paraph.errors import ParaphError
+from paraph.rules.text import folded
 from paraph.signatures import Signature
 from paraph.vault import WANTED_SPECIMENS, Specimen, Verification, Writer
-from paraph.vault.records import folded
 from paraph_desktop.look.theme import GAP, WIDE
 from paraph_desktop.models.wording import KINDS, TONES, called, holdings, moment, particulars, standing
 from paraph_desktop.models.workspace import Place, Workspace

@@ -58,7 +58,7 @@ class ScanRecipe:
 
     def negative(self, matcher: Matcher, writer: WriterSamples[Sample], rng: np.random.Generator) -> Input:
         cpu = torch.device("cpu")
-        image = to_images([in_any_pen(*draw(writer.forged or writer.genuine, 1, rng), rng)], cpu)
+        image = to_images([in_any_pen(draw(writer.forged or writer.genuine, 1, rng)[0], rng)], cpu)
         if not writer.forged:
             image = vary.resample(image, vary.imitate(vary.plain_grid(1, cpu), torch.ones(1)), (HEIGHT, WIDTH))
         return {"canvas": (255 * image[0, 0]).numpy()}

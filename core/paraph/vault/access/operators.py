@@ -1,8 +1,9 @@
 """The people who use a vault, and their passwords."""
 
+from paraph.rules.text import folded
 from paraph.vault.access.session import Session, forgive_failures
 from paraph.vault.errors import NotFoundError, VaultError
-from paraph.vault.records import Action, Operator, Role, checked, folded
+from paraph.vault.records import Action, Operator, Role, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Identity, make_grant, name_lookup, new_recovery_key, protect, recovery_password
 from paraph.vault.storage.transaction import RECOVERY, Member, Transaction

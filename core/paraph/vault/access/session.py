@@ -8,9 +8,10 @@ from math import ceil
 import msgspec
 from sqlalchemy import Connection, func, select
 
+from paraph.rules.text import folded
 from paraph.vault.audit.checkpoints import Witness, checkpoint_file
 from paraph.vault.errors import LockedError, SignInError, TamperedError
-from paraph.vault.records import Action, folded
+from paraph.vault.records import Action
 from paraph.vault.storage import schema, transaction
 from paraph.vault.storage.database import Database
 from paraph.vault.storage.keys import Identity, Key, name_lookup, unprotect

@@ -10,9 +10,10 @@ import msgspec
 from sqlalchemy import Row, Table, select
 
 from paraph.progress import Progress
+from paraph.rules.verification import Verification
 from paraph.signatures import Kind
 from paraph.vault.errors import TamperedError
-from paraph.vault.records import Action, Verification
+from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.rows import all_rows, try_row

@@ -9,12 +9,13 @@ from sqlalchemy import Connection, func, select
 
 from paraph.progress import Progress
 from paraph.reading.files import StrPath
+from paraph.rules.text import folded
 from paraph.storage import Output
 from paraph.vault.access.session import WRONG_PASSWORD, Session
 from paraph.vault.audit.checkpoints import furthest_checkpoint, shelve_checkpoints
 from paraph.vault.audit.faults import FaultSearch, describe
 from paraph.vault.errors import DamagedVaultError, DatabaseError, SignInError, TamperedError, VaultError
-from paraph.vault.records import Action, folded
+from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.database import DRAFT, FROZEN, Database
 from paraph.vault.storage.keys import Identity, name_lookup, unprotect

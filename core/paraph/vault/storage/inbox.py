@@ -6,9 +6,10 @@ from datetime import datetime
 import msgspec
 from sqlalchemy import func, select
 
+from paraph.rules.text import folded
 from paraph.vault.access.session import Session
 from paraph.vault.errors import VaultError
-from paraph.vault.records import LONGEST_NOTE, checked, folded
+from paraph.vault.records import LONGEST_NOTE, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import open_row, put_row
 from paraph.vault.storage.transaction import Transaction

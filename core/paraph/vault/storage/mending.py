@@ -9,11 +9,11 @@ from sqlalchemy import select
 
 from paraph.errors import FileError
 from paraph.progress import Progress
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.copies import Shape, plain_form
 from paraph.rules.occasions import Occasion
 from paraph.vault.audit.faults import LOST, SEPARATOR, Fault, FaultSearch, describe
 from paraph.vault.audit.integrity import rollback_faults
-from paraph.vault.records import SignatureFile
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import put_row
 from paraph.vault.storage.transaction import Transaction

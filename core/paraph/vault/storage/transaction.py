@@ -8,8 +8,9 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection
 
+from paraph.rules.text import folded
 from paraph.vault.errors import NotAllowedError
-from paraph.vault.records import Action, Role, folded
+from paraph.vault.records import Action, Role
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Identity, Key, new_secret
 from paraph.vault.storage.rows import seal_row

@@ -10,9 +10,9 @@ from sqlalchemy import select
 from paraph.errors import FileError
 from paraph.progress import Progress, track
 from paraph.rules.copies import plain_form
+from paraph.rules.verification import Verification
 from paraph.vault.access.session import Session
 from paraph.vault.errors import NotFoundError
-from paraph.vault.records import Verification
 from paraph.vault.storage import schema
 from paraph.vault.writers.stored import load_file, open_verifications, require_writer
 from paraph.vault.writers.templates import Basis, load_template

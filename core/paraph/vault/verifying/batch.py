@@ -15,14 +15,17 @@ from paraph.errors import FileError, ModelError, ParaphError
 from paraph.parallel import Workers, batched
 from paraph.progress import Progress
 from paraph.reading.files import StrPath
-from paraph.rules.occasions import count_repeats, occasion_of
+from paraph.reading.signature_file import SignatureFile
+from paraph.rules.occasions import count_repeats
 from paraph.rules.signings import Decoded, Signing, decode, describe_signings
+from paraph.rules.text import folded
+from paraph.rules.verification import Verification
 from paraph.signatures import Kind
 from paraph.storage import Output, starts_with
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings, policy_in
 from paraph.vault.errors import VaultError
-from paraph.vault.records import SignatureFile, Verification, folded
+from paraph.vault.records import checked_occasion
 from paraph.vault.verifying.history import RecentRejects
 from paraph.vault.verifying.recording import ListRow, Query, record_verdicts
 from paraph.vault.verifying.resuming import find_runs, name_list, name_row
@@ -180,7 +183,7 @@ def _query(due: _Due[Decoded], signing: Signing | ParaphError, rejects: RecentRe
         return signing
     row, past = due.row, due.past
     try:
-        occasion = occasion_of(row.reference, row.purpose, past.first, past.repeat)
+        occasion = checked_occasion(row.reference, row.purpose, past.first, past.repeat)
     except VaultError as error:
         return error
     return Query(

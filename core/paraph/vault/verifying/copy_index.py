@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
 from paraph.errors import FileError
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.copies import CLOSE_SKETCH_SIMILARITY, LEAST_SKETCH_SIMILARITY, SKETCH_SIZE, Shape, plain_form
 from paraph.rules.occasions import Occasion
 from paraph.signatures import Kind
 from paraph.vault.errors import TamperedError
-from paraph.vault.records import SignatureFile
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import open_row, put_row
 from paraph.vault.storage.transaction import Transaction

@@ -6,7 +6,9 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from paraph.rules.attempts import count_decision
-from paraph.vault.records import Action, Decision, Verification, folded
+from paraph.rules.text import folded
+from paraph.rules.verification import Decision, Verification
+from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying.history import checks_of

@@ -7,8 +7,9 @@ from itertools import takewhile
 from sqlalchemy import bindparam, select
 
 from paraph.rules.attempts import RECENT
+from paraph.rules.text import folded
+from paraph.rules.verification import Verification
 from paraph.vault.errors import TamperedError
-from paraph.vault.records import Verification, folded
 from paraph.vault.storage import schema
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.writers.stored import LARGEST_ID, StoredWriter, find_writers, open_verification, require_verification

@@ -15,10 +15,11 @@ from paraph.rules.attempts import count_attempt, mention_rejects, noting
 from paraph.rules.copies import Shape
 from paraph.rules.occasions import CHECKED_BEFORE, REFUSED_BEFORE, Occasion, name_copied
 from paraph.rules.signings import Signing
+from paraph.rules.verification import Verification
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import policy_in
 from paraph.vault.errors import DatabaseError, LockedError, NotAllowedError
-from paraph.vault.records import Action, Verification
+from paraph.vault.records import Action
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying.copy_index import Original, find_suspects, remember, repeats
 from paraph.vault.verifying.decisions import standing_decisions

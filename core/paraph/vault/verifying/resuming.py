@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from paraph.vault.records import SignatureFile, Verification
+from paraph.reading.signature_file import SignatureFile
+from paraph.rules.verification import Verification
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying.spreadsheets import BatchRow

@@ -10,14 +10,16 @@ from sqlalchemy import func, select
 
 from paraph.errors import FileError, ParaphError
 from paraph.parallel import Workers
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.copies import plain_form
-from paraph.rules.occasions import Occasion, occasion_of
+from paraph.rules.occasions import Occasion
 from paraph.rules.signings import read_signing
+from paraph.rules.verification import Verification
 from paraph.signatures import Signature
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings
 from paraph.vault.errors import NotFoundError, VaultError
-from paraph.vault.records import LONGEST_NOTE, Action, SignatureFile, Verification, Writer, checked
+from paraph.vault.records import LONGEST_NOTE, Action, Writer, checked, checked_occasion
 from paraph.vault.storage import schema
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying import history
@@ -98,7 +100,7 @@ class Verifications:
         `again`, whose reference and purpose are taken over. The rule on repeated attempts is for `attended` checks,
         where whoever presents the signature sees the result.
         """
-        occasion = occasion_of(reference, purpose)
+        occasion = checked_occasion(reference, purpose)
         with self._session.reading() as tx:
             stored = require_writer(tx, number)
             if again is not None:

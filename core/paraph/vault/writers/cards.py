@@ -7,7 +7,7 @@ from paraph.errors import FileError, UnreadableFileError
 from paraph.pages.finding import MOST_ON_CARD, find_signatures
 from paraph.reading.files import decode_pages
 from paraph.reading.images.raster import encode_png
-from paraph.vault.records import SignatureFile
+from paraph.reading.signature_file import SignatureFile
 
 
 def split_card(file: SignatureFile) -> list[SignatureFile]:

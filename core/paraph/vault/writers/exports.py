@@ -9,10 +9,11 @@ import msgspec
 from sqlalchemy import select
 
 from paraph.reading.files import StrPath
+from paraph.rules.verification import Verification
 from paraph.storage import Output
 from paraph.vault.access.session import Session
 from paraph.vault.errors import VaultError
-from paraph.vault.records import Action, Verification
+from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import page_size
 from paraph.vault.storage.transaction import Transaction

@@ -6,9 +6,10 @@ from dataclasses import replace
 from sqlalchemy import func, select
 
 from paraph.reading.files import StrPath
+from paraph.rules.text import folded
 from paraph.vault.access.session import Session
 from paraph.vault.errors import VaultError
-from paraph.vault.records import Action, Writer, checked, folded
+from paraph.vault.records import Action, Writer, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.inbox import discard_items_of
 from paraph.vault.writers.exports import export_writer

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import select
 
 from paraph.progress import Progress, silent, track
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.occasions import Occasion
 from paraph.rules.signings import Signing, try_signing
 from paraph.rules.specimen_quality import (
@@ -20,7 +21,7 @@ from paraph.signatures import Floats, Kind, Signature
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings
 from paraph.vault.errors import NotFoundError, VaultError
-from paraph.vault.records import Action, Role, SignatureFile, Specimen, Writer, checked
+from paraph.vault.records import Action, Role, Specimen, Writer, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying.copy_index import remember

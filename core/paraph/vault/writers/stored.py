@@ -9,8 +9,11 @@ from typing import Any
 import msgspec
 from sqlalchemy import ColumnElement, Row, Select, bindparam, select
 
+from paraph.reading.signature_file import SignatureFile, StoredFile
+from paraph.rules.text import folded
+from paraph.rules.verification import Verification
 from paraph.vault.errors import NotFoundError, TamperedError
-from paraph.vault.records import Action, SignatureFile, StoredFile, Verification, Writer, folded
+from paraph.vault.records import Action, Writer
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.rows import all_rows, open_row, put_row, seal_row

@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, func, select
 
 from paraph.errors import FileError
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.specimen_quality import FEWEST_SPECIMENS
+from paraph.rules.verification import Verification
 from paraph.signatures import Floats, Kind
 from paraph.vault.access.session import Session
 from paraph.vault.errors import NotFoundError
-from paraph.vault.records import SignatureFile, Verification, Writer
+from paraph.vault.records import Writer
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import open_row, put_row
 from paraph.vault.storage.transaction import Transaction

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from paraph.errors import FileError, ParaphError
-from paraph.link import Desk, InboxItem, Invitation, SignatureRequest, Tablet, link_folder
+from paraph.link import Desk, Invitation, SignatureRequest, StoredItem, Tablet, link_folder
 from paraph.vault import SignatureFile
 from paraph_desktop.models.events import Event, ViewModel
 from paraph_desktop.models.intake.intake import Arrival
@@ -199,7 +199,7 @@ def _signed(future: Future[bytes]) -> bytes:
     return future.result()
 
 
-def _errand(item: InboxItem) -> Errand | None:
+def _errand(item: StoredItem) -> Errand | None:
     """None for what else lies in the inbox, such as unfinished enrolments."""
     try:
         return msgspec.json.decode(item.note, type=Errand)

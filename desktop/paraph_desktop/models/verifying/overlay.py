@@ -63,7 +63,7 @@ def overlay(strokes: "Strokes", reference: Ink) -> Picture:
     smooth = cv2.GaussianBlur(strokes.ink, (0, 0), 0.45 / zoom) if zoom < 1 else strokes.ink
     covers = {
         REFERENCE_INK: 3 * cv2.GaussianBlur(cv2.dilate(band, brush), (0, 0), 2) - 1,
-        QUERY_INK: cv2.warpAffine(smooth / FULL_INK, np.c_[zoom * np.eye(2), shift], size),
+        QUERY_INK: cv2.warpAffine(smooth, np.c_[zoom * np.eye(2), shift], size) / FULL_INK,
     }
     picture = np.full((*band.shape, 3), 255, np.float32)
     for colour, cover in covers.items():

@@ -7,6 +7,7 @@ import msgspec
 
 from paraph.errors import ParaphError
 from paraph.rules.specimen_quality import MOST_SPECIMENS
+from paraph.rules.text import folded
 from paraph.signatures import Kind, Signature
 from paraph.vault import (
     WANTED_SPECIMENS,
@@ -16,7 +17,6 @@ from paraph.vault import (
     SpecimenCheck,
     Writer,
 )
-from paraph.vault.records import folded
 from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.intake.intake import Arrival, Intake
 from paraph_desktop.models.intake.tablets import Errand, TabletSignature, Use
