@@ -23,8 +23,8 @@ from paraph_capture import ink, pages
 from paraph_capture.app import configure_kivy
 from paraph_capture.link.courier import Courier
 from paraph_capture.pad import MAX_SAMPLES
+from paraph_capture.recording import decode_recording
 from paraph_capture.sessions import Plan, SessionStore
-from paraph_capture.trace_file import decode
 
 SIZES = (600, MAX_SAMPLES)
 SESSIONS = (50, 500)
@@ -53,7 +53,7 @@ def pointer_moves(folder):
         for rate in (250, 2000):
             visited = app.sign(loops(1000, 12), rate)
             app.tap("Done")
-            samples = decode(max(folder.glob("corpus/W1/genuine/*")).read_bytes()).samples[:-1]
+            samples = decode_recording(max(folder.glob("corpus/W1/genuine/*")).read_bytes()).samples[:-1]
             sent = 1 + sum(one != other for one, other in pairwise(visited))
             print(f"pointer, {sent / samples[-1].time:.0f} moves a second: {len(samples)} of {sent} in the file")
 

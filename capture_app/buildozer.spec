@@ -4,6 +4,7 @@ package.name = capture
 package.domain = org.paraph
 version = 0.1.0
 
+# This folder holds main.py and both packages that it needs: paraph_capture and paraph_common.
 source.dir = .
 source.include_exts = py,png
 source.exclude_dirs = bin

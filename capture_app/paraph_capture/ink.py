@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from paraph_capture.pad import Mark, View
-from paraph_capture.trace_file import Recording
+from paraph_capture.recording import Recording
 
 Blot = tuple[float, float, float]  # x, y and pressure
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from paraph_capture import pages, pin
 from paraph_capture.errors import CaptureError
-from paraph_capture.files import make_private_folder
 from paraph_capture.link.courier import Courier
+from paraph_capture.recording import Recording
 from paraph_capture.sessions import Plan, SessionStore
-from paraph_capture.trace_file import Recording
+from paraph_common.files import make_private_folder
 
 # Seconds without a touch before a page gives way to the home page.
 NOTICE_SECONDS = 8

@@ -8,8 +8,8 @@ from datetime import datetime
 
 from paraph_capture.errors import CaptureError
 from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer
-from paraph_capture.tools import Tool
-from paraph_capture.trace_file import Recording, Sample
+from paraph_capture.recording import Recording, Sample
+from paraph_common.tools import Tool
 
 # Over a minute of writing at 360 samples a second, and well inside what the desk takes.
 MAX_SAMPLES = 25_000

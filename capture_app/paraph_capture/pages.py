@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from paraph_capture.link.protocol import Prompt
+from paraph_capture.recording import Recording
 from paraph_capture.sessions import CaptureSession, Plan
-from paraph_capture.trace_file import Recording
+from paraph_common.protocol import Prompt
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from paraph_capture.errors import CaptureError
-from paraph_capture.files import write_private
+from paraph_common.files import write_private
 
 MIN_DIGITS, MAX_DIGITS = 4, 12
 ROUNDS = 100_000

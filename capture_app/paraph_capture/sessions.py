@@ -13,10 +13,9 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
-from paraph_capture import trace_file
 from paraph_capture.errors import CaptureError
-from paraph_capture.files import discard_partial_files, make_private_folder, write_private
-from paraph_capture.trace_file import Recording
+from paraph_capture.recording import Recording, decode_recording, encode_recording
+from paraph_common.files import discard_partial_files, make_private_folder, write_private
 
 DEFAULT_COUNT, MAX_COUNT = 5, 50
 USB_MODE = 0o660  # from Android 11, adb reads an app's external files through their group
@@ -112,7 +111,7 @@ class SessionStore:
     def save(self, session: CaptureSession, number: int, recording: Recording) -> None:
         """Keep signature `number`, counted from 1. A retake replaces the one before it."""
         write_private(
-            self._signatures_folder(session) / _file_name(session, number), trace_file.encode(recording), self._folder
+            self._signatures_folder(session) / _file_name(session, number), encode_recording(recording), self._folder
         )
 
     def sessions(self) -> list[CaptureSession]:
@@ -142,7 +141,7 @@ class SessionStore:
     def specimens(self, writer: str) -> list[Recording]:
         """The signatures that a forger of `writer` may watch."""
         try:
-            return [trace_file.decode(path.read_bytes()) for path in self.signatures(self.targets()[writer])]
+            return [decode_recording(path.read_bytes()) for path in self.signatures(self.targets()[writer])]
         except (KeyError, ValueError) as error:
             raise CaptureError(f"The signatures of {writer} cannot be shown.") from error
 

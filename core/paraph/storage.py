@@ -1,7 +1,7 @@
 """Writing files: whole or not at all, and never in the place of something else.
 
-A path that a user chose is written through an `Output`. `write_whole` is for Paraph's own folders; its code lies with
-the tablet app, which may import nothing from here.
+A path that a user chose is written through an `Output`. Paraph's own folders are written with `write_whole`,
+which the tablet app shares.
 """
 
 import os
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from paraph.errors import ParaphError
-from paraph_capture.files import write_whole
+from paraph_common.files import write_whole
 
 __all__ = ["Output", "is_vault_companion", "starts_with", "write_whole"]
 

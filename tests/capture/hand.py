@@ -2,7 +2,7 @@
 
 from paraph_capture.pad import Area, Pad
 from paraph_capture.pens.events import PenEvent, Phase, Pointer
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 from .driver import loops
 

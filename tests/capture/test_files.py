@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from paraph.storage import write_whole
+from paraph_common.files import write_whole
 
 
 def test_threads_that_write_one_file_leave_one_of_their_contents_and_nothing_else(tmp_path):
@@ -31,7 +31,7 @@ def hold_open(monkeypatch, tries):
         return replace(self, target)
 
     monkeypatch.setattr(Path, "replace", try_replacing)
-    monkeypatch.setattr("paraph_capture.files.REPLACE_WAITS", (0, 0, 0))
+    monkeypatch.setattr("paraph_common.files.REPLACE_WAITS", (0, 0, 0))
 
 
 def test_a_file_that_a_reader_has_open_is_replaced_once_it_is_closed(tmp_path, monkeypatch):

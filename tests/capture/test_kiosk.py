@@ -4,9 +4,9 @@ from paraph_capture import pages
 from paraph_capture.errors import CaptureError
 from paraph_capture.kiosk import Kiosk
 from paraph_capture.link.courier import Courier
-from paraph_capture.link.protocol import Prompt
 from paraph_capture.pin import PinLock
-from paraph_capture.trace_file import decode
+from paraph_capture.recording import decode_recording
+from paraph_common.protocol import Prompt
 
 from .hand import stroke, written
 
@@ -60,7 +60,7 @@ def test_a_session_collects_its_signatures_at_once_and_allows_a_retake(kiosk):
     kiosk.sign(LONG)
     kiosk.sign(SHORT)
 
-    assert [len(decode(path.read_bytes()).samples) for path in kiosk.store.signatures(session)] == [122, 61]
+    assert [len(decode_recording(path.read_bytes()).samples) for path in kiosk.store.signatures(session)] == [122, 61]
     assert kiosk.page.title == "Thank you"
 
 

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 import paraph
 from paraph_capture import ink, pen_check
 from paraph_capture.errors import CaptureError
-from paraph_capture.link.protocol import MAX_SIGNATURE_BYTES
 from paraph_capture.pad import MAX_SAMPLES, Area, View
 from paraph_capture.pens.events import PenEvent, Phase
-from paraph_capture.trace_file import Recording, Sample, decode, encode, read_header
+from paraph_capture.recording import Recording, Sample, decode_recording, encode_recording
+from paraph_common.protocol import MAX_SIGNATURE_BYTES
+from paraph_common.trace_file import read_header
 
 from .hand import AREA, FINGER, LOOPS, MOUSE, STYLUS, stroke, written
 
@@ -24,7 +25,7 @@ def interleaved(one, other):
 
 
 def test_the_core_reads_back_every_sample_in_millimetres_from_the_pads_corner():
-    data = encode(written(stroke(), stroke(start=1001)).finish())
+    data = encode_recording(written(stroke(), stroke(start=1001)).finish())
 
     trace = paraph.decode_signature(data, "signature.txt")
 
@@ -47,7 +48,7 @@ def test_a_tool_without_real_pressure_writes_one_and_says_so(events):
 def test_a_touch_too_light_to_measure_is_still_a_touch():
     events = stroke()
     events[5] = replace(events[5], pressure=0.0)
-    assert len(paraph.decode_signature(encode(written(events).finish()), "light.txt").strokes) == 1
+    assert len(paraph.decode_signature(encode_recording(written(events).finish()), "light.txt").strokes) == 1
 
 
 @pytest.mark.parametrize("palm_first", [True, False])
@@ -114,7 +115,7 @@ def test_what_is_no_signature_is_refused(events, complaint):
 
 def test_the_longest_signature_fits_the_link_and_a_longer_one_stops_growing():
     points = (LOOPS * 500)[:MAX_SAMPLES]
-    assert len(encode(written(stroke(points, MOUSE, step=0.001)).finish())) < MAX_SIGNATURE_BYTES
+    assert len(encode_recording(written(stroke(points, MOUSE, step=0.001)).finish())) < MAX_SIGNATURE_BYTES
 
     pad = written(stroke(points * 2, step=0.001))
 
@@ -151,10 +152,10 @@ def test_any_stream_of_events_leaves_well_formed_strokes(events):
 @given(st.lists(st.builds(Sample, *[st.floats(-1e4, 1e4)] * 2, st.floats(0, 1), st.floats(0, 99))), st.text())
 def test_a_trace_file_reads_back_whatever_the_device_is_called(samples, device):
     samples = (Sample(0, 0, 1, 0), *samples)
-    data = encode(Recording(samples, datetime(2027, 1, 2, 23, 59, 59), {"device": device, "tool": "stylus"}))
+    data = encode_recording(Recording(samples, datetime(2027, 1, 2, 23, 59, 59), {"device": device, "tool": "stylus"}))
 
     assert read_header(data) == {"device": " ".join(device.split()), "tool": "stylus"}
-    for before, after in zip(samples, decode(data).samples, strict=True):
+    for before, after in zip(samples, decode_recording(data).samples, strict=True):
         assert (after.x, after.y, after.pressure) == pytest.approx((before.x, before.y, before.pressure), abs=6e-4)
         assert after.time == pytest.approx(before.time, abs=1e-6)
 

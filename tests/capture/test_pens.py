@@ -13,7 +13,7 @@ import pytest
 from paraph_capture.pens import android, evdev, windows
 from paraph_capture.pens.events import Phase
 from paraph_capture.pens.pointer import PointerSource
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 from .hand import written
 

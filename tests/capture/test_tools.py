@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from paraph.synthetic import SyntheticWriter
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 WRITER = SyntheticWriter(1)
 

@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from paraph_capture.link import courier, protocol
+from paraph_capture.link import courier
+from paraph_common import protocol
 
 from .office import Office
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from paraph.link import Desk
 from paraph_capture.link import client
-from paraph_capture.trace_file import Recording, Sample, encode
+from paraph_capture.recording import Recording, Sample, encode_recording
 
 Item = namedtuple("Item", "key data note writer")
 
@@ -66,7 +66,7 @@ def scribble():
 
 
 def answer_to(request):
-    return encode(scribble(), request=request.id)
+    return encode_recording(scribble(), request=request.id)
 
 
 def eventually(condition, seconds=20):

@@ -6,7 +6,7 @@ from paraph.link import RequestDeclinedError
 from paraph_capture.errors import CaptureError
 from paraph_capture.link.client import DeskClient, UnreachableError
 from paraph_capture.link.courier import Courier, Delivery, Status
-from paraph_capture.trace_file import decode
+from paraph_capture.recording import decode_recording
 
 from .office import eventually, scribble
 
@@ -35,7 +35,7 @@ def shown(office, courier):
 def test_a_signature_is_delivered_and_then_deleted(courier, shown, outbox):
     courier.answer(shown.id, scribble())
 
-    assert len(decode(shown.signature.result(10)).samples) == 101
+    assert len(decode_recording(shown.signature.result(10)).samples) == 101
     eventually(lambda: courier.delivery(shown.id) == Delivery.DELIVERED)
     assert (outbox(), courier.request) == ([], None)
 

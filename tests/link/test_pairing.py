@@ -14,7 +14,7 @@ from paraph.link.certificate import load_identity
 from paraph_capture.errors import CaptureError
 from paraph_capture.link import client
 from paraph_capture.link.client import DeskClient, DeskRefusedError, UnreachableError, WrongCertificateError
-from paraph_capture.link.protocol import PAIR_PATH
+from paraph_common.protocol import PAIR_PATH
 
 from .office import MemoryInbox, eventually
 

@@ -6,7 +6,7 @@ import pytest
 from paraph.link import Desk, LinkError, RequestDeclinedError, RequestExpiredError, ledger
 from paraph_capture.link import client
 from paraph_capture.link.client import DeskRefusedError
-from paraph_capture.link.protocol import MAX_SIGNATURE_BYTES, REQUESTS_PATH
+from paraph_common.protocol import MAX_SIGNATURE_BYTES, REQUESTS_PATH
 
 from .office import answer_to
 

@@ -17,9 +17,10 @@ def forbid(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo"):
         raise RuntimeError("Paraph used the network")
 sys.addaudithook(forbid)
+import paraph_common
 import paraph_models
 from paraph.cli import app
-assert all(module.__file__.startswith(sys.path[1]) for module in (app, paraph_models))
+assert all(module.__file__.startswith(sys.path[1]) for module in (app, paraph_common, paraph_models))
 app.main()
 """
 

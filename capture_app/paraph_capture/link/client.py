@@ -13,8 +13,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from paraph_capture.errors import CaptureError
-from paraph_capture.link import protocol
-from paraph_capture.link.protocol import PairingKey, Prompt, Refusal, same_secret
+from paraph_common import protocol
+from paraph_common.protocol import PairingKey, Prompt, Refusal, same_secret
 
 CONNECT_SECONDS = 5.0
 REPLY_SECONDS = protocol.POLL_SECONDS + 5

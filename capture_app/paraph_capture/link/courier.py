@@ -8,13 +8,13 @@ from dataclasses import asdict, dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 
-from paraph_capture import trace_file
 from paraph_capture.errors import CaptureError
-from paraph_capture.files import discard_partial_files, make_private_folder, write_private
 from paraph_capture.link import client
 from paraph_capture.link.client import Credentials, DeskClient, DeskRefusedError, WrongCertificateError
-from paraph_capture.link.protocol import Prompt, Refusal
-from paraph_capture.trace_file import Recording
+from paraph_capture.recording import Recording, encode_recording
+from paraph_common.files import discard_partial_files, make_private_folder, write_private
+from paraph_common.protocol import Prompt, Refusal
+from paraph_common.trace_file import read_header
 
 FORMAT = 1
 RETRY_SECONDS = 1.0
@@ -120,7 +120,7 @@ class Courier:
         request, desk_time = self._open_request()
         if request is None or request.id != request_id or not request_id.isalnum():
             raise CaptureError("This request has ended. Please ask the clerk for a new one.")
-        data = trace_file.encode(recording, request=request_id, signed=f"{desk_time:.3f}")
+        data = encode_recording(recording, request=request_id, signed=f"{desk_time:.3f}")
         write_private(self._outbox / f"{request_id}.txt", data)
         self._deliveries.setdefault(request_id, Delivery.WAITING)  # it may be delivered already
         self._work.set()
@@ -186,7 +186,7 @@ class Courier:
 
     def _deliver(self, desk: DeskClient, path: Path) -> None:
         data = path.read_bytes()
-        signed = trace_file.read_header(data).get("signed")
+        signed = read_header(data).get("signed")
         outcome = Delivery.DELIVERED
         try:
             desk.answer(path.stem, data, float(signed) if signed else None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer, take_all
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 ACTION_DOWN, ACTION_UP, ACTION_MOVE, ACTION_CANCEL = 0, 1, 2, 3
 ACTION_POINTER_DOWN, ACTION_POINTER_UP = 5, 6

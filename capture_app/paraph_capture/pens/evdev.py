@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer, take_all
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 INPUT_EVENT = struct.Struct("llHHi")  # seconds, microseconds, type, code, value
 INPUT_ABSINFO = struct.Struct("6i")  # value, minimum, maximum, fuzz, flat, resolution

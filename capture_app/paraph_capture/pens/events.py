@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol, TypeVar
 
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 T = TypeVar("T")
 Point = tuple[float, float]

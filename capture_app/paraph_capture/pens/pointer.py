@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 
 class PointerSource:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ctypes import c_int32, c_size_t, c_ssize_t, c_uint32, c_uint64, c_void_p
 
 from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer, take_all
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 WM_POINTERUPDATE, WM_POINTERDOWN, WM_POINTERUP = 0x245, 0x246, 0x247
 POINTER_FLAG_INCONTACT, POINTER_FLAG_CANCELED = 0x4, 0x8000

@@ -17,9 +17,9 @@ from kivy.uix.stencilview import StencilView
 from paraph_capture import ink
 from paraph_capture.pad import Area, Mark, Pad, View
 from paraph_capture.pens.events import PenEvent
+from paraph_capture.recording import Recording
 from paraph_capture.screens import theme
 from paraph_capture.screens.widgets import Panel, Text
-from paraph_capture.trace_file import Recording
 
 NIB_PIXELS = 16
 NIB_FEATHER = 0.45  # the share of the nib's radius over which it fades out

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from paraph.signatures import Floats, Signature, Trace
 from paraph.traces.rests import without_rests
-from paraph_capture.tools import is_pen
+from paraph_common.tools import is_pen
 
 Encoding = Mapping[str, Tensor]
 """A network's output for one signature. Every matcher gives a pooled `feature`; the rest is its own."""

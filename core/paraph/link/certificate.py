@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from paraph.link.errors import LinkError
-from paraph_capture.files import write_private
-from paraph_capture.link.protocol import fingerprint
+from paraph_common.files import write_private
+from paraph_common.protocol import fingerprint
 
 # RFC 5280's date for "no expiry". Trust comes from the pin, and a lapse would only unpair every tablet.
 NEVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)

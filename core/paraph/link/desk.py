@@ -21,7 +21,7 @@ from paraph.link.ledger import Ledger
 from paraph.link.pairing import Pairing
 from paraph.link.routes import Routes
 from paraph.link.server import EVERY_INTERFACE, Server
-from paraph_capture.link.protocol import DEFAULT_PORT, MAX_PURPOSE_LENGTH
+from paraph_common.protocol import DEFAULT_PORT, MAX_PURPOSE_LENGTH
 
 log = logging.getLogger(__name__)
 

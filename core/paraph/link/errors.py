@@ -1,7 +1,7 @@
 """What can go wrong between the desk and a tablet."""
 
 from paraph.errors import ParaphError
-from paraph_capture.link.protocol import Refusal
+from paraph_common.protocol import Refusal
 
 
 class LinkError(ParaphError):

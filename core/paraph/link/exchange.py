@@ -9,8 +9,8 @@ from contextlib import suppress
 from paraph.link.errors import LinkError, RefusedError, RequestDeclinedError, RequestExpiredError
 from paraph.link.inbox import Store, StoredItem
 from paraph.link.ledger import Ledger, RequestEntry, RequestStage
-from paraph_capture.link.protocol import Prompt, Refusal
-from paraph_capture.trace_file import read_header
+from paraph_common.protocol import Prompt, Refusal
+from paraph_common.trace_file import read_header
 
 REQUEST_SECONDS = 120
 # How long a tablet that lost the network may take to bring a signature that was made in time.

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 
 from paraph.link.errors import LinkError
-from paraph_capture.files import write_private
+from paraph_common.files import write_private
 
 
 class RequestStage(StrEnum):

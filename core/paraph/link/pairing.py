@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from paraph.link.errors import RefusedError
 from paraph.link.ledger import Ledger, TabletEntry
-from paraph_capture.link.protocol import PairingKey, Refusal, new_code, same_secret
+from paraph_common.protocol import PairingKey, Refusal, new_code, same_secret
 
 CODE_LIFETIME = 300.0
 ATTEMPTS_PER_CODE = 5

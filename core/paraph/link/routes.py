@@ -18,8 +18,8 @@ from paraph.link.errors import LinkError, RefusedError
 from paraph.link.exchange import Exchange
 from paraph.link.pairing import Pairing
 from paraph.link.throttle import Throttle
-from paraph_capture.link import protocol
-from paraph_capture.link.protocol import Refusal
+from paraph_common import protocol
+from paraph_common.protocol import Refusal
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

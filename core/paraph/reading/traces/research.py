@@ -14,7 +14,7 @@ from paraph.reading.traces.samples import lift_pen, make_trace, parse_numbers, r
 from paraph.reading.traces.timing import is_clock, runs_onward
 from paraph.reading.traces.unnamed_columns import MOST_BUTTON, is_pressure
 from paraph.signatures import Floats, Trace
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 Row = tuple[int, Sequence[str]]  # a line's number and its fields
 

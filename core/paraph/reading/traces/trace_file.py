@@ -1,7 +1,7 @@
 """Traces as text tables. Paraph's own has `# key: value` lines, then rows of x, y, pressure, date and time."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from paraph.reading.traces.table import find_table, read_comments
 from paraph.reading.traces.table_trace import TableReader, Timing
 from paraph.reading.traces.unnamed_columns import infer_columns
 from paraph.signatures import Floats, Trace
+from paraph_common.trace_file import VERSION, VERSION_KEY, NumberFormats, encode, encode_lines, table_lines
 
-VERSION_KEY, VERSION = "paraph-trace", "1"
-COLUMNS = ["x", "y", "pressure", "date", "time"]
+# Significant digits and not decimals, because a trace from another format may be in any unit.
+FORMATS = NumberFormats(position=".9g", pressure=".6g")
 NO_DATE = datetime(1970, 1, 1)
 
 
@@ -52,23 +53,22 @@ def parse_shape(lines: Sequence[str], name: str) -> Trace | None:
 
 def encode_trace_file(trace: Trace, start: datetime | None = None) -> bytes:
     """Paraph's file for a trace whose first sample was taken at `start`, by default when the trace says."""
-    notes = {VERSION_KEY: VERSION, **notes_on(trace)}
-    comments = [" ".join(f"# {key}: {value}".split()) for key, value in notes.items()]
-    return _encode_lines([*comments, *_five_columns(trace, start, " ")])
+    return encode(notes_on(trace), closed_samples(trace).tolist(), _started(trace, start), FORMATS)
 
 
 def encode_five_columns(trace: Trace) -> bytes:
     """The bare five columns between tabs, under a header row."""
     if not trace.timed:
         raise UnreadableFileError(trace.name, "the trace has no timing, which the five columns need")
-    return _encode_lines(_five_columns(trace, None, "\t"))
+    return encode_lines(table_lines(closed_samples(trace).tolist(), _started(trace), FORMATS, "\t"))
 
 
 def encode_csv(trace: Trace) -> bytes:
     """Named columns, with time as seconds: a spreadsheet would cut a clock's fractions off."""
     width = 4 if trace.timed else 3
-    rows = [(f"{x:.9g}", f"{y:.9g}", f"{p:.6g}", f"{t:.6f}") for x, y, p, t in closed_samples(trace).tolist()]
-    return _encode_lines([",".join(row[:width]) for row in (("x", "y", "pressure", "time"), *rows)])
+    formats = (FORMATS.position, FORMATS.position, FORMATS.pressure, ".6f")
+    rows = [tuple(map(format, row, formats)) for row in closed_samples(trace).tolist()]
+    return encode_lines([",".join(row[:width]) for row in (("x", "y", "pressure", "time"), *rows)])
 
 
 def _own_samples(reader: TableReader, timing: Timing | None) -> Floats:
@@ -82,14 +82,5 @@ def _own_samples(reader: TableReader, timing: Timing | None) -> Floats:
     return np.c_[reader.numbers("x"), reader.numbers("y"), pressure, timing.seconds]
 
 
-def _five_columns(trace: Trace, start: datetime | None, separator: str) -> list[str]:
-    start = (start or trace.started or NO_DATE).replace(tzinfo=None)
-    lines = [separator.join(COLUMNS)]
-    for x, y, pressure, seconds in closed_samples(trace).tolist():
-        moment = (start + timedelta(seconds=seconds)).isoformat(separator, "microseconds")
-        lines.append(separator.join((f"{x:.9g}", f"{y:.9g}", f"{pressure:.6g}", moment)))
-    return lines
-
-
-def _encode_lines(lines: Sequence[str]) -> bytes:
-    return "\n".join([*lines, ""]).encode(errors="replace")
+def _started(trace: Trace, start: datetime | None = None) -> datetime:
+    return (start or trace.started or NO_DATE).replace(tzinfo=None)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from paraph.signatures import Floats, Trace, stroke_ends
-from paraph_capture.tools import Tool
+from paraph_common.tools import Tool
 
 LIGHTEST_TOUCH = 0.001  # a pen can be down and report no pressure, which in a trace means up
 LEAST_TICK, LONGEST_TICK = 0.009, 0.016  # seconds; the clock that stamps events on Windows ticks every 10 to 16 ms

@@ -1,4 +1,4 @@
-"""What the tablet and the desk agree on. The desk imports this module too, so it is written once."""
+"""The link protocol: what the tablet and the desk agree on."""
 
 import hashlib
 import hmac

@@ -1,4 +1,4 @@
-"""Files that are whole or absent, whenever the power goes. The desk writes its own through this module too."""
+"""Files that are whole or absent, whenever the power goes."""
 
 import os
 import secrets
