@@ -5,7 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-ICON = Path(__file__).with_name("icon.png")
+from paraph_capture.icon import ICON
+
 WINDOW_SIZE = (1100, 720)
 SMALLEST_WINDOW = 320
 

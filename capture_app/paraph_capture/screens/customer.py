@@ -8,7 +8,7 @@ from kivy.uix.image import Image
 from kivy.uix.widget import Widget
 
 from paraph_capture import pages
-from paraph_capture.app import ICON
+from paraph_capture.icon import ICON
 from paraph_capture.kiosk import Kiosk
 from paraph_capture.link.courier import Delivery, Status
 from paraph_capture.pens.events import PenEvent
