@@ -15,6 +15,11 @@ from paraph.synthetic import SyntheticWriter
 
 WRITER = SyntheticWriter(1)
 
+needs_vnni = pytest.mark.skipif(
+    not any(torch.cpu.get_capabilities().get(name) for name in ("avx_vnni", "avx512_vnni")),
+    reason="this processor has no VNNI instructions, so it never computes in int8",
+)
+
 
 def scores(verifier):
     template = verifier.build_template([WRITER.genuine_scan(number) for number in range(3)])
@@ -28,7 +33,10 @@ def in_float32(monkeypatch):
         return scores(paraph.Verifier(device="cpu"))
 
 
-def test_the_quickest_numbers_of_this_machine_score_as_float32_does(verifier, in_float32):
+@needs_vnni
+def test_int8_scores_as_float32_does(in_float32):
+    verifier = paraph.Verifier(device="cpu")
+    assert verifier.model("scan").engine.matcher.network.in_int8
     assert scores(verifier) == pytest.approx(in_float32, abs=0.25)
 
 
@@ -39,6 +47,7 @@ def test_a_processor_that_would_overflow_gets_float32(in_float32):
     assert [*map(float, result.stdout.split())] == pytest.approx(in_float32, abs=0.01)
 
 
+@needs_vnni
 @pytest.mark.parametrize("call", ["__init__", "__call__", "add_to"])
 @pytest.mark.parametrize("failure", [AttributeError, RuntimeError])
 def test_a_pytorch_whose_kernels_fail_gets_float32(monkeypatch, call, failure):
