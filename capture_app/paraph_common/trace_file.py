@@ -24,7 +24,7 @@ class NumberFormats:
 
 def encode(header: Mapping[str, str], rows: Rows, started: datetime, formats: NumberFormats) -> bytes:
     """The file's bytes. `started` is the local time of the first sample, with no time zone."""
-    comments = (f"# {_one_line(key)}: {_one_line(value)}" for key, value in header.items())
+    comments = (_one_line(f"# {key}:") + " " + _one_line(value) for key, value in header.items())
     return encode_lines([FIRST_LINE, *comments, *table_lines(rows, started, formats)])
 
 
@@ -50,6 +50,6 @@ def read_header(data: bytes) -> dict[str, str]:
     return {key: value for key, _, value in (line[2:].partition(": ") for line in comments)}
 
 
-def _one_line(text: object) -> str:
+def _one_line(value: object) -> str:
     """A line break in a device's name would end the header."""
-    return " ".join(str(text).split())
+    return " ".join(str(value).split())
