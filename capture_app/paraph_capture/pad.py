@@ -81,7 +81,7 @@ class Pad:
 
     def clear(self) -> None:
         self.strokes: list[list[Mark]] = []
-        self.pen: Pointer | None = None
+        self.pointer: Pointer | None = None
         self.view = View((self.area.left, self.area.top))
         self.revision += 1
         self._contact: int | None = None
@@ -109,7 +109,7 @@ class Pad:
                 continue
             elif event.phase == Phase.CANCEL:
                 self._drop_stroke()
-            elif self.pen and event.pen.tool == self.pen.tool:
+            elif self.pointer and event.pointer.tool == self.pointer.tool:
                 if event.phase == Phase.MOVE:
                     self._add(event)
                 else:
@@ -127,7 +127,7 @@ class Pad:
         """The signature, or an error that tells the customer what is wrong with it."""
         self.lift()
         samples = tuple(mark.sample for stroke in self.strokes for mark in stroke)
-        if self.pen is None:
+        if self.pointer is None:
             raise CaptureError("Please sign on the line first.")
         seconds = sum(stroke[-1].sample.time - stroke[0].sample.time for stroke in self.strokes)
         if self.count > MAX_SAMPLES or seconds > MAX_SECONDS:
@@ -139,11 +139,11 @@ class Pad:
         if not real_pressure:
             samples = tuple(Sample(s.x, s.y, float(s.pressure > 0), s.time) for s in samples)
         header = {
-            "device": self.pen.device,
-            "tool": self.pen.tool,
+            "device": self.pointer.device,
+            "tool": self.pointer.tool,
             "unit": self.unit,
             "pressure": "real" if real_pressure else "none",
-            "timing": "hardware" if self.pen.has_clock else "estimated",
+            "timing": "hardware" if self.pointer.has_clock else "estimated",
             "utc-offset": f"{self._started:%z}",
         }
         return Recording(samples, self._started.replace(tzinfo=None), header)
@@ -151,18 +151,18 @@ class Pad:
     def _touch(self, event: PenEvent) -> None:
         if not self.area.holds(event.at) or self.count > MAX_SAMPLES:
             return
-        if self.pen and event.pen.tool != self.pen.tool:
-            if event.pen.tool != Tool.STYLUS:
+        if self.pointer and event.pointer.tool != self.pointer.tool:
+            if event.pointer.tool != Tool.STYLUS:
                 return
             self.clear()
         if event.contact == self._contact:
             self.lift()  # its going up was lost
         if self.writing:
             return
-        if self.pen is None:
-            self.pen, self._first_time = event.pen, event.time
+        if self.pointer is None:
+            self.pointer, self._first_time = event.pointer, event.time
             self._started = datetime.now().astimezone()
-            self.unit = "mm" if event.millimetres or event.pen.pixel_size else "px"
+            self.unit = "mm" if event.millimetres or event.pointer.pixel_size else "px"
         self._contact = event.contact
         self.strokes.append([])
         self._add(event)
@@ -172,9 +172,9 @@ class Pad:
             return
         self.count += 1
         spot = self.view.to_sheet(event.at)
-        width, height = event.pen.pixel_size or (1.0, 1.0)
+        width, height = event.pointer.pixel_size or (1.0, 1.0)
         x, y = event.millimetres or (spot[0] * width, spot[1] * height)
-        pressure = min(max(event.pressure, LIGHTEST_TOUCH), 1.0) if event.pen.senses_pressure else 1.0
+        pressure = min(max(event.pressure, LIGHTEST_TOUCH), 1.0) if event.pointer.senses_pressure else 1.0
         latest = next((stroke[-1].sample.time for stroke in reversed(self.strokes) if stroke), 0.0)
         self.strokes[-1].append(Mark(Sample(x, y, pressure, max(event.time - self._first_time, latest)), spot))
 

@@ -37,7 +37,7 @@ def test_the_core_reads_back_every_sample_in_millimetres_from_the_pads_corner():
     assert said == {"device": "Test tablet", "tool": "stylus", "unit": "mm", "pressure": "real"}
 
 
-@pytest.mark.parametrize("events", [stroke(pen=MOUSE), [replace(event, pressure=0.5) for event in stroke()]])
+@pytest.mark.parametrize("events", [stroke(pointer=MOUSE), [replace(event, pressure=0.5) for event in stroke()]])
 def test_a_tool_without_real_pressure_writes_one_and_says_so(events):
     recording = written(events).finish()
 
@@ -60,11 +60,11 @@ def test_a_palm_leaves_no_trace_beside_a_stylus(palm_first):
 
 
 def test_the_pointer_that_a_stylus_drags_along_is_not_recorded_twice():
-    assert written(interleaved(stroke(pen=MOUSE), stroke())).finish().samples == written(stroke()).finish().samples
+    assert written(interleaved(stroke(pointer=MOUSE), stroke())).finish().samples == written(stroke()).finish().samples
 
 
 def test_only_the_first_of_two_fingers_is_followed():
-    first, second = stroke(pen=FINGER), stroke(PALM, FINGER, contact=1)
+    first, second = stroke(pointer=FINGER), stroke(PALM, FINGER, contact=1)
     assert written(interleaved(first, second)).finish().samples == written(first).finish().samples
 
 
@@ -126,7 +126,7 @@ def test_the_longest_signature_fits_the_link_and_a_longer_one_stops_growing():
 
 any_event = st.builds(
     PenEvent,
-    pen=st.sampled_from([STYLUS, FINGER, MOUSE]),
+    pointer=st.sampled_from([STYLUS, FINGER, MOUSE]),
     phase=st.sampled_from(Phase),
     at=st.tuples(st.floats(0, 1200), st.floats(0, 700)),
     time=st.floats(0, 10),
@@ -172,7 +172,7 @@ def test_ink_is_unbroken_from_the_first_sample_to_the_last():
 
 def test_the_pen_check_reports_what_the_pen_delivered():
     stylus = pen_check.readings(written(stroke(), stroke(start=1005)))
-    slow = pen_check.readings(written(stroke(pen=MOUSE, step=0.02)))
+    slow = pen_check.readings(written(stroke(pointer=MOUSE, step=0.02)))
 
     assert list(stylus.values())[1:4] == ["Stylus", "200 a second", "0.20 to 0.80, 7 levels"]
     assert list(slow.values())[1:] == ["Pointer", "50 a second (low)", "None", "Estimated", "Pixels"]

@@ -75,7 +75,7 @@ def test_android_follows_a_stylus_that_lands_after_the_palm_and_changes_index():
 
     [marks] = pad.strokes
     assert [(mark.sample.x, mark.sample.pressure) for mark in marks] == [(10, 0.3), (11, 0.4), (12, 0.5), (12, 0)]
-    assert (pad.pen.tool, pad.unit) == (Tool.STYLUS, "mm")
+    assert (pad.pointer.tool, pad.unit) == (Tool.STYLUS, "mm")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_android_follows_a_stylus_that_lands_after_the_palm_and_changes_index():
 def test_android_drops_a_finger_that_turns_out_to_be_a_palm(action, changes, flags):
     finger = Contact(0, 1, [(300, 300, 0.7)])
     pad = written(from_android(motion_event(0, [0], finger)))
-    assert (pad.count, pad.pen.senses_pressure) == (1, False)
+    assert (pad.count, pad.pointer.senses_pressure) == (1, False)
 
     pad.feed(from_android(motion_event(action, [5], finger._replace(**changes), flags=flags)))
 
@@ -130,7 +130,7 @@ def test_windows_history_is_played_oldest_first_without_the_hover():
 @on_64_bits
 def test_a_windows_pen_may_lack_pressure_and_a_fine_clock():
     [event] = from_windows(pen_info(0x10016, 300, 0, mask=0))
-    assert (event.pen.senses_pressure, event.time) == (False, 123.456)
+    assert (event.pointer.senses_pressure, event.time) == (False, 123.456)
 
 
 @on_64_bits

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from paraph.link import Desk, LinkError, link_folder, server
-from paraph.link.certificate import load_identity
+from paraph.link.certificate import load_certificate
 from paraph_capture.errors import CaptureError
 from paraph_capture.link import client
 from paraph_capture.link.client import DeskClient, DeskRefusedError, UnreachableError, WrongCertificateError
@@ -42,7 +42,7 @@ def impostor(folder, reply):
         do_GET = do_POST
 
     with HTTPServer(("127.0.0.1", 0), Handler) as listener:
-        context = load_identity(folder / "impostor.pem").context
+        context = load_certificate(folder / "impostor.pem").context
         listener.socket = context.wrap_socket(listener.socket, server_side=True)
         thread = threading.Thread(target=listener.handle_request)
         thread.start()

@@ -42,14 +42,14 @@ def translate(motion: Any, display: Display) -> Iterator[PenEvent]:
         else:
             phase = known
         # A finger's "pressure" is only the size of its contact.
-        pen = Pointer(display.device, tool, tool == Tool.STYLUS, pixel_size=display.pixel_size)
+        pointer = Pointer(display.device, tool, tool == Tool.STYLUS, pixel_size=display.pixel_size)
         contact = motion.getPointerId(index)
         for past in history:
             at = motion.getHistoricalX(index, past), motion.getHistoricalY(index, past)
             pressure = motion.getHistoricalPressure(index, past)
-            yield PenEvent(pen, Phase.MOVE, at, times[past], pressure, contact=contact)
+            yield PenEvent(pointer, Phase.MOVE, at, times[past], pressure, contact=contact)
         at = motion.getX(index), motion.getY(index)
-        yield PenEvent(pen, phase, at, times[-1], motion.getPressure(index), contact=contact)
+        yield PenEvent(pointer, phase, at, times[-1], motion.getPressure(index), contact=contact)
 
 
 def _phase(motion: Any, action: int, index: int) -> Phase | None:

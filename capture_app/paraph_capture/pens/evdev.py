@@ -49,7 +49,7 @@ class Decoder:
 
     def __init__(self, digitiser: Digitiser, read_state: Callable[[], PenState]) -> None:
         self._digitiser, self._read_state = digitiser, read_state
-        self._pen = Pointer(digitiser.name, Tool.STYLUS, digitiser.pressure_range[1] > digitiser.pressure_range[0])
+        self._pointer = Pointer(digitiser.name, Tool.STYLUS, digitiser.pressure_range[1] > digitiser.pressure_range[0])
         self._state = read_state()
         self._down = self._dropping = False
 
@@ -75,7 +75,7 @@ class Decoder:
         phase = Phase.UP if not self._down else Phase.MOVE if was_down else Phase.DOWN
         (across, down), (lightest, hardest) = self._digitiser.resolution, self._digitiser.pressure_range
         pressure = (axes[ABS_PRESSURE] - lightest) / max(hardest - lightest, 1)
-        return PenEvent(self._pen, phase, OUTSIDE, at_time, pressure, (axes[ABS_X] / across, axes[ABS_Y] / down))
+        return PenEvent(self._pointer, phase, OUTSIDE, at_time, pressure, (axes[ABS_X] / across, axes[ABS_Y] / down))
 
 
 class EvdevSource:

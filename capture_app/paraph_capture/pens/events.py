@@ -20,7 +20,10 @@ class Phase(Enum):
 
 @dataclass(frozen=True)
 class Pointer:
-    """What is writing. `pixel_size` is the width and height of a window pixel in mm, where that is known."""
+    """What is writing: a stylus, a finger or a mouse.
+
+    `pixel_size` is the width and height of a window pixel in mm, where that is known.
+    """
 
     device: str
     tool: Tool
@@ -37,7 +40,7 @@ class PenEvent:
     `millimetres` is the place on the digitiser itself, where the source has that: it is finer than a pixel.
     """
 
-    pen: Pointer
+    pointer: Pointer
     phase: Phase
     at: Point
     time: float

@@ -1,4 +1,4 @@
-"""The plain pointer, which works anywhere and has neither pressure nor a clock."""
+"""The system's mouse pointer, which works anywhere and has neither pressure nor a clock."""
 
 import platform
 import time
@@ -18,7 +18,7 @@ class PointerSource:
 
     def __init__(self, window: Any, clock: Callable[[], float] = time.perf_counter) -> None:
         self._window, self._clock = window, clock
-        self._pen = Pointer(f"{platform.system()} pointer", Tool.POINTER, has_clock=False)
+        self._pointer = Pointer(f"{platform.system()} pointer", Tool.POINTER, has_clock=False)
         self._burst: list[tuple[Phase, Point]] = []
         self._drained_at = clock()
         self._handlers = {"on_mouse_down": self._down, "on_mouse_move": self._move, "on_mouse_up": self._up}
@@ -28,7 +28,7 @@ class PointerSource:
         burst, self._burst = self._burst, []
         start, self._drained_at = self._drained_at, self._clock()
         step = (self._drained_at - start) / max(len(burst), 1)
-        return [PenEvent(self._pen, phase, at, start + n * step) for n, (phase, at) in enumerate(burst, 1)]
+        return [PenEvent(self._pointer, phase, at, start + n * step) for n, (phase, at) in enumerate(burst, 1)]
 
     def close(self) -> None:
         self._window.unbind(**self._handlers)

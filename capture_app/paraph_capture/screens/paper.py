@@ -44,7 +44,7 @@ def _paint_nib(texture: Any) -> None:
 
 
 class InkCard(StencilView):
-    """A white card. Each frame adds only the ink that is new."""
+    """White paper that shows ink. Each frame adds only the ink that is new."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -102,7 +102,7 @@ class PadPaper(InkCard):
         if self._revision != pad.revision:
             self._revision = pad.revision
             self.wipe()
-        self.draw(pad.strokes, pad.view, bool(pad.pen and pad.pen.senses_pressure))
+        self.draw(pad.strokes, pad.view, bool(pad.pointer and pad.pointer.senses_pressure))
 
     def _arrange(self, *changed: object) -> None:
         inset, level = self.width * 0.06, round(self.y + self.height * LINE_HEIGHT)

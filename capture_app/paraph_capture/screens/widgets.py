@@ -92,6 +92,8 @@ class PushButton(ButtonBehavior, Label):
 
 
 class Stack(BoxLayout):
+    """Its children one below another. It is as tall as they need."""
+
     def __init__(self, *children: Any, spacing: float = 12, **options: Any) -> None:
         super().__init__(orientation="vertical", size_hint_y=None, height=0, spacing=dp(spacing), **options)
         self.bind(minimum_height=self.setter("height"))
@@ -103,6 +105,8 @@ class Stack(BoxLayout):
 
 
 class Row(Stack):
+    """Its children side by side."""
+
     def __init__(self, *children: Any, **options: Any) -> None:
         super().__init__(*children, **options)
         self.orientation = "horizontal"

@@ -19,11 +19,13 @@ NEVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
 
 @dataclass(frozen=True)
 class Certificate:
+    """`context` serves TLS with it, and `fingerprint` is what a tablet pins."""
+
     context: ssl.SSLContext
     fingerprint: str
 
 
-def load_identity(path: Path) -> Certificate:
+def load_certificate(path: Path) -> Certificate:
     """Read the key and certificate in `path`, making them on first use."""
     if not path.exists():
         write_private(path, _new_key_and_certificate())

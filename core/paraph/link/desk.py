@@ -13,7 +13,7 @@ from typing import Self
 
 import platformdirs
 
-from paraph.link.certificate import load_identity
+from paraph.link.certificate import load_certificate
 from paraph.link.errors import LinkError
 from paraph.link.exchange import Exchange
 from paraph.link.inbox import Store, StoredItem
@@ -103,10 +103,10 @@ class Desk:
         """Listen for tablets, unless listening already. Port 0 takes any free port."""
         with self._switch:
             if self._server is None:
-                identity = load_identity(self._folder / "desk.pem")
-                self._fingerprint = identity.fingerprint
+                certificate = load_certificate(self._folder / "desk.pem")
+                self._fingerprint = certificate.fingerprint
                 routes = Routes(self._pairing, self._exchange, self._changed)
-                self._server = Server(routes, host, port, identity.context)
+                self._server = Server(routes, host, port, certificate.context)
         self._changed()
 
     def stop(self) -> None:

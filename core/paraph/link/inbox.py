@@ -5,6 +5,8 @@ from typing import Protocol
 
 
 class StoredItem(Protocol):
+    """A signature that waits in the inbox."""
+
     @property
     def key(self) -> str:
         """The id of the request that the signature answers."""
@@ -23,7 +25,7 @@ class StoredItem(Protocol):
 
 
 class Store(Protocol):
-    """A durable store, such as a vault's encrypted inbox. Several threads call it, one at a time."""
+    """What the desk needs of its inbox, such as a vault's encrypted one. Several threads call it, one at a time."""
 
     def put(self, key: str, data: bytes, note: str, *, writer: str) -> object:
         """Return only once the item would survive a power cut. Raise if it would not."""

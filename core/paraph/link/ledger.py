@@ -48,7 +48,7 @@ class RequestEntry:
 
 
 @dataclass(frozen=True)
-class Stored:
+class LedgerFile:
     format: Literal[1]
     tablets: list[TabletEntry]
     requests: list[RequestEntry]
@@ -74,14 +74,14 @@ class Ledger:
         if (tablets, requests) == (self.tablets, self.requests):
             return
         try:
-            write_private(self._path, msgspec.json.encode(Stored(1, [*tablets.values()], [*requests.values()])))
+            write_private(self._path, msgspec.json.encode(LedgerFile(1, [*tablets.values()], [*requests.values()])))
         except OSError as error:
             raise LinkError(f"{self._path} cannot be written: {error.strerror}.") from error
         self.tablets, self.requests = tablets, requests
 
     def _load(self) -> None:
         try:
-            stored = msgspec.json.decode(self._path.read_bytes(), type=Stored)
+            stored = msgspec.json.decode(self._path.read_bytes(), type=LedgerFile)
         except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
             advice = "restore it, or delete it and pair the tablets again"
             raise LinkError(f"{self._path} is damaged, or comes from a newer Paraph: {advice}.") from error
