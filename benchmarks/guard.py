@@ -18,7 +18,7 @@ from vault_rates import show
 from paraph import ParaphError, Policy, Verifier, read_corpus
 from paraph.engines.coarseness import is_coarse
 from paraph.engines.guard import are_few
-from paraph.verdicts.reasons import DOUBTED
+from paraph.verdicts.reasons import Code
 from paraph.verdicts.verifier import judge
 
 SIGNATURES, QUERIES = 20, 4
@@ -44,7 +44,7 @@ def sets(model, corpus, options):
                 trials[f"genuine {count}: none trusted"].append(not engine.guard.trusted(template.distances))
                 if count == 5:
                     verdicts = judge(model, template, ours[5:], Policy.STANDARD)
-                    trials["genuine 5: queries held back by doubt"] += [DOUBTED in v.reasons for v in verdicts]
+                    trials["genuine 5: queries held back by doubt"] += [v.has(Code.DOUBTED_REFERENCE) for v in verdicts]
             for own, other in MIXTURES:
                 template, outlier = engine.assemble_template(ours[:own] + theirs[:other])
                 trials[f"{own}+{other}: found out"].append(outlier is not None)

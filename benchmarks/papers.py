@@ -19,7 +19,7 @@ from paraph.cli.output import show_progress
 from paraph.evaluation.assessment import assess, protocol_facts
 from paraph.evaluation.report.tables import IDENTIFICATION_LABELS, interval, number, with_deviation
 from paraph.evaluation.trials import Protocol
-from paraph.storage import write_whole
+from paraph_common.files import write_whole
 
 PAGE, RESULTS = Path(__file__).parents[1] / "docs/papers.md", Path(__file__).with_suffix(".json")
 PARTS = ("default", "vanilla", "dacfrn", "identification", "resolution", "labels", "processes")

@@ -21,10 +21,9 @@ from paraph.errors import FileError
 from paraph.parallel import parallel_map
 from paraph.reading.corpora.corpus import read_corpus
 from paraph.reading.images.raster import encode_png
-from paraph.rules.signings import decode
+from paraph.rules.signings import read_signing
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import BatchRow, EnrolmentError, SignatureFile, Vault, Verification
-from paraph.verdicts.batches import scan_preparer
 
 SPECIMENS, SYNTHETIC_FILES = 5, 30  # of each writer
 
@@ -69,14 +68,14 @@ def enrol(vault, hands, folder, pages=False):
 
 def time_decoding(vault, paths):
     """Seconds to read, decode and prepare the files on every core, starting the workers included."""
-    work, start = partial(decode_alone, scan_preparer(vault.settings.verifier())), time.perf_counter()
+    work, start = partial(decode_alone, vault.settings.verifier().preparer()), time.perf_counter()
     deque(parallel_map(work, paths), 0)
     return time.perf_counter() - start
 
 
 def decode_alone(preparer, path):
     with suppress(FileError):
-        decode(preparer, SignatureFile.read(path))
+        read_signing(SignatureFile.read(path), preparer)
 
 
 def main():

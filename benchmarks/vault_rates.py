@@ -20,11 +20,10 @@ import numpy as np
 from vault_copying import ALTERATIONS, COPYINGS, cut_short
 
 from paraph import ParaphError, read_corpus
-from paraph.rules.signings import Signing, try_signing
-from paraph.rules.specimen_quality import inspect
+from paraph.rules.specimen_quality import OfferedSpecimen, inspect, offer_specimen
 from paraph.vault import EnrolmentError, SignatureFile, Vault
 from paraph.vault.storage import transaction
-from paraph.verdicts.reasons import CUT_SHORT, is_copy
+from paraph.verdicts.reasons import Code
 
 
 def verify_later(vault, number, file):
@@ -40,7 +39,7 @@ def measure(corpus, vault, rng, options):
     for writer in corpus.writers[: options.writers]:
         files = [SignatureFile(file.name, file.read_bytes()) for file in writer.genuine[: options.signatures]]
         if len(files) > 5:
-            writers[writer.name] = [try_signing(verifier, file) for file in files]
+            writers[writer.name] = [offer_specimen(verifier, file) for file in files]
 
     def draw(signings, count):
         return [signings[place] for place in rng.permutation(len(signings))[:count]]
@@ -57,7 +56,7 @@ def measure(corpus, vault, rng, options):
             trials["sets with a stranger caught"].append(any(check.problem for check in checks))
             trials["the stranger's signature named"].append(bool(checks[-1].problem))
 
-        readable = [signing for signing in draw(signings, len(signings)) if isinstance(signing, Signing)]
+        readable = [signing for signing in draw(signings, len(signings)) if isinstance(signing, OfferedSpecimen)]
         specimens, queries = readable[:5], readable[5:]
         try:
             enrolment = vault.specimens.enrol(number, [signing.file for signing in specimens])
@@ -67,16 +66,16 @@ def measure(corpus, vault, rng, options):
         held_out[number] = queries[0].file
         for query in queries:
             verdict = verify_later(vault, number, query.file)
-            trials["genuine queries flagged as copies"].append(is_copy(verdict))
-            trials["genuine queries taken as cut short"].append(CUT_SHORT in verdict.reasons)
-            if is_copy(verdict):
+            trials["genuine queries flagged as copies"].append(verdict.is_copy)
+            trials["genuine queries taken as cut short"].append(verdict.has(Code.CUT_SHORT))
+            if verdict.is_copy:
                 print(f"  {query.file.name}: {verdict.reasons[0]}")
         for copying in COPYINGS[corpus.kind] + ALTERATIONS[corpus.kind]:
             for originals in (specimens, queries):
                 copy = SignatureFile("copy", copying(draw(originals, 1)[0].signature, rng))
                 with suppress(ParaphError):  # altered until it is no signature, which gets no verdict
                     verdict = verify_later(vault, number, copy)
-                    trials[f"{copying.__name__}: flagged"].append(is_copy(verdict))
+                    trials[f"{copying.__name__}: flagged"].append(verdict.is_copy)
                     trials[f"{copying.__name__}: not accepted"].append(verdict.outcome != "accept")
         if corpus.kind == "trace":
             template = verifier.build_template([signing.signature for signing in specimens])
@@ -84,7 +83,7 @@ def measure(corpus, vault, rng, options):
                 with suppress(ParaphError):
                     verdict = verifier.verify(template, cut_short(file.read(), share) if share else file.read())
                     trials[f"forgeries less {share:.0%}: accepted"].append(verdict.outcome == "accept")
-                    trials[f"forgeries less {share:.0%}: cut short"].append(CUT_SHORT in verdict.reasons)
+                    trials[f"forgeries less {share:.0%}: cut short"].append(verdict.has(Code.CUT_SHORT))
     for number, file in held_out.items():
         trials["writers identified first"].append(vault.identify(file)[0].writer.number == number)
     return trials, causes

@@ -21,6 +21,7 @@ from PIL import Image
 
 from paraph.reading.images.raster import encode_png
 from paraph.rules.signings import read_signing
+from paraph.rules.specimen_quality import offer_specimen
 from paraph.rules.text import folded
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
@@ -48,7 +49,7 @@ def tiny_file(seed, number):
 def fill(vault, count):
     verifier, rng = vault.settings.verifier(), np.random.default_rng(0)
     engine = verifier.model(Kind.SCAN).engine
-    hands = [[read_signing(verifier, tiny_file(seed, n)) for n in range(3)] for seed in range(100, 120)]
+    hands = [[offer_specimen(verifier, tiny_file(seed, n)) for n in range(3)] for seed in range(100, 120)]
     summaries = [summarise(engine, [signing.description for signing in hand]) for hand in hands]
     for start in range(0, count, 2000):
         rows = defaultdict(list)
@@ -85,7 +86,7 @@ def fill(vault, count):
 
 def lengthen_history(vault, number):
     """As if a writer had signed thousands of times: their first specimen is remembered over and over."""
-    shape = read_signing(vault.settings.verifier(), scan_file(0, 0)).shape
+    shape = read_signing(scan_file(0, 0)).shape
     with vault._session.writing() as tx:
         stored = require_writer(tx, number)
         for _ in range(HISTORY):

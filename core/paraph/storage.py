@@ -16,9 +16,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from paraph.errors import ParaphError
-from paraph_common.files import write_whole
-
-__all__ = ["Output", "is_vault_companion", "starts_with", "write_whole"]
 
 Place = str | os.PathLike[str]
 

@@ -11,7 +11,7 @@ import paraph
 from paraph.engines.guard import Guard, Spreads
 from paraph.engines.svm import GAMMA, C, fit_svm
 from paraph.errors import ModelError, OutlierError
-from paraph.verdicts.guarding import MIXED
+from paraph.verdicts.reasons import Code
 
 
 def test_a_duplicate_reference_is_dropped(verifier, signer):
@@ -78,7 +78,7 @@ def test_two_peoples_signatures_are_refused_by_name_and_let_neither_in(verifier,
     template, _ = engine.assemble_template(references)
     for query in (signer.genuine(7), stranger.genuine(7)):
         verdict = verifier.verify(template, query)
-        assert verdict.outcome != "accept" and MIXED in verdict.reasons
+        assert verdict.outcome != "accept" and verdict.has(Code.MIXED_REFERENCES)
 
 
 # A group is strange from 2.7 times the others' spread away, and in doubt from 1.8 times.

@@ -9,7 +9,6 @@ from paraph.pages import find_signature, find_signatures, locate
 from paraph.pages.boxes import overlap
 from paraph.reading.files import decode_pages
 from paraph.training.materials.real_pages import is_held_out, read_pages
-from paraph.verdicts.reasons import is_copy
 
 CHEQUE_BOXES = Path(__file__).parents[2] / "benchmarks" / "cheque_boxes.json"
 
@@ -71,7 +70,7 @@ def test_a_bold_cheque_is_judged_by_its_signature_alone(cases, real_data, run_pa
     assert "no signature" in unsigned["error"]
     template = verifier.build_template([read_signature(cheque)])
     verdict = verifier.verify(template, read_signature(cases / "cheque/its-signature.png"))
-    assert verdict.outcome == "review" and is_copy(verdict)
+    assert verdict.outcome == "review" and verdict.is_copy
 
 
 def test_a_form_field_and_bold_white_ink_are_read(cases, run_paraph):

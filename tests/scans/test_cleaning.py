@@ -18,7 +18,7 @@ from paraph.scans.ink import find_ink
 from paraph.scans.tones import to_ink
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
-from paraph.verdicts.guarding import OBSCURED
+from paraph.verdicts.reasons import Code
 from paraph.verdicts.verifier import decide
 
 SCANS = [SyntheticWriter(seed).genuine_scan(0) for seed in range(6)]
@@ -206,5 +206,5 @@ def test_doubtful_cleaning_softens_a_near_reject_but_not_a_strangers(verifier):
         return decide(model, template, [doubtful], replace(scores, fused=np.array([limit - short_by])), "standard")[0]
 
     assert [verdict(2, 0).outcome, verdict(2, 0.1).outcome, verdict(15, 0.1).outcome] == ["reject", "review", "reject"]
-    assert verdict(2, 0.1).reasons[0] == OBSCURED
+    assert verdict(2, 0.1).grounds[0].code is Code.OBSCURED
     assert [verdict(-15, 0.1).outcome, verdict(-15, 0.6).outcome] == ["accept", "review"]

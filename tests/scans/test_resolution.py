@@ -14,7 +14,7 @@ from paraph.scans.ink import find_ink
 from paraph.scans.resolution import LEAST_PIXELS, ink_pixels
 from paraph.scans.tones import to_ink
 from paraph.synthetic import SyntheticWriter
-from paraph.verdicts.guarding import COARSE, COARSE_REFERENCE
+from paraph.verdicts.reasons import Code
 
 WRITER = SyntheticWriter(1)
 
@@ -54,10 +54,10 @@ def test_any_image_has_some_pixels_and_no_more_than_its_ink(height, width, seed,
 def test_a_coarse_query_or_reference_means_review_with_the_reason(engine):
     verifier, fine = paraph.Verifier(engine), [WRITER.genuine_scan(number) for number in range(2)]
     coarse = [resized(scan, 1 / 6) for scan in fine]
-    for reference, query, reason in [(fine[0], coarse[1], COARSE), (coarse[0], fine[1], COARSE_REFERENCE)]:
+    for reference, query, code in [(fine[0], coarse[1], Code.COARSE), (coarse[0], fine[1], Code.COARSE_REFERENCE)]:
         stored = paraph.Template.from_bytes(verifier.build_template([reference]).to_bytes(), verifier.device)
         verdict = verifier.verify(stored, query)
-        assert (verdict.outcome, verdict.reasons[0]) == ("review", reason)
+        assert (verdict.outcome, verdict.grounds[0].code) == ("review", code)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,9 @@ def test_others_do_not_pass_in_real_coarse_images(real_data, run_paraph, queries
     cases = real_data.parent / "cases"
     records = run_paraph("compare", *cases.glob(queries), "-r", cases / references, "--json").records
     judged = [record for record in records if "no signature" not in record.get("error", "")]
-    assert judged and all(record["verdict"] == "review" and COARSE in record["reasons"] for record in judged)
+    assert judged and all(
+        record["verdict"] == "review" and {"code": "coarse"} in record["reason_codes"] for record in judged
+    )
 
 
 def test_nearly_all_real_cheques_at_200_dpi_are_above_the_floor(real_data):

@@ -11,7 +11,7 @@ from paraph.signatures import Scan
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import Vault
 from paraph.vault.writers.enrolment import SHARED_PRINT
-from paraph.verdicts import reasons
+from paraph.verdicts.reasons import Code
 from paraph_desktop.models.intake.signature_files import as_file
 
 WRITER, STAMP = SyntheticWriter(1), SyntheticWriter(4).genuine_scan(0).grey
@@ -48,7 +48,7 @@ def test_the_stamp_is_no_evidence_for_a_forger_nor_against_the_writer(verifier):
         expected = verifier.verify(plain, query)
         for verdict in (verifier.verify(template, query), verifier.verify(template, stamped(query, 9))):
             assert verdict.score == pytest.approx(expected.score, abs=2.5)
-            assert reasons.SHARED_PRINT in verdict.reasons
+            assert verdict.has(Code.SHARED_PRINT)
     assert find_ink(alone := stamped(None, 8)).any()
     assert verifier.verify(template, alone).outcome == "reject"
 

@@ -14,7 +14,7 @@ from sqlalchemy.engine import Engine
 from paraph import Scan
 from paraph.errors import ParaphError, UnreadableFileError
 from paraph.vault import BatchRow, SignatureFile, TamperedError, Vault, Verification, read_batch
-from paraph.vault.verifying import recording, spreadsheets
+from paraph.vault.verifying import recording, scoring, spreadsheets
 from paraph.vault.verifying.spreadsheets import encode_csv
 
 
@@ -54,7 +54,7 @@ def outcomes(results):
 
 
 def test_every_row_is_reported_and_a_stopped_batch_resumes(enrolled, listing, monkeypatch):
-    monkeypatch.setattr("paraph.verdicts.batches.batch_size", lambda _: 4)
+    monkeypatch.setattr("paraph.verdicts.verifier.CPU_BATCH", 4)
     assert outcomes(islice(enrolled.batch(listing), 4)) == ["accept", None, None, "accept"]
     steps = []
     results = list(enrolled.batch(listing, progress=lambda stage, done, total: steps.append((done, total))))
@@ -193,20 +193,20 @@ def test_a_list_never_resumes_an_accept_that_a_person_rejected_on_another_check(
 
 
 def test_two_runs_of_a_list_at_once_record_each_row_once(enrolled, clerk, rows_of, sure, monkeypatch):
-    rows, judge = rows_of((sure("accept")[0],)), recording._judge
+    rows, judge = rows_of((sure("accept")[0],)), scoring._judge
 
     def meanwhile(*arguments):
-        monkeypatch.setattr(recording, "_judge", judge)
+        monkeypatch.setattr(scoring, "_judge", judge)
         list(clerk.batch(rows))
         return judge(*arguments)
 
-    monkeypatch.setattr(recording, "_judge", meanwhile)
+    monkeypatch.setattr(scoring, "_judge", meanwhile)
     assert [item.result for item in enrolled.batch(rows)] == enrolled.verifications.history("C-1")
 
 
 @pytest.mark.parametrize("group", [1, 16])
 def test_a_batch_mentions_rejects_and_is_not_held_back_by_them(enrolled, rows_of, sure, wait, group, monkeypatch):
-    monkeypatch.setattr("paraph.verdicts.batches.batch_size", lambda _: group)
+    monkeypatch.setattr("paraph.verdicts.verifier.CPU_BATCH", group)
     forged, genuine = sure("reject"), sure("accept")
     for file in forged[:2]:
         enrolled.verifications.verify("C-1", file)

@@ -9,7 +9,6 @@ import pytest
 from paraph.engines.template import Template
 from paraph.vault import SignatureFile, TamperedError
 from paraph.vault.writers.stored import require_writer, save_writer
-from paraph.verdicts.reasons import is_copy
 
 
 def read(path):
@@ -71,7 +70,7 @@ ALTERATIONS = (less_a_tenth, less_a_half, with_a_tick, warped)
 def test_an_altered_reference_is_a_copy_without_a_vault_too(verifier, signer, alter):
     template = Template.from_bytes(verifier.build_template(signer.references()).to_bytes())
     verdict = verifier.verify(template, alter(signer.genuine(2)))
-    assert verdict.outcome == "reject" or (verdict.outcome, is_copy(verdict)) == ("review", True)
+    assert verdict.outcome == "reject" or (verdict.outcome, verdict.is_copy) == ("review", True)
 
 
 @pytest.mark.parametrize("kind", ["scan", "trace"])
@@ -81,7 +80,7 @@ def test_an_altered_earlier_query_is_a_copy_unless_it_is_the_same_transaction(va
     vault.specimens.enrol("C-1", writer.specimens())
     first = vault.verifications.verify("C-1", writer.genuine(5), reference="1", purpose="£5").verification
     copy = hand.file(alter(writer.genuine(5).decode()))
-    assert not is_copy(vault.verifications.verify("C-1", copy, again=first.id).verdict)
+    assert not vault.verifications.verify("C-1", copy, again=first.id).verdict.is_copy
     verdict = vault.verifications.verify("C-1", copy, reference="2").verdict
     assert verdict.outcome != "accept"
     assert any(f"(verification {first.id})" in reason for reason in verdict.reasons)
@@ -95,7 +94,7 @@ def test_a_history_from_before_fingerprints_still_catches_copies_and_goes_on(enr
         stored = require_writer(tx, "C-1")
         stored.sketches = {"trace": stored.sketches["trace"]}
         save_writer(tx, stored, stored.entry)
-    copies = [is_copy(enrolled.verifications.verify("C-1", file).verdict) for file in (old, new, new)]
+    copies = [enrolled.verifications.verify("C-1", file).verdict.is_copy for file in (old, new, new)]
     assert copies == [True, False, True]
 
 
@@ -114,4 +113,4 @@ def test_real_altered_specimens_reach_review_as_copies(vault, real_data, kind):
     (genuine,) = cases.glob("genuine.*")
     assert vault.verifications.verify("C-1", read(genuine)).verdict.outcome == "accept"
     verdicts = [vault.verifications.verify("C-1", read(path)).verdict for path in cases.glob("copy-*")]
-    assert {(verdict.outcome, is_copy(verdict)) for verdict in verdicts} == {("review", True)}
+    assert {(verdict.outcome, verdict.is_copy) for verdict in verdicts} == {("review", True)}

@@ -8,7 +8,7 @@ from paraph.rules import specimen_quality
 from paraph.signatures import Trace
 from paraph.traces.drawing import draw
 from paraph.vault import Action, AuditFilter, EnrolmentError, SignatureFile, VaultError
-from paraph.verdicts.guarding import COARSE_REFERENCE, MIXED
+from paraph.verdicts.reasons import Code
 
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 
@@ -105,7 +105,7 @@ def test_a_writer_who_holds_two_peoples_specimens_is_accepted_once_the_others_ar
         writer = vault.specimens.enrol("C-1", hand(1).specimens(3) + hand(2).specimens(2)).writer
     for query in (hand(2).genuine(5), sure("accept")[1]):
         verdict = vault.verifications.verify("C-1", query).verdict
-        assert verdict.outcome != "accept" and MIXED in verdict.reasons
+        assert verdict.outcome != "accept" and verdict.has(Code.MIXED_REFERENCES)
 
     for specimen in writer.specimens[3:]:
         vault.specimens.retire("C-1", specimen.id)
@@ -137,7 +137,7 @@ def test_a_writer_who_holds_coarse_specimens_gets_reviews_until_fine_ones_are_ad
         unguarded.setattr("paraph.engines.coarseness.LEAST_PIXELS", 0)
         vault.specimens.enrol("C-1", coarse_specimens(hand))
     verdict = vault.verifications.verify("C-1", sure("accept", "scan")[1]).verdict
-    assert verdict.outcome == "review" and COARSE_REFERENCE in verdict.reasons
+    assert verdict.outcome == "review" and verdict.has(Code.COARSE_REFERENCE)
 
     vault.specimens.add("C-1", hand(1, "scan").specimens())
     sql("DELETE FROM templates")

@@ -1,3 +1,4 @@
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,12 +8,14 @@ from paraph.vault import (
     AuditFilter,
     LockedError,
     NotAllowedError,
+    OpenVault,
     Operator,
     SignInError,
     TamperedError,
     Vault,
     VaultError,
 )
+from paraph.vault.writers.search import SearchIndex
 
 PASSWORD = "correct horse"
 
@@ -170,3 +173,27 @@ def test_a_cancelled_rotation_changes_nothing(enrolled):
         enrolled.rotate_key(cancel)
     assert enrolled.audit.verify().ok
     enrolled.recover(enrolled.recovery_key, "cy", PASSWORD)
+
+
+def test_one_open_vault_serves_many_operators_each_with_their_own_rights(enrolled, clerk, location, sure):
+    with OpenVault(location) as opened, Vault(opened) as ada, Vault(opened) as bo:
+        ada.sign_in("ada", PASSWORD)
+        with pytest.raises(LockedError):
+            bo.writers.search("niamh")
+        bo.sign_in("bo", PASSWORD)
+        with pytest.raises(NotAllowedError):
+            bo.settings.set_policy("lenient")
+        ada.close()
+        assert bo.verifications.verify("C-1", sure("accept")[0]).verification.operator == "bo"
+
+
+def test_what_was_decrypted_for_searching_goes_when_the_last_operator_locks(enrolled, clerk, location):
+    with OpenVault(location) as opened, Vault(opened) as ada, Vault(opened) as bo:
+        ada.sign_in("ada", PASSWORD)
+        bo.sign_in("bo", PASSWORD)
+        assert ada.writers.search("niamh")
+        index = weakref.ref(ada._session.index(SearchIndex))
+        ada.lock()
+        assert bo._session.index(SearchIndex) is index()
+        bo.lock()
+        assert index() is None

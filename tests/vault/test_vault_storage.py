@@ -292,6 +292,8 @@ def test_a_vault_of_every_earlier_version_opens_whole(real_passwords, backup, lo
         assert [item.data for item in vault.inbox.items()] == [b"strokes"]
         decided = vault.verifications.history("C-2")[0]
         assert (decided.reference, decided.outcome, decided.decisions[0].note) == ("000317", "accept", "Passport seen.")
+        assert decided.verdict.is_copy and decided.verdict.reasons[0].startswith("This is a copy of a reference")
+        assert [reason.code for reason in decided.grounds][:3] == ["decided", "copy-of-reference", "strength"]
         vault.writers.export("C-1", tmp_path / "out.zip")
         with zipfile.ZipFile(tmp_path / "out.zip") as archive:
             queries = [SignatureFile(n, archive.read(n)) for n in archive.namelist() if n.startswith("queries")]

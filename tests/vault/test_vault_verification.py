@@ -12,8 +12,8 @@ from paraph.errors import FileError
 from paraph.rules.copies import Shape
 from paraph.rules.occasions import is_placeholder
 from paraph.vault import NotFoundError, SignatureFile, TamperedError, VaultError
-from paraph.vault.verifying import recording
-from paraph.verdicts.reasons import DRAWN
+from paraph.vault.verifying import scoring
+from paraph.verdicts.reasons import Code
 
 
 def outcomes(vault, files, **options):
@@ -53,7 +53,7 @@ def test_a_query_of_the_other_kind_or_without_timing_reaches_review_at_best(enro
     untimed = hand.file(replace(sure("accept")[1].decode(), timed=False))
     for number, file in [("C-1", scan), ("C-2", trace), ("C-1", untimed)]:
         record = enrolled.verifications.verify(number, file).verification
-        assert (record.outcome != "accept", DRAWN in record.verdict.reasons) == (True, True)
+        assert (record.outcome != "accept", record.verdict.has(Code.DRAWN)) == (True, True)
         evidence = enrolled.verifications.evidence(record.id)
         assert {signature.kind for signature in (evidence.query, *evidence.references)} == {"scan"}
     assert any("is a copy" in reason for reason in enrolled.verifications.verify("C-1", untimed).verdict.reasons)
@@ -204,15 +204,34 @@ def test_one_signing_checked_twice_is_one_attempt(enrolled, sure):
 
 
 def test_failures_at_another_counter_count_even_while_this_one_is_scoring(enrolled, clerk, sure, monkeypatch):
-    judge = recording._judge
+    judge = scoring._judge
 
     def meanwhile(*arguments):
-        monkeypatch.setattr(recording, "_judge", judge)
+        monkeypatch.setattr(scoring, "_judge", judge)
         outcomes(clerk, sure("reject")[:2])
         return judge(*arguments)
 
-    monkeypatch.setattr(recording, "_judge", meanwhile)
+    monkeypatch.setattr(scoring, "_judge", meanwhile)
     assert outcomes(enrolled, sure("accept")[:1]) == ["review"]
+
+
+@pytest.mark.parametrize("change", ["policy", "specimens"])
+def test_a_query_is_scored_again_if_a_change_overtakes_it(enrolled, clerk, sure, hand, monkeypatch, change):
+    judge = scoring._judge
+
+    def meanwhile(*arguments):
+        monkeypatch.setattr(scoring, "_judge", judge)
+        verdict = judge(*arguments)
+        if change == "policy":
+            enrolled.settings.set_policy("strict")
+        else:
+            enrolled.specimens.add("C-1", [hand(1).genuine(20)])
+        return verdict
+
+    monkeypatch.setattr(scoring, "_judge", meanwhile)
+    record = clerk.verifications.verify("C-1", sure("accept")[0]).verification
+    assert (record.verdict.policy, len(record.references)) == (("strict", 5) if change == "policy" else ("standard", 6))
+    assert enrolled.verifications.history("C-1") == [record]
 
 
 def test_of_one_signature_presented_by_many_threads_only_one_is_accepted(enrolled, sure):

@@ -18,7 +18,7 @@ from paraph.synthetic import SyntheticWriter
 from paraph.traces.coverage import missing
 from paraph.traces.network_input import trace_input
 from paraph.verdicts.fingerprints import MARKS, PARTS, SHORTLIST, Fingerprint
-from paraph.verdicts.reasons import CUT_SHORT
+from paraph.verdicts.reasons import Code
 
 WRITER = SyntheticWriter(1)
 
@@ -105,7 +105,7 @@ def test_a_fresh_trace_without_its_end_or_its_beginning_is_not_accepted(verifier
     template = verifier.build_template([WRITER.genuine_trace(number) for number in range(5)])
     verdicts = [verifier.verify(template, part(WRITER.genuine_trace(number), *kept)) for number in range(5, 9)]
     assert not any(verdict.outcome == "accept" for verdict in verdicts)
-    assert any(verdict.reasons[0] == CUT_SHORT for verdict in verdicts)
+    assert any(verdict.grounds[0].code is Code.CUT_SHORT for verdict in verdicts)
 
 
 @given(st.floats(0, 0.25), st.floats(0.75, 1), st.sampled_from([1, -1]))

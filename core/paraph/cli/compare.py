@@ -8,8 +8,9 @@ import typer
 
 from paraph.cli import options
 from paraph.cli.output import complain
-from paraph.cli.verdicts import Result, report
+from paraph.cli.verdicts import Result, failed, report
 from paraph.errors import FileError
+from paraph.verdicts.results import verdict_record
 from paraph.verdicts.verdict import Policy
 
 commands = typer.Typer()
@@ -35,15 +36,20 @@ def _results(
 ) -> Iterator[Result]:
     """A bad query is one result among others, but a bad reference ends the run."""
     from paraph.reading.files import list_files, read_signature
-    from paraph.verdicts.comparison import Comparison
 
     try:
         files, genuine = list_files(queries), [read_signature(file) for file in list_files(references)]
-        results = Comparison(genuine, engine, device, _note_duplicate).verify_files(files, policy)
-        for file, result in zip(files, results, strict=True):
-            yield str(file), result, {}
+        from paraph.verdicts.files import verify_files  # brings torch, for which a mistyped name need not wait
+        from paraph.verdicts.verifier import Verifier
+
+        results = verify_files(Verifier(engine, device), genuine, files, policy, _note_duplicate)
+        for file, result in zip(map(str, files), results, strict=True):
+            if isinstance(result, FileError):
+                yield failed(file, result)
+            else:
+                yield file, result, {"file": file, **verdict_record(result)}
     except FileError as error:
-        yield error.name, error, {}
+        yield failed(error.name, error)
 
 
 def _note_duplicate(name: str) -> None:

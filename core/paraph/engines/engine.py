@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
+from paraph.engines.choice import for_engine
 from paraph.engines.coarseness import with_pixels
 from paraph.engines.description import Description, description_of, encodings
 from paraph.engines.guard import Guard, are_few, outside
@@ -16,7 +17,7 @@ from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.scan.stroke_evidence import stroke_evidence
 from paraph.engines.svm import WriterSvm, fit_svm
 from paraph.engines.template import Template
-from paraph.errors import ModelError, NotASignatureError, OutlierError, ParaphError
+from paraph.errors import FileError, ModelError, NotASignatureError, OutlierError, ParaphError
 from paraph.parallel import batched, parallel_map
 from paraph.reading.corpora.corpus import CorpusFile
 from paraph.scans.ink import find_ink
@@ -59,6 +60,19 @@ class Engine:
 
     def describe(self, signatures: Iterable[Signature]) -> list[Description]:
         return describe(self.matcher, signatures)
+
+    def describe_each(
+        self, queries: Sequence[Prepared]
+    ) -> tuple[dict[Prepared, Description], dict[Prepared, FileError]]:
+        """In one pass through the network: those that it can describe, and those that it refuses."""
+        ready, refused = {}, {}
+        for query in queries:
+            try:
+                own = replace(query, signature=for_engine(self.kind, query.signature))
+                ready[query] = replace(own, inputs={self.matcher.prepare: own.input_for(self.matcher)})
+            except FileError as error:
+                refused[query] = error
+        return dict(zip(ready, describe_prepared(self.matcher, ready.values()), strict=True)), refused
 
     def build_template(self, references: Sequence[Description]) -> Template:
         """Duplicates are dropped, and references that are clearly another person's are refused."""

@@ -17,15 +17,15 @@ from paraph.engines.description import Description
 from paraph.engines.engine import describe_files
 from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.template import Template
-from paraph.errors import FileError, NotASignatureError, ParaphError
+from paraph.errors import NotASignatureError, ParaphError
 from paraph.evaluation.protocol import Protocol as Protocol
 from paraph.evaluation.stress.conditions import SAME_SEAL, Change, changes_for
 from paraph.parallel import Workers
 from paraph.progress import Progress, silent, track
 from paraph.reading.corpora.corpus import Corpus, CorpusFile
 from paraph.signatures import Floats, require_kind
-from paraph.verdicts.batches import describe_each
 from paraph.verdicts.model import Model
+from paraph.verdicts.reasons import Code, Reason
 from paraph.verdicts.verdict import Outcome, Verdict
 from paraph.verdicts.verifier import decide
 
@@ -149,10 +149,10 @@ def _writer_trials(
     strangers = [file for file in firsts if file is not files[0]]
     for one in prepared:
         require_kind(one.signature, corpus.kind)
-    described = describe_each(model.engine, prepared)
-    for refused in (one for one in described[: own - 1] if isinstance(one, FileError)):
-        raise refused  # any genuine signature may be drawn as a reference
-    clean = [firsts[files[0]], *(one if isinstance(one, Description) else None for one in described)]
+    described, refused = model.engine.describe_each(prepared)
+    if errors := [refused[one] for one in prepared[: own - 1] if one in refused]:
+        raise errors[0]  # any genuine signature may be drawn as a reference
+    clean = [firsts[files[0]], *map(described.get, prepared)]
 
     @cache
     def enrol(change: str | None, *references: int) -> tuple[Template, int | None]:
@@ -203,7 +203,7 @@ def _judge(
     if read := [description for _, _, description in queries if description]:
         scores = model.engine.score(template, read)
         results = zip(decide(model, template, read, scores, protocol.policy), scores.matching.tolist(), strict=True)
-    refusal = Verdict(Outcome.REJECT, NO_SCORE, 1, ("No signature was found.",), protocol.policy, template.model)
+    refusal = Verdict(Outcome.REJECT, NO_SCORE, 1, (Reason(Code.NO_SIGNATURE),), protocol.policy, template.model)
     for file, truth, description in queries:
         if description:
             yield Attempt(file, truth, *next(results), description.feature)

@@ -5,13 +5,19 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from paraph.rules.verification import Verification
-from paraph.verdicts.verdict import Outcome, Verdict
+from paraph.verdicts.reasons import Code, Reason
+from paraph.verdicts.verdict import Outcome
 
 RECENT = timedelta(hours=24)
 FREE_ATTEMPTS = 2
 MOST_FAILURES_KEPT = 100
 
 Failures = dict[int, datetime]  # when each attempt was not accepted
+
+
+def is_failure(record: Verification) -> bool:
+    """Whether this attempt was not accepted. One that waits for review counts too."""
+    return record.outcome is not Outcome.ACCEPT
 
 
 def count_attempt(record: Verification, failures: Mapping[int, datetime]) -> tuple[Verification, Failures]:
@@ -21,17 +27,17 @@ def count_attempt(record: Verification, failures: Mapping[int, datetime]) -> tup
     """
     others = [(id_, time) for id_, time in failures.items() if id_ != record.attempt and record.time - time < RECENT]
     after, verdict = dict(others[-MOST_FAILURES_KEPT:]), record.verdict
-    if record.outcome is not Outcome.ACCEPT:
+    if is_failure(record):
         after[record.attempt] = record.time
     if len(others) >= FREE_ATTEMPTS:
-        reason = f"{len(others)} other attempts in the last 24 hours were not accepted."
-        verdict = verdict.at_best_review(reason) if verdict.outcome is Outcome.ACCEPT else noting(verdict, reason)
+        reason = Reason(Code.ATTEMPTS, {"count": len(others)})
+        verdict = verdict.at_best_review(reason) if verdict.outcome is Outcome.ACCEPT else verdict.noting(reason)
     return replace(record, verdict=verdict), after
 
 
 def count_decision(record: Verification, failures: Mapping[int, datetime]) -> Failures:
     """The writer's failures once a person has decided this."""
-    if record.outcome is Outcome.ACCEPT:
+    if not is_failure(record):
         return {id_: time for id_, time in failures.items() if id_ != record.attempt}
     return {**failures, record.attempt: record.time} if record.attended else dict(failures)
 
@@ -42,10 +48,4 @@ def mention_rejects(record: Verification, rejects: Set[int], since: Iterable[Ver
     others = len(rejects) + len(later - rejects) - (record.attempt in rejects or record.attempt in later)
     if not others:
         return record
-    counted = "1 other signature in this name was" if others == 1 else f"{others} other signatures in this name were"
-    return replace(record, verdict=noting(record.verdict, f"{counted} rejected in the last 24 hours."))
-
-
-def noting(verdict: Verdict, remark: str) -> Verdict:
-    """This verdict, with a remark that does not change it."""
-    return replace(verdict, reasons=(*verdict.reasons, remark))
+    return replace(record, verdict=record.verdict.noting(Reason(Code.OTHER_REJECTS, {"count": others})))

@@ -77,15 +77,6 @@ class Shape:
         return self.fingerprint.repeats_any([other.fingerprint]) or self.is_duplicate(other)
 
 
-def plain_form(signature: Signature) -> Signature:
-    """A trace without timing is drawn as ink, since its shape is all that it has."""
-    if isinstance(signature, Scan) or signature.timed:
-        return signature
-    from paraph.verdicts.verifier import for_engine
-
-    return for_engine(Kind.SCAN, signature)
-
-
 def _whitening(covariance: Floats) -> Floats:
     """The map to unit spread on both axes. It also levels the signature, which undoes most of a slight turn."""
     return np.linalg.inv(np.linalg.cholesky(covariance + 1e-9 * np.trace(covariance) * np.eye(2)))

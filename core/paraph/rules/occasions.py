@@ -11,11 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.rules.text import folded
-from paraph.rules.verification import Verification
-from paraph.verdicts.reasons import COPY_OF
-
-CHECKED_BEFORE = "This signature was checked before for the same transaction."
-REFUSED_BEFORE = "A person has already rejected this signature."
 
 FILLER_DIGITS = re.compile(r"0*|9{3,}")
 ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+")  # what a spreadsheet makes of many different long numbers
@@ -62,26 +57,6 @@ def count_repeats(transactions: Iterable[Hashable]) -> Iterator[int]:
     for transaction in transactions:
         yield seen[transaction]
         seen[transaction] += 1
-
-
-def name_copied(earlier: Verification | None, occasion: Occasion) -> str:
-    """The reason given for a copy of that verification's query, or else of a specimen.
-
-    It may quote a reference, so it belongs in the verification and not in the chain.
-    """
-    if earlier is None:
-        return f"{COPY_OF}a specimen; nobody signs identically twice."
-    time = earlier.time.astimezone()
-    under = f"under reference “{earlier.reference}”" if earlier.reference else "with no reference"
-    if earlier.reference and folded(earlier.reference) == folded(occasion.reference):
-        if folded(earlier.purpose) != folded(occasion.purpose):
-            under += " but for another purpose"
-        elif is_placeholder(earlier.reference):
-            under += ", which names no transaction"
-    return (
-        f"{COPY_OF}a signature that was presented before, on {time.day} {time:%b %Y at %H:%M %Z} {under} "
-        f"(verification {earlier.id}); nobody signs identically twice."
-    )
 
 
 def _tag(text: str) -> int:

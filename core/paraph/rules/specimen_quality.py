@@ -1,21 +1,23 @@
-"""Whether some signatures are fit to be a writer's specimens. Nothing here touches a database."""
+"""Whether some signatures are fit to be a writer's specimens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import TYPE_CHECKING
 
 from paraph.errors import FileError
+from paraph.reading.signature_file import SignatureFile
 from paraph.rules.complexity import LEAST_COMPLEXITY, complexity
-from paraph.rules.signings import Signing
+from paraph.rules.signings import Signing, read_signing
+from paraph.rules.specimen_counts import FEWEST_SPECIMENS, MOST_SPECIMENS, WANTED_SPECIMENS, are_enough, are_too_many
 from paraph.signatures import Kind, Signature
 
 if TYPE_CHECKING:
+    from paraph.engines.description import Description
     from paraph.engines.engine import Engine
     from paraph.engines.template import Template
     from paraph.verdicts.verifier import Verifier
 
-FEWEST_SPECIMENS, WANTED_SPECIMENS, MOST_SPECIMENS = 3, 5, 30  # of one kind
 CONSISTENCY = {0.8: "very consistent", 1.25: "consistent", float("inf"): "variable"}  # by variability, up to
 
 STRANGER = "this looks like another person's signature"
@@ -23,6 +25,13 @@ DUPLICATE = "this is a duplicate of another specimen"
 UNTIMED = "this trace has no timing, so nothing could ever be accepted against it"
 TOO_COARSE = "this signature has too few pixels to protect; scan it again at 300 dpi"
 TOO_SIMPLE = "this mark is too simple to protect; ask for a full signature"
+
+
+@dataclass(frozen=True, eq=False)
+class OfferedSpecimen(Signing):
+    """`description` is by the engine of its kind."""
+
+    description: "Description"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +64,7 @@ class Inspection:
     """A check for each file, and the fit signings and their template for each kind."""
 
     checks: list[SpecimenCheck]
-    signings: dict[Kind, list[Signing]]
+    signings: dict[Kind, list[OfferedSpecimen]]
     templates: dict[Kind, "Template"]
 
 
@@ -63,8 +72,17 @@ def consistency(variability: float) -> str:
     return next(word for most, word in CONSISTENCY.items() if variability <= most)
 
 
+def offer_specimen(verifier: "Verifier", file: SignatureFile) -> OfferedSpecimen | FileError:
+    try:
+        signing = read_signing(file)
+        (description,) = verifier.model(signing.kind).engine.describe([signing.form.signature])
+    except FileError as error:
+        return error
+    return OfferedSpecimen(**vars(signing), description=description)
+
+
 def inspect(
-    verifier: "Verifier", offered: Sequence[Signing | FileError], enrolled: Sequence[Signing] = ()
+    verifier: "Verifier", offered: Sequence[OfferedSpecimen | FileError], enrolled: Sequence[OfferedSpecimen] = ()
 ) -> Inspection:
     """`enrolled` are specimens that the writer already has. They are compared with, but never refused."""
     from paraph.engines.guard import are_few
@@ -72,14 +90,14 @@ def inspect(
     checks = {id(item): SpecimenCheck(item.name, item.problem) for item in offered if isinstance(item, FileError)}
     signings, templates = {}, {}
     for kind in Kind:
-        new = [item for item in offered if isinstance(item, Signing) and item.signature.kind == kind]
+        new = [item for item in offered if isinstance(item, OfferedSpecimen) and item.signature.kind == kind]
         if not new:
             continue
         old = [signing for signing in enrolled if signing.signature.kind == kind]
         engine = verifier.model(kind).engine
         problems = _plain_problems(old, new)
-        distances: dict[Signing, float] = {}
-        left_out: list[Signing] = []
+        distances: dict[OfferedSpecimen, float] = {}
+        left_out: list[OfferedSpecimen] = []
         if fit := old + [signing for signing in new if signing not in problems]:
             template = _assemble(engine, fit)
             problems |= {fit[place]: DUPLICATE for place in map(int, template.duplicates) if place >= len(old)}
@@ -99,7 +117,19 @@ def inspect(
     return Inspection([checks[id(item)] for item in offered], signings, templates)
 
 
-def _plain_problems(old: Sequence[Signing], new: Sequence[Signing]) -> dict[Signing, str]:
+def obstacles(inspection: Inspection) -> Iterator[str]:
+    """What stands in the way of enrolling these."""
+    yield from (f"{check.name}: {check.problem}." for check in inspection.checks if check.blocks)
+    if not inspection.checks:
+        yield f"Enrolment needs at least {FEWEST_SPECIMENS} specimens, and is best with {WANTED_SPECIMENS}."
+    for kind, signings in inspection.signings.items():
+        if not are_enough(len(signings)):
+            yield f"Enrolment needs at least {FEWEST_SPECIMENS} good {kind}s, and has {len(signings)}."
+        if are_too_many(len(signings)):
+            yield f"A writer can have at most {MOST_SPECIMENS} {kind}s in use."
+
+
+def _plain_problems(old: Sequence[OfferedSpecimen], new: Sequence[OfferedSpecimen]) -> dict[OfferedSpecimen, str]:
     """One plain signing among fuller ones is the hand's own variation, or else is for the engine to refuse."""
     from paraph.engines.coarseness import is_coarse
 
@@ -120,12 +150,14 @@ def _plain_problems(old: Sequence[Signing], new: Sequence[Signing]) -> dict[Sign
     return problems
 
 
-def _assemble(engine: "Engine", signings: Sequence[Signing]) -> "Template":
+def _assemble(engine: "Engine", signings: Sequence[OfferedSpecimen]) -> "Template":
     """Its references are named by their place among the signings."""
     return engine.assemble_template([replace(s.description, name=str(place)) for place, s in enumerate(signings)])[0]
 
 
-def _strangers(engine: "Engine", template: "Template", signings: Sequence[Signing], enrolled: int) -> list[Signing]:
+def _strangers(
+    engine: "Engine", template: "Template", signings: Sequence[OfferedSpecimen], enrolled: int
+) -> list[OfferedSpecimen]:
     """The new signings that are another person's. The first `enrolled` say who the writer is, however many follow."""
     places = [int(reference.name) for reference in template.references]
     if len(places) < FEWEST_SPECIMENS:  # of two, either may be the stranger's
@@ -138,7 +170,9 @@ def _strangers(engine: "Engine", template: "Template", signings: Sequence[Signin
     return [signings[places[index]] for index in range(old, len(places)) if index not in own]
 
 
-def _distances(engine: "Engine", template: "Template", signings: Sequence[Signing]) -> dict[Signing, float]:
+def _distances(
+    engine: "Engine", template: "Template", signings: Sequence[OfferedSpecimen]
+) -> dict[OfferedSpecimen, float]:
     others = len(template.references) - 1
     if not others:
         return {}

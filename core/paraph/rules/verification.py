@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from paraph.signatures import Kind
+from paraph.verdicts.reasons import Code, Reason
 from paraph.verdicts.verdict import Outcome, Verdict
+from paraph.verdicts.wording import in_words
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,14 @@ class Verification:
         return self.decisions[-1].operator if self.decisions else None
 
     @property
-    def reasons(self) -> tuple[str, ...]:
+    def grounds(self) -> tuple[Reason, ...]:
         """Why the outcome is what it is: who decided, if anyone did, and then the verdict's reasons."""
-        if not self.decisions:
-            return self.verdict.reasons
-        word = "Accepted" if self.outcome is Outcome.ACCEPT else "Rejected"
-        return (f"{word} by {self.decided_by}; Paraph's verdict was {self.verdict.outcome}.", *self.verdict.reasons)
+        if not self.decided_by:
+            return self.verdict.grounds
+        decided = {"outcome": self.outcome, "operator": self.decided_by, "verdict": self.verdict.outcome}
+        return (Reason(Code.DECIDED, decided), *self.verdict.grounds)
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """The `grounds`, in words."""
+        return tuple(map(in_words, self.grounds))

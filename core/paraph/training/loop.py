@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from paraph.progress import Progress
-from paraph.storage import write_whole
 from paraph.training.processes import Processes
+from paraph_common.files import write_whole
 
 CHECKPOINT_SECONDS = 30
 WARM_UP = 0.15  # of all steps

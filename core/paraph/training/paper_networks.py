@@ -18,12 +18,12 @@ from paraph.errors import ParaphError
 from paraph.networks import with_shipped_weights
 from paraph.progress import Progress, silent
 from paraph.reading.corpora.corpus import Corpus
-from paraph.storage import write_whole
 from paraph.training.loop import Run, fit
 from paraph.training.materials.real_pages import is_held_out, read_pages
 from paraph.training.materials.stock import gather_stock
 from paraph.training.settings import Network, TrainingSettings
 from paraph.verdicts.model import CARD, WEIGHTS
+from paraph_common.files import write_whole
 
 WARM_UP, COOL_DOWN = 0.02, 0.6  # of all steps
 STEPS_FOR_ALL_STOCK = 1000

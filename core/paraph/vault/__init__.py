@@ -7,9 +7,13 @@
 Importing this, signing in and finding writers do not import torch.
 """
 
+from paraph.reading.images.raster import encode_png
 from paraph.reading.signature_file import SignatureFile
-from paraph.rules.specimen_quality import FEWEST_SPECIMENS, WANTED_SPECIMENS, SpecimenCheck
+from paraph.reading.traces.trace_file import encode_trace_file
+from paraph.rules.specimen_counts import FEWEST_SPECIMENS, WANTED_SPECIMENS
+from paraph.rules.specimen_quality import SpecimenCheck
 from paraph.rules.verification import Decision, Verification
+from paraph.vault.access.open_vault import OpenVault
 from paraph.vault.access.operators import SHORTEST_PASSWORD
 from paraph.vault.audit.integrity import AuditReport
 from paraph.vault.audit.trail import AuditEntry, AuditFilter
@@ -24,10 +28,11 @@ from paraph.vault.errors import (
     VaultError,
 )
 from paraph.vault.records import Action, Operator, Role, Specimen, Writer
+from paraph.vault.results import write_batch
 from paraph.vault.storage.database import default_location
 from paraph.vault.storage.inbox import InboxItem
 from paraph.vault.vault import Vault
-from paraph.vault.verifying.batch import BatchResult, write_batch
+from paraph.vault.verifying.batch import BatchResult
 from paraph.vault.verifying.spreadsheets import BatchRow, read_batch
 from paraph.vault.verifying.verifications import Evidence, Verified
 from paraph.vault.writers.cards import split_card
@@ -57,6 +62,7 @@ __all__ = [
     "LockedError",
     "NotAllowedError",
     "NotFoundError",
+    "OpenVault",
     "Operator",
     "Role",
     "SignInError",
@@ -71,6 +77,8 @@ __all__ = [
     "Verified",
     "Writer",
     "default_location",
+    "encode_png",
+    "encode_trace_file",
     "read_batch",
     "split_card",
     "write_batch",

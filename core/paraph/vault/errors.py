@@ -44,3 +44,6 @@ class DamagedVaultError(VaultError):
             f"The vault has been altered or damaged; {backup} has every sound record, but keep your older backups."
         )
         self.problems = tuple(problems)
+
+
+FATAL = (DatabaseError, LockedError, NotAllowedError)  # in a list, every other row would fail too

@@ -5,7 +5,7 @@ Several are stored as JSON under these field names: a field may be added with a 
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -99,5 +99,6 @@ def checked(text: str, what: str, *, longest: int = LONGEST_LABEL, required: boo
     return text
 
 
-def checked_occasion(reference: str, purpose: str, first: int = 0, repeat: int = 0) -> Occasion:
-    return Occasion(checked(reference, "reference"), checked(purpose, "purpose", longest=LONGEST_NOTE), first, repeat)
+def checked_occasion(occasion: Occasion) -> Occasion:
+    purpose = checked(occasion.purpose, "purpose", longest=LONGEST_NOTE)
+    return replace(occasion, reference=checked(occasion.reference, "reference"), purpose=purpose)

@@ -1,7 +1,7 @@
 """The vault, as the command line, the desktop app and Python programs use it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -10,6 +10,7 @@ from paraph.reading.files import StrPath
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.signings import read_signing
 from paraph.rules.text import folded
+from paraph.vault.access.open_vault import OpenVault
 from paraph.vault.access.operators import Operators, appoint, issue_recovery_key, require_credentials
 from paraph.vault.access.session import Session, forgive_failures
 from paraph.vault.access.settings import Settings
@@ -40,25 +41,24 @@ SHORTLIST, MOST_CANDIDATES = 5, 100
 
 
 class Vault:
-    """A vault opens locked. `location` is a file or a PostgreSQL URL, by default that of `default_location`.
+    """One operator's session. It opens locked, and threads may share it.
 
-    Threads may share one. `engine` lets a supervisor try another than the vault's own.
+    `location` is a file or a PostgreSQL URL, by default that of `default_location`. A process that serves many
+    operators gives each session the same `OpenVault` instead, which stays open when they close.
+    `engine` lets a supervisor try another than the vault's own.
     `losses` lists the damaged records that `restore`, or the latest `rotate_key`, could not save.
     """
 
     def __init__(
-        self, location: StrPath | None = None, *, engine: StrPath | None = None, device: str | None = None
+        self, location: StrPath | OpenVault | None = None, *, engine: StrPath | None = None, device: str | None = None
     ) -> None:
-        database = Database(location)
-        with ExitStack() as on_failure:
-            on_failure.callback(database.close)
-            database.require_vault()
-            on_failure.pop_all()
-        self.name = database.name
+        opened = location if isinstance(location, OpenVault) else OpenVault(location, device=device)
+        self._is_owner = opened is not location
+        self.name = opened.database.name
         self.losses: tuple[str, ...] = ()
-        self._session = session = Session(database)
+        self._session = session = Session(opened)
         self._identifier = Identifier(session)
-        self.settings = Settings(session, engine, device)
+        self.settings = Settings(session, engine)
         self.operators = Operators(session)
         self.writers = Writers(session)
         self.specimens = Specimens(session, self.settings, self._identifier)
@@ -85,7 +85,7 @@ class Vault:
             tx.record(Action.CREATE)
             connection.execute(schema.state.insert(), tx.sealed_state())
         vault = cls(location)
-        vault._session.identity = identity
+        vault._session.admit(identity)
         vault._session.witness.note(tx.state)
         return vault, recovery_key
 
@@ -137,7 +137,8 @@ class Vault:
 
     def close(self) -> None:
         self.lock()
-        self._session.database.close()
+        if self._is_owner:
+            self._session.vault.close()
 
     def __enter__(self) -> Self:
         return self
@@ -158,11 +159,11 @@ class Vault:
         """The enrolled writers whom a signature fits best. After a change of model, all are indexed first."""
         if not 1 <= limit <= MOST_CANDIDATES:
             raise VaultError(f"Ask for 1 to {MOST_CANDIDATES} writers.")
-        verifier = self.settings.verifier()
-        signing = read_signing(verifier, file)
+        verifier, signing = self.settings.verifier(), read_signing(file)
         model = verifier.model(signing.kind)
+        described = model.engine.describe([signing.form.signature])
         self._identifier.catch_up(model.engine, progress)
-        candidates = self._identifier.rank(model, [signing.description], max(limit, SHORTLIST))[:limit]
+        candidates = self._identifier.rank(model, described, max(limit, SHORTLIST))[:limit]
         with self._session.writing() as tx:
             tx.record(Action.IDENTIFY, model=model.engine.model)
         return candidates
@@ -192,5 +193,5 @@ class Vault:
         with self._session.writing(identity) as tx:
             forgive_failures(tx, identity.operator)
             tx.record(Action.SIGN_IN)
-        self._session.identity = identity
+        self._session.admit(identity)
         return Operator(tx.member.name, tx.member.role)

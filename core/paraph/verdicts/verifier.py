@@ -2,22 +2,27 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
 
+from paraph.engines.choice import engine_kind, for_engine
 from paraph.engines.description import Description, encodings
 from paraph.engines.devices import choose_device
-from paraph.engines.engine import Scores
+from paraph.engines.engine import BATCH, Scores
 from paraph.engines.matcher import Explanation
+from paraph.engines.preparation import Preparer
 from paraph.engines.template import Template
-from paraph.errors import ParaphError
+from paraph.errors import ModelError, ParaphError
 from paraph.pages import find_signature
 from paraph.reading.files import StrPath
-from paraph.signatures import Kind, Scan, Signature, Trace, common_kind
-from paraph.verdicts import reasons
+from paraph.signatures import Kind, Scan, Signature, common_kind
 from paraph.verdicts.fingerprints import Fingerprint
-from paraph.verdicts.guarding import OBSCURED, allowance, guarded
+from paraph.verdicts.guarding import allowance, guarded
 from paraph.verdicts.model import Model, find_model, load_model
+from paraph.verdicts.reasons import Code, Reason
+from paraph.verdicts.remarks import lacks_pen, remarks
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
+
+CPU_BATCH = 16  # a processor gains nothing from more, and results would come in longer bursts
 
 
 class Verifier:
@@ -38,6 +43,17 @@ class Verifier:
                 self._models[kind] = load_model(find_model(self.engine, kind), self.device)
             return self._models[kind]
 
+    @property
+    def batch_size(self) -> int:
+        """How many queries to describe at once."""
+        return CPU_BATCH if self.device.type == "cpu" else BATCH
+
+    def preparer(self) -> Preparer:
+        """What workers can do ahead of time. Scans are what is slow to prepare."""
+        with suppress(ModelError):  # which a scan will meet again, if one comes
+            return Preparer.of(self.model(Kind.SCAN).engine.matcher)
+        return Preparer()
+
     def build_template(self, references: Sequence[Signature], kind: Kind | None = None) -> Template:
         """A template from one or more genuine signatures, all scans or all traces.
 
@@ -47,7 +63,7 @@ class Verifier:
         if not references:
             raise ParaphError("A template needs at least one reference.")
         common_kind(references)
-        engine = self.model(Kind.SCAN if kind == Kind.SCAN else engine_kind(references)).engine
+        engine = self.model(engine_kind(kind or Kind.TRACE, *references)).engine
         return engine.build_template(engine.describe(for_engine(engine.kind, _found(one)) for one in references))
 
     def verify(self, template: Template, query: Signature, policy: Policy = Policy.STANDARD) -> Verdict:
@@ -65,23 +81,9 @@ def _found(signature: Signature) -> Signature:
     return find_signature([signature]) if isinstance(signature, Scan) and not signature.drawn else signature
 
 
-def engine_kind(signatures: Sequence[Signature]) -> Kind:
-    """The engine that can compare all of these: for traces only if every one is a trace with timing."""
-    return Kind.TRACE if all(isinstance(s, Trace) and s.timed for s in signatures) else Kind.SCAN
-
-
-def for_engine(kind: Kind, signature: Signature) -> Signature:
-    """The signature as that engine takes it: for scans, a trace is drawn as ink."""
-    if kind == Kind.SCAN and isinstance(signature, Trace):
-        from paraph.traces.drawing import draw  # brings SciPy, which most verdicts do not need
-
-        return replace(draw(signature), name=signature.name, drawn=True)
-    return signature
-
-
 def judge(model: Model, template: Template, queries: Sequence[Description], policy: Policy) -> list[Verdict]:
     """Verdicts on queries that are already described."""
-    return decide(model, template, queries, model.engine.score(template, queries), Policy(policy))
+    return decide(model, template, queries, model.engine.score(template, queries), Policy(policy)) if queries else []
 
 
 def decide(
@@ -95,24 +97,22 @@ def decide(
         drawn = query.drawn or template.references[0].drawn
         scale = ((drawn and model.across) or model.calibration).scale(len(template.references))
         ratio = scale.likelihood_ratio(score)
-        sentences = (reasons.evidence(ratio), *reasons.remarks(template, query))
-        verdict = Verdict(scale.outcome(score, policy), score, ratio, sentences, policy, template.model)
+        grounds = (Reason(Code.STRENGTH, {"likelihood_ratio": ratio}), *remarks(template, query))
+        verdict = Verdict(scale.outcome(score, policy), score, ratio, grounds, policy, template.model)
         if verdict.outcome is Outcome.REJECT and scale.outcome(score + allowance(template, query), policy) != "reject":
-            verdict = replace(verdict, outcome=Outcome.REVIEW).at_best_review(OBSCURED)
+            verdict = verdict.for_review(Reason(Code.OBSCURED))
         is_copy = is_copy or (verdict.outcome is not Outcome.REJECT and _repeats_a_reference(template, query))
         if drawn:  # without a calibration of its own, a low score is no ground to reject either
-            verdict = (verdict if model.across else replace(verdict, outcome=Outcome.REVIEW)).at_best_review(
-                reasons.DRAWN
-            )
+            verdict = (verdict.at_best_review if model.across else verdict.for_review)(Reason(Code.DRAWN))
         verdict = guarded(verdict, template, query, scores.is_mixed)
         if doubted and verdict.outcome is Outcome.ACCEPT:
-            verdict = verdict.at_best_review(reasons.DOUBTED)
-        if reasons.lacks_pen(template, query):
-            verdict = verdict.at_best_review(reasons.NO_PEN)
+            verdict = verdict.at_best_review(Reason(Code.DOUBTED_REFERENCE))
+        if lacks_pen(template, query):
+            verdict = verdict.at_best_review(Reason(Code.NO_PEN))
         if is_copy:
-            verdict = reasons.as_copy(verdict)
+            verdict = verdict.as_copy(Reason(Code.COPY_OF_REFERENCE))
         if verdict.outcome is Outcome.ACCEPT and not covers(encodings(template.references), query.encoding):
-            verdict = verdict.at_best_review(reasons.CUT_SHORT)
+            verdict = verdict.at_best_review(Reason(Code.CUT_SHORT))
         verdicts.append(verdict)
     return verdicts
 

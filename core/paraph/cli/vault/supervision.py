@@ -123,7 +123,7 @@ def audit(
 def _print_entries(entries: list["AuditEntry"], as_json: bool) -> None:
     if as_json:
         for entry in entries:
-            print_json(asdict(entry) | {"time": entry.time.isoformat()})
+            print_json(entry.record())
         return
     rows = (
         [
@@ -136,8 +136,10 @@ def _print_entries(entries: list["AuditEntry"], as_json: bool) -> None:
 
 
 def _print_report(found: "AuditReport", as_json: bool) -> None:
+    from paraph.vault.results import report_record
+
     if as_json:
-        print_json({"ok": found.ok, **asdict(found)})
+        print_json(report_record(found))
     elif found.ok:
         whole = "whole, but for the losses that it records" if found.losses else "whole"
         say(f"The audit trail is {whole}: {found.entries:,} entries, ending in {found.head}.")

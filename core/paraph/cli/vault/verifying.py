@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,12 +10,9 @@ from paraph.cli import options
 from paraph.cli.output import complain, print_json, print_table, say, show_progress
 from paraph.cli.vault.access import Location, TrialEngine, signed_in
 from paraph.cli.vault.writers import Number
-from paraph.cli.verdicts import Result, report
-from paraph.errors import FileError, ParaphError
+from paraph.cli.verdicts import Result, failed, report
+from paraph.errors import FileError
 from paraph.verdicts.verdict import Outcome, Policy
-
-if TYPE_CHECKING:
-    from paraph.vault import BatchResult, Verification
 
 commands = typer.Typer()
 
@@ -40,6 +37,7 @@ def verify(
     """Give a verdict on each signature against an enrolled writer, and record it."""
     from paraph.reading.files import list_files
     from paraph.vault import NotFoundError, SignatureFile
+    from paraph.vault.results import verified_record
 
     def check(file: Path) -> Result:
         try:
@@ -47,10 +45,9 @@ def verify(
                 number, SignatureFile.read(file), reference=reference, purpose=purpose, policy=policy, again=again
             )
         except (FileError, NotFoundError) as error:
-            return str(file), error, {}
-        recent = [{"id": v.id, "time": v.time.isoformat(), "outcome": v.outcome} for v in verified.recent]
-        label = str(file) if as_json else f"{file} (verification {verified.verification.id})"
-        return label, verified.verification, _keys(verified.verification) | {"recent": recent}
+            return failed(str(file), error)
+        record = verified.verification
+        return f"{file} (verification {record.id})", record, verified_record(verified) | {"file": str(file)}
 
     with signed_in(location, engine, device) as vault:
         if not as_json and (earlier := vault.verifications.recent(number)):
@@ -72,7 +69,7 @@ def batch(
 ) -> None:
     """Verify every row of a CSV file. Run it again to resume."""
     from paraph.vault import read_batch, write_batch
-    from paraph.vault.verifying.batch import RESULTS
+    from paraph.vault.results import RESULTS, batch_record
 
     rows = read_batch(path)
     if out:
@@ -83,7 +80,7 @@ def batch(
         with show_progress() as progress:
             for item in vault.batch(rows, policy, progress):
                 done.append(item)
-                yield _result(item, item.row.file if as_json else f"{item.row.writer}: {item.row.file}")
+                yield f"{item.row.writer}: {item.row.file}", item.result, batch_record(item)
         if resumed := sum(item.resumed for item in done):
             complain(f"{resumed} of these verdicts were given by an earlier run of this list.")
         if out:
@@ -104,13 +101,13 @@ def identify(
 ) -> None:
     """Rank the enrolled writers for a signature."""
     from paraph.vault import SignatureFile
+    from paraph.vault.results import candidate_record
 
     with signed_in(location, engine, device) as vault, show_progress() as progress:
         candidates = vault.identify(SignatureFile.read(file), limit, progress)
     if as_json:
-        for rank, c in enumerate(candidates, 1):
-            fit = {"score": c.verdict.score, "likelihood_ratio": c.verdict.likelihood_ratio}
-            print_json({"file": str(file), "rank": rank, "writer": c.writer.number, "name": c.writer.name, **fit})
+        for rank, candidate in enumerate(candidates, 1):
+            print_json({"file": str(file), "rank": rank, **candidate_record(candidate)})
     elif candidates:
         rows = ([c.writer.number, c.writer.name, f"{c.verdict.score:.1f}", c.verdict.reasons[0]] for c in candidates)
         print_table(["Writer", "Name", "Score", "Why"], rows)
@@ -121,11 +118,13 @@ def identify(
 @commands.command()
 def reviews(location: Location = None, as_json: options.Json = False) -> None:
     """List the reviews that wait for a decision."""
+    from paraph.vault.results import verification_record
+
     with signed_in(location) as vault:
         waiting = vault.verifications.queue(vault.verifications.queue_length())
     if as_json:
         for v in waiting:
-            print_json({**_keys(v), "time": v.time.isoformat(), "file": v.file, "reasons": v.verdict.reasons})
+            print_json(verification_record(v))
     elif waiting:
         rows = (
             [str(v.id), f"{v.time.astimezone():%Y-%m-%d %H:%M}", v.writer, v.file, v.reference, v.verdict.reasons[0]]
@@ -146,23 +145,5 @@ def decide(
 ) -> None:
     """Record your decision on a verification."""
     with signed_in(location) as vault:
-        settle = vault.verifications.override if override else vault.verifications.decide
-        say(f"Verification {verification}: {settle(verification, Outcome(outcome), note).outcome}.")
-
-
-def _keys(record: "Verification") -> dict[str, object]:
-    return {
-        "verification": record.id,
-        "writer": record.writer,
-        "reference": record.reference,
-        "purpose": record.purpose,
-        "engine_verdict": record.verdict.outcome,
-        "decided_by": record.decided_by,
-    }
-
-
-def _result(item: "BatchResult", label: str) -> Result:
-    row, result = item.row, item.result
-    if isinstance(result, ParaphError):
-        return label, ParaphError(f"Line {row.line}: {result}"), {"line": row.line, "writer": row.writer}
-    return label, result, _keys(result) | {"line": row.line, "resumed": item.resumed}
+        record = vault.verifications.override if override else vault.verifications.decide
+        say(f"Verification {verification}: {record(verification, Outcome(outcome), note).outcome}.")

@@ -58,11 +58,13 @@ def writers(
     as_json: options.Json = False,
 ) -> None:
     """List or search the enrolled writers."""
+    from paraph.vault.results import writer_record
+
     with signed_in(location) as vault:
         found = vault.writers.search(text, limit or vault.writers.count())
     if as_json:
         for writer in found:
-            print_json(_record(writer))
+            print_json(writer_record(writer))
     elif found:
         rows = ([w.number, w.name, ", ".join(w.accounts), _specimens(w)] for w in found)
         print_table(["Writer", "Name", "Accounts", "Specimens"], rows)
@@ -145,8 +147,10 @@ def _read(paths: list[Path], skipped: Sequence[int] = ()) -> list["SignatureFile
 
 
 def _announce(deed: str, enrolment: "Enrolment", as_json: bool = False) -> None:
+    from paraph.vault.results import writer_record
+
     if as_json:
-        print_json(_record(enrolment.writer) | {"warnings": enrolment.check.warnings})
+        print_json(writer_record(enrolment.writer) | {"warnings": enrolment.check.warnings})
     else:
         say(f"{deed} {enrolment.writer.number}: {_specimens(enrolment.writer)}.")
     for warning in enrolment.check.warnings:
@@ -155,14 +159,3 @@ def _announce(deed: str, enrolment: "Enrolment", as_json: bool = False) -> None:
 
 def _specimens(writer: "Writer") -> str:
     return "; ".join(f"{len(writer.references(kind))} {kind}s, {writer.consistency[kind]}" for kind in writer.kinds)
-
-
-def _record(writer: "Writer") -> dict[str, object]:
-    return {
-        "writer": writer.number,
-        "name": writer.name,
-        "accounts": writer.accounts,
-        "enrolled": writer.enrolled.isoformat(),
-        "specimens": {kind: len(writer.references(kind)) for kind in writer.kinds},
-        "consistency": writer.consistency,
-    }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from paraph.engines.choice import for_engine
 from paraph.engines.description import Description
 from paraph.engines.engine import Engine
 from paraph.errors import ParaphError
@@ -14,7 +15,6 @@ from paraph.signatures import Kind
 from paraph.training.calibration.held_out import HeldOut
 from paraph.training.calibration.scale_fitting import USUAL_REFERENCES, fit_calibration, score_rounds
 from paraph.verdicts.calibration import Calibration
-from paraph.verdicts.verifier import for_engine
 
 MOST_QUERIES = 10  # genuine ones, and as many forgeries, for each writer and kind
 

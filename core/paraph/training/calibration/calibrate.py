@@ -11,13 +11,13 @@ from paraph.progress import Progress, silent
 from paraph.reading.corpora.corpus import Corpus
 from paraph.reading.files import StrPath
 from paraph.signatures import Kind
-from paraph.storage import write_whole
 from paraph.training.calibration.across import fit_across
 from paraph.training.calibration.guard_fitting import fit_guard
 from paraph.training.calibration.held_out import hold_out
 from paraph.training.calibration.scale_fitting import fit_scales, score_rounds
 from paraph.training.card import calibration_section, with_section
 from paraph.verdicts.model import CALIBRATION, CARD, NEGATIVES, WEIGHTS, encode_calibration, find_model, load_model
+from paraph_common.files import write_whole
 
 
 def calibrate(

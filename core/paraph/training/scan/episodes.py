@@ -96,5 +96,5 @@ def _penned(cast: Sequence[Sample], rng: Generator) -> list[Canvas]:
 
 
 def _in_pen(canvas: Canvas, pen: Pen | None, rng: Generator) -> Canvas:
-    ink = to_ink(redraw(canvas.astype(np.float32) / 255, pen, rng)) if pen else None
+    ink = to_ink(redraw(np.divide(canvas, 255, dtype=np.float32), pen, rng)) if pen else None
     return canvas if ink is None else np.asarray(cv2.convertScaleAbs(cv2.resize(ink, (WIDTH, HEIGHT)), alpha=255))

@@ -1,6 +1,6 @@
 """Who is signed in. Every transaction checks afresh that they still may be."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from math import ceil
@@ -9,11 +9,10 @@ import msgspec
 from sqlalchemy import Connection, func, select
 
 from paraph.rules.text import folded
-from paraph.vault.audit.checkpoints import Witness, checkpoint_file
+from paraph.vault.access.open_vault import Index, Indexes, OpenVault
 from paraph.vault.errors import LockedError, SignInError, TamperedError
 from paraph.vault.records import Action
 from paraph.vault.storage import schema, transaction
-from paraph.vault.storage.database import Database
 from paraph.vault.storage.keys import Identity, Key, name_lookup, unprotect
 from paraph.vault.storage.rows import open_row
 from paraph.vault.storage.transaction import State, Transaction, stamp
@@ -21,23 +20,30 @@ from paraph.vault.storage.transaction import State, Transaction, stamp
 FREE_TRIES = 3
 FIRST_WAIT, LONGEST_WAIT = 15, 900  # seconds; the wait doubles with each further failure
 FAILURES_COUNT_FOR = timedelta(days=1)
+LOCKED = "The vault is locked; sign in first."
 WRONG_PASSWORD = "The name or the password is wrong."
 
 failures, credentials = schema.failed_sign_ins, schema.credentials
 
 
 class Session:
-    def __init__(self, database: Database) -> None:
-        self.database = database
-        self.witness = Witness(checkpoint_file(database))
+    def __init__(self, vault: OpenVault) -> None:
+        self.vault, self.database, self.witness = vault, vault.database, vault.witness
         self.identity: Identity | None = None
-        self.on_lock: list[Callable[[], None]] = []
         self._keys: dict[int, Key] = {}  # by generation
+        self._indexes: Indexes | None = None
+
+    def admit(self, identity: Identity) -> None:
+        self.identity, self._indexes = identity, self.vault.indexes()
 
     def lock(self) -> None:
-        self.identity, self._keys = None, {}
-        for forget in self.on_lock:
-            forget()
+        self.identity, self._keys, self._indexes = None, {}, None
+
+    def index(self, kind: type[Index]) -> Index:
+        """The one that all signed-in operators of this process share. It goes when the last of them locks."""
+        if (indexes := self._indexes) is None:
+            raise LockedError(LOCKED)
+        return indexes.get(kind)
 
     def authenticate(self, name: str, password: str) -> Identity:
         """An unknown name takes the same time, gets the same answer and is throttled in the same way."""
@@ -83,7 +89,7 @@ class Session:
     def _begin(self, connection: Connection, identity: Identity | None) -> Transaction:
         keys = self._keys
         if identity is None:
-            raise LockedError("The vault is locked; sign in first.")
+            raise LockedError(LOCKED)
         withdrawn = LockedError("Your password was reset or your access withdrawn; sign in again.")
         row = connection.execute(select(schema.state)).first()
         if row is None:

@@ -1,7 +1,6 @@
 """The engine and the policy, which hold for everyone who uses the vault."""
 
 import os
-import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,13 +18,18 @@ if TYPE_CHECKING:
 
 
 class Settings:
-    """`device` belongs to this process alone and may be assigned. So does `trial_engine`, for supervisors."""
+    """`device` belongs to this process, and `trial_engine` to a supervisor's session. Both may be assigned."""
 
-    def __init__(self, session: Session, trial_engine: StrPath | None, device: str | None) -> None:
-        self._session = session
-        self.trial_engine, self.device = trial_engine, device
-        self._verifiers: dict[tuple[str, str | None], Verifier] = {}
-        self._loading = threading.Lock()
+    def __init__(self, session: Session, trial_engine: StrPath | None) -> None:
+        self._session, self._vault, self.trial_engine = session, session.vault, trial_engine
+
+    @property
+    def device(self) -> str | None:
+        return self._vault.device
+
+    @device.setter
+    def device(self, device: str | None) -> None:
+        self._vault.device = device
 
     @property
     def policy(self) -> Policy:
@@ -60,8 +64,8 @@ class Settings:
             raise errors[0]
         is_shipped = all(folder.parent == SHIPPED / str(engine) != Path(engine) for folder in folders.values())
         name = os.fspath(engine if is_shipped else Path(engine).resolve())
-        self._verifiers = {}  # the folder may hold another model than when it was last loaded
-        models = [self._verifier(name).model(kind).engine.model for kind in folders]
+        self._vault.forget_engines()  # the folder may hold another model than when it was last loaded
+        models = [self._vault.verifier(name).model(kind).engine.model for kind in folders]
         with self._session.writing() as tx:
             tx.require_supervisor(deed)
             before, tx.state.engine = tx.state.engine, name
@@ -69,22 +73,13 @@ class Settings:
 
     def verifier(self) -> "Verifier":
         """The one that the vault's verdicts come from. The first call imports torch."""
-        return self._verifier(self.engine)
+        return self._vault.verifier(self.engine)
 
     def engine_in(self, tx: Transaction) -> str:
         if self.trial_engine in (None, tx.state.engine):
             return tx.state.engine
         tx.require_supervisor("use another engine than the vault's")
         return os.fspath(self.trial_engine or "")
-
-    def _verifier(self, engine: str) -> "Verifier":
-        from paraph.verdicts.verifier import Verifier
-
-        with self._loading:
-            choice = (engine, self.device)
-            verifier = self._verifiers.get(choice) or Verifier(*choice)
-            self._verifiers = {choice: verifier}
-            return verifier
 
 
 def policy_in(tx: Transaction, wanted: Policy | None) -> Policy:

@@ -10,7 +10,6 @@ import msgspec
 from sqlalchemy import Row, Table, select
 
 from paraph.progress import Progress
-from paraph.rules.verification import Verification
 from paraph.signatures import Kind
 from paraph.vault.errors import TamperedError
 from paraph.vault.records import Action
@@ -18,6 +17,7 @@ from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.rows import all_rows, try_row
 from paraph.vault.storage.transaction import Body, Transaction, link
+from paraph.vault.storage.verification_format import decode_verification
 from paraph.vault.verifying import copy_index
 from paraph.vault.writers.stored import VERIFICATION_CHANGES, WRITER_CHANGES, open_writer, read_writers
 
@@ -136,7 +136,7 @@ class FaultSearch:
             if data is None:
                 yield Fault("", altered, row.writer)
                 continue
-            self._signatures[msgspec.json.decode(data, type=Verification).query] = "Query", row.writer
+            self._signatures[decode_verification(data).query] = "Query", row.writer
             if not self._is_current(row.entry, expected):
                 yield Fault(f"decisions on verification {row.id} after entry {row.entry}", altered, row.writer)
         for writer, ids in self._verifications.items():

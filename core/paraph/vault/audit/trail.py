@@ -68,6 +68,10 @@ class AuditEntry:
         """The details, on one line."""
         return ", ".join(f"{key.replace('_', ' ')}: {value}" for key, value in self.details.items())
 
+    def record(self) -> dict[str, object]:
+        """As other programs get it."""
+        return vars(self) | {"time": stamp(self.time)}
+
 
 class Audit:
     def __init__(self, session: Session) -> None:
@@ -89,7 +93,7 @@ class Audit:
         with EXPORT.open(path) as file, self._session.reading() as tx:
             file.write(first_line := encode_csv(headings, []))
             for page in _pages(tx, where):
-                rows = [list((vars(e) | {"time": stamp(e.time), "details": e.summary}).values()) for e in page]
+                rows = [list((e.record() | {"details": e.summary}).values()) for e in page]
                 file.write(encode_csv(headings, rows).removeprefix(first_line))
                 count += len(rows)
         return count

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import msgspec
 from sqlalchemy import select
 
+from paraph.engines.choice import plain_form
 from paraph.errors import FileError
 from paraph.progress import Progress
 from paraph.reading.signature_file import SignatureFile
-from paraph.rules.copies import Shape, plain_form
+from paraph.rules.copies import Shape
 from paraph.rules.occasions import Occasion
 from paraph.vault.audit.faults import LOST, SEPARATOR, Fault, FaultSearch, describe
 from paraph.vault.audit.integrity import rollback_faults
@@ -19,7 +20,6 @@ from paraph.vault.storage.rows import put_row
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying.copy_index import remember
 from paraph.vault.writers.stored import StoredWriter, load_file, open_verification, read_writers, save_writer
-from paraph.verdicts.reasons import is_copy
 
 # It stands where a signature was lost, and is passed over like any file that the engine cannot use.
 PLACEHOLDER = SignatureFile("A signature that was lost to damage", b"")
@@ -55,7 +55,7 @@ def _signatures_of(tx: Transaction, stored: StoredWriter) -> Iterator[tuple[int,
         record = open_verification(stored, row)
         first = 0 if record.first == record.query else record.first
         occasion = Occasion(record.reference, record.purpose, first, record.repeat)
-        yield record.query, occasion if record.attempt == record.query and not is_copy(record.verdict) else None
+        yield record.query, occasion if record.attempt == record.query and not record.verdict.is_copy else None
 
 
 def _stand_in_for_lost_files(tx: Transaction, stored: StoredWriter, ids: Sequence[int]) -> None:

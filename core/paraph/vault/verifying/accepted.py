@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
+from paraph.engines.choice import engine_kind, for_engine, plain_form
 from paraph.errors import FileError
 from paraph.progress import Progress, track
-from paraph.rules.copies import plain_form
 from paraph.rules.verification import Verification
 from paraph.vault.access.session import Session
 from paraph.vault.errors import NotFoundError
@@ -43,14 +43,12 @@ def accepted_signatures(session: Session, verifier: "Verifier", progress: Progre
 
 
 def _described(session: Session, verifier: "Verifier", records: list[Verification]) -> Iterator["Genuine"]:
-    from paraph.verdicts.verifier import for_engine
-
     first = records[0]
     with session.reading() as tx:
         stored = require_writer(tx, first.writer)
         files = [load_file(tx, stored, record.query) for record in records]
     basis = Basis.of_record(stored.writer, first)
-    model, queries = verifier.model(basis.engine_for(first.kind)), []
+    model, queries = verifier.model(engine_kind(basis.kind, first.kind)), []
     for file in files:
         with suppress(FileError):  # an earlier version may have judged what this one refuses
             queries += model.engine.describe([for_engine(model.engine.kind, plain_form(file.decode()))])

@@ -3,47 +3,38 @@
 Rows are read here and decoded by workers, a little ahead. Each group of them is then described and stored at once.
 """
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 from paraph.engines.preparation import Preparer
 from paraph.errors import FileError, ModelError, ParaphError
 from paraph.parallel import Workers, batched
 from paraph.progress import Progress
-from paraph.reading.files import StrPath
 from paraph.reading.signature_file import SignatureFile
-from paraph.rules.occasions import count_repeats
-from paraph.rules.signings import Decoded, Signing, decode, describe_signings
+from paraph.rules.occasions import Occasion, count_repeats
+from paraph.rules.signings import read_signing
 from paraph.rules.text import folded
 from paraph.rules.verification import Verification
 from paraph.signatures import Kind
-from paraph.storage import Output, starts_with
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings, policy_in
 from paraph.vault.errors import VaultError
 from paraph.vault.records import checked_occasion
 from paraph.vault.verifying.history import RecentRejects
-from paraph.vault.verifying.recording import ListRow, Query, record_verdicts
-from paraph.vault.verifying.resuming import find_runs, name_list, name_row
-from paraph.vault.verifying.spreadsheets import BatchRow, encode_csv
+from paraph.vault.verifying.recording import record_verdicts
+from paraph.vault.verifying.resuming import ListRow, find_runs, name_list, name_row
+from paraph.vault.verifying.scoring import Query
+from paraph.vault.verifying.spreadsheets import BatchRow
 from paraph.vault.writers.stored import find_writers
 from paraph.verdicts.verdict import Outcome, Policy
 
 if TYPE_CHECKING:
     from paraph.verdicts.verifier import Verifier
 
-Content = TypeVar("Content", SignatureFile, Decoded)
-
 READ_AT_ONCE = 8  # files, whose earlier verdicts are then looked up together
-HEADINGS = (
-    "line writer file reference purpose verdict score likelihood_ratio reasons verification error "
-    "engine_verdict decided_by"
-)
-RESULTS = Output("a file of results", starts_with(re.escape(encode_csv(HEADINGS.split()[:7], []).rstrip())))
 
 
 @dataclass(frozen=True)
@@ -55,59 +46,32 @@ class BatchResult:
     resumed: bool = False
 
 
-@dataclass(frozen=True)
-class _Past:
-    """A row by its `name` has had `runs` verdicts, the first on query `first`. `repeat` is as in `Occasion`."""
-
-    name: str
-    runs: int
-    first: int
-    repeat: int
-
-
 @dataclass(frozen=True, eq=False)
-class _Due(Generic[Content]):
+class _Due:
     """A row that has no result yet."""
 
-    row: BatchRow
-    content: Content
-    past: _Past
+    row: ListRow
+    file: SignatureFile
+    occasion: Occasion
 
 
 def run_batch(
     session: Session, settings: Settings, rows: Sequence[BatchRow], policy: Policy | None, progress: Progress
 ) -> Iterator[BatchResult]:
-    from paraph.verdicts.batches import batch_size, scan_preparer
-
     progress("Verifying", 0, len(rows))
     verifier, rejects = settings.verifier(), RecentRejects()
     with Workers(len(rows)) as workers:
-        decoded = workers.map(partial(_decode, scan_preparer(verifier)), _read_all(session, verifier, rows, policy))
-        groups = batched(decoded, batch_size(verifier))
+        items = workers.map(partial(_to_query, verifier.preparer()), _read_all(session, verifier, rows, policy))
+        groups = batched(items, verifier.batch_size)
         results = (result for group in groups for result in _verify(session, settings, group, policy, workers, rejects))
         for done, result in enumerate(results, 1):
             yield result
             progress("Verifying", done, len(rows))
 
 
-def write_batch(path: StrPath, results: Iterable[BatchResult]) -> None:
-    """The results as CSV, which only the file's owner may read."""
-    RESULTS.write(path, encode_csv(HEADINGS.split(), map(_cells, results)))
-
-
-def _cells(done: BatchResult) -> list[str | float | None]:
-    row, result = done.row, done.result
-    listed: list[str | float | None] = [row.line, row.writer, row.file, row.reference, row.purpose]
-    if isinstance(result, ParaphError):
-        return [*listed, None, None, None, None, None, str(result), None, None]
-    verdict, reasons = result.verdict, " ".join(result.reasons)
-    judged = [result.outcome.value, verdict.score, verdict.likelihood_ratio, reasons, result.id, None]
-    return [*listed, *judged, verdict.outcome.value, result.decided_by]
-
-
 def _read_all(
     session: Session, verifier: "Verifier", rows: Sequence[BatchRow], policy: Policy | None
-) -> Iterator[BatchResult | _Due[SignatureFile]]:
+) -> Iterator[BatchResult | _Due]:
     listing = name_list(rows)
     repeats = list(count_repeats((folded(row.writer), folded(row.reference), folded(row.purpose)) for row in rows))
     for group in batched(enumerate(rows), READ_AT_ONCE):
@@ -115,8 +79,8 @@ def _read_all(
         names = {p: name_row(listing, p, file) for p, file in files.items() if isinstance(file, SignatureFile)}
         with session.reading() as tx:
             in_force, runs = policy_in(tx, policy), find_runs(tx, names.values())
-            stored_writers = find_writers(tx, (each.records[0].writer for each in runs.values() if each.records))
-        refused = {attempt for stored in stored_writers for attempt in stored.refused}
+            writers = find_writers(tx, (each.records[0].writer for each in runs.values() if each.records))
+        refused = {attempt for stored in writers for attempt in stored.refused}
         for place, row in group:
             if isinstance(file := files[place], ParaphError):
                 yield BatchResult(row, file)
@@ -125,8 +89,8 @@ def _read_all(
             if done := next((r for r in reversed(records) if _stands(r, verifier, in_force, refused)), None):
                 yield BatchResult(row, done, resumed=True)
             else:
-                first = records[0].query if records else 0
-                yield _Due(row, file, _Past(names[place], len(records), first, repeats[place]))
+                occasion = Occasion(row.reference, row.purpose, records[0].query if records else 0, repeats[place])
+                yield _Due(ListRow(row, names[place], len(records)), file, occasion)
 
 
 def _stands(record: Verification, verifier: "Verifier", policy: Policy, refused: set[int]) -> bool:
@@ -149,43 +113,27 @@ def _read(row: BatchRow) -> SignatureFile | ParaphError:
         return error
 
 
-def _decode(preparer: Preparer, item: BatchResult | _Due[SignatureFile]) -> BatchResult | _Due[Decoded]:
+def _to_query(preparer: Preparer, item: BatchResult | _Due) -> BatchResult | Query:
     if isinstance(item, BatchResult):
         return item
     try:
-        return _Due(item.row, decode(preparer, item.content), item.past)
+        signing, occasion = read_signing(item.file, preparer), checked_occasion(item.occasion)
     except ParaphError as error:
-        return BatchResult(item.row, error)
+        return BatchResult(item.row.listed, error)
+    return Query(item.row.listed.writer, signing, occasion, attended=False, row=item.row)
 
 
 def _verify(
     session: Session,
     settings: Settings,
-    group: Sequence[BatchResult | _Due[Decoded]],
+    group: Sequence[BatchResult | Query],
     policy: Policy | None,
     workers: Workers,
     rejects: RecentRejects,
 ) -> list[BatchResult]:
-    verifier = settings.verifier()
-    decoded = {item: item.content for item in group if isinstance(item, _Due)}
-    signings = describe_signings(verifier, decoded)
+    rows = {item: item.row for item in group if isinstance(item, Query) and item.row}
     with session.reading() as tx:
-        rejects.catch_up(tx, (item.row.writer for item in decoded))
-    asked = {item: _query(item, signings[item], rejects) for item in decoded}
-    queries = [query for query in asked.values() if isinstance(query, Query)]
-    recorded = dict(zip(queries, record_verdicts(session, verifier, queries, policy, workers), strict=True))
-    results = {item: recorded[query] if isinstance(query, Query) else query for item, query in asked.items()}
-    return [BatchResult(item.row, results[item]) if isinstance(item, _Due) else item for item in group]
-
-
-def _query(due: _Due[Decoded], signing: Signing | ParaphError, rejects: RecentRejects) -> Query | ParaphError:
-    if isinstance(signing, ParaphError):
-        return signing
-    row, past = due.row, due.past
-    try:
-        occasion = checked_occasion(row.reference, row.purpose, past.first, past.repeat)
-    except VaultError as error:
-        return error
-    return Query(
-        row.writer, signing, occasion, attended=False, row=ListRow(past.name, past.runs, rejects.of(row.writer))
-    )
+        rejects.catch_up(tx, (query.number for query in rows))
+    queries = [replace(query, row=replace(row, rejects=rejects.of(query.number))) for query, row in rows.items()]
+    results = iter(record_verdicts(session, settings.verifier(), queries, policy, workers))
+    return [BatchResult(rows[item].listed, next(results)) if isinstance(item, Query) else item for item in group]

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
+from paraph.engines.choice import plain_form
 from paraph.errors import FileError
 from paraph.reading.signature_file import SignatureFile
-from paraph.rules.copies import CLOSE_SKETCH_SIMILARITY, LEAST_SKETCH_SIMILARITY, SKETCH_SIZE, Shape, plain_form
+from paraph.rules.copies import CLOSE_SKETCH_SIMILARITY, LEAST_SKETCH_SIMILARITY, SKETCH_SIZE, Shape
 from paraph.rules.occasions import Occasion
 from paraph.signatures import Kind
 from paraph.vault.errors import TamperedError

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from paraph.rules.attempts import count_decision
+from paraph.rules.overrides import is_decided, lifts_reject
 from paraph.rules.text import folded
 from paraph.rules.verification import Decision, Verification
 from paraph.vault.records import Action
@@ -45,13 +46,8 @@ def record_decision(
     (stored.refused.add if outcome is Outcome.REJECT else stored.refused.discard)(record.attempt)
     decided = decide(record)
     for other in checks_of(tx, stored, record.attempt):
-        is_decided = other.decisions and other.outcome is outcome
-        lifts_reject = (other.outcome, outcome) == (Outcome.REJECT, Outcome.ACCEPT)
-        if (
-            not is_decided
-            and (action is Action.OVERRIDE or not lifts_reject)
-            and _holds_for(tx, stored, decided, other)
-        ):
+        is_allowed = action is Action.OVERRIDE or not lifts_reject(other, outcome)
+        if is_allowed and not is_decided(other, outcome) and _holds_for(tx, stored, decided, other):
             decide(other, decided_on=str(record.id))
     return decided
 

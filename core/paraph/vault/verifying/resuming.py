@@ -5,7 +5,7 @@ model, is stored under a fingerprint that is derived from the last. So a row's v
 """
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 
 import msgspec
@@ -25,6 +25,16 @@ class Runs:
 
     records: list[Verification] = field(default_factory=list)
     free: dict[Policy, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class ListRow:
+    """A query's row in a list. It had `runs` verifications when it was read, and its writer these recent `rejects`."""
+
+    listed: BatchRow
+    name: str
+    runs: int
+    rejects: Set[int] = frozenset()
 
 
 def name_list(rows: Sequence[BatchRow]) -> str:

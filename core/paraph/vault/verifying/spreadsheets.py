@@ -51,7 +51,7 @@ def read_batch(path: StrPath) -> list[BatchRow]:
         raise UnreadableFileError(str(path), f"this is not a CSV file ({error})") from error
 
 
-def encode_csv(headings: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> bytes:
+def encode_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe, as does text that has one."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import func, select
 
+from paraph.engines.choice import engine_kind, for_engine
 from paraph.errors import FileError, ParaphError
 from paraph.parallel import Workers
 from paraph.reading.signature_file import SignatureFile
-from paraph.rules.copies import plain_form
 from paraph.rules.occasions import Occasion
+from paraph.rules.overrides import lifts_reject
 from paraph.rules.signings import read_signing
 from paraph.rules.verification import Verification
 from paraph.signatures import Signature
@@ -25,7 +26,8 @@ from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying import history
 from paraph.vault.verifying.batch import BatchResult
 from paraph.vault.verifying.decisions import record_decision
-from paraph.vault.verifying.recording import Query, record_verdicts
+from paraph.vault.verifying.recording import record_verdicts
+from paraph.vault.verifying.scoring import Query
 from paraph.vault.writers.stored import (
     StoredWriter,
     load_file,
@@ -100,7 +102,7 @@ class Verifications:
         `again`, whose reference and purpose are taken over. The rule on repeated attempts is for `attended` checks,
         where whoever presents the signature sees the result.
         """
-        occasion = checked_occasion(reference, purpose)
+        occasion = checked_occasion(Occasion(reference, purpose))
         with self._session.reading() as tx:
             stored = require_writer(tx, number)
             if again is not None:
@@ -109,7 +111,7 @@ class Verifications:
                     raise VaultError(f"Verification {again} is of another writer.")
                 occasion = Occasion(earlier.reference, earlier.purpose, earlier.first, earlier.repeat)
         verifier = self._settings.verifier()
-        query = Query(number, read_signing(verifier, file), occasion, attended)
+        query = Query(number, read_signing(file), occasion, attended)
         [record] = record_verdicts(self._session, verifier, [query], policy, Workers())
         if isinstance(record, ParaphError):
             raise record
@@ -165,15 +167,13 @@ class Verifications:
 
     def evidence(self, verification: int) -> Evidence:
         """What a review or a report shows. It shows specimens, so each call goes into the audit trail."""
-        from paraph.verdicts.verifier import for_engine
-
         verifier = self._settings.verifier()
         with self._session.writing() as tx:
             stored, record = require_verification(tx, verification)
             files = {id_: load_file(tx, stored, id_) for id_ in (record.query, *record.references)}
             tx.record(Action.VIEW, stored.id, verification, specimens=" ".join(map(str, record.references)))
-        basis, query = Basis.of_record(stored.writer, record), plain_form(files[record.query].shown())
-        engine = verifier.model(basis.engine_for(query.kind)).engine
+        basis, query = Basis.of_record(stored.writer, record), files[record.query].shown()
+        engine = verifier.model(engine_kind(basis.kind, query)).engine
         query, shown, explanation = for_engine(engine.kind, query), record.references, None
         with suppress(FileError, NotFoundError):  # an earlier version may have judged what this one refuses
             template = load_template(self._session, engine, stored.id, basis)
@@ -190,7 +190,7 @@ class Verifications:
             tx.record(Action.EXPORT_REPORT, stored.id, verification, to=to, specimens=specimens)
 
     def decide(self, verification: int, outcome: Outcome, note: str = "") -> Verification:
-        """Settle a review, or record that a person agrees with a verdict or refuses an accepted signature.
+        """Decide a review, or record that a person agrees with a verdict or refuses an accepted signature.
 
         Accepting a rejected signature, or changing another decision, takes `override`.
         """
@@ -212,7 +212,7 @@ class Verifications:
                 raise VaultError(
                     f"{record.decisions[-1].operator} has already decided this; a supervisor can override."
                 )
-            elif (record.outcome, outcome) == (Outcome.REJECT, Outcome.ACCEPT):
+            elif lifts_reject(record, outcome):
                 tx.require_supervisor("override a reject")
                 raise VaultError("Accepting a rejected signature is an override, which needs a note.")
             return record_decision(tx, stored, record, outcome, note, action)

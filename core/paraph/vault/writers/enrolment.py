@@ -1,26 +1,20 @@
 """Whether some files may become a writer's specimens: fit in themselves, enough of them, and nobody else's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from paraph.rules.specimen_quality import (
-    FEWEST_SPECIMENS,
-    MOST_SPECIMENS,
-    WANTED_SPECIMENS,
-    Inspection,
-    SpecimenCheck,
-    consistency,
-)
+from paraph.rules.specimen_counts import WANTED_SPECIMENS, are_enough, are_full_set
+from paraph.rules.specimen_quality import Inspection, SpecimenCheck, consistency, obstacles
 from paraph.signatures import Kind
 from paraph.vault.errors import VaultError
 from paraph.vault.records import Writer
 from paraph.vault.writers.identification import Identifier
-from paraph.verdicts.reasons import COPY
+from paraph.verdicts.reasons import Code
 from paraph.verdicts.verdict import Outcome
 
 if TYPE_CHECKING:
-    from paraph.rules.signings import Signing
+    from paraph.rules.specimen_quality import OfferedSpecimen
     from paraph.verdicts.model import Model
     from paraph.verdicts.verifier import Verifier
 
@@ -74,9 +68,9 @@ def check_enrolment(
         model, count = verifier.model(kind), len(signings)
         if count > 1:
             words[kind] = consistency(model.engine.variability(inspection.templates[kind]))
-        if count < FEWEST_SPECIMENS:
+        if not are_enough(count):
             continue
-        if count < WANTED_SPECIMENS:
+        if not are_full_set(count):
             warnings.append(f"With {WANTED_SPECIMENS} {kind}s in place of {count}, verdicts would be surer.")
         if inspection.templates[kind].printed is not None:
             warnings.append(SHARED_PRINT)
@@ -88,22 +82,13 @@ def check_enrolment(
             warnings.append(NOT_ALL_COMPARED)
         lookalikes |= {w.number: w for w in _matching_writers(identifier, model, signings) if w.number != number}
     warnings += [f"This matches the signature of writer {other}, who is already enrolled." for other in lookalikes]
-    problems = tuple(_problems(inspection))
+    problems = tuple(obstacles(inspection))
     return EnrolmentCheck(tuple(inspection.checks), words, problems, tuple(warnings), tuple(lookalikes.values()))
 
 
-def _problems(inspection: Inspection) -> Iterator[str]:
-    yield from (f"{check.name}: {check.problem}." for check in inspection.checks if check.blocks)
-    if not inspection.checks:
-        yield f"Enrolment needs at least {FEWEST_SPECIMENS} specimens, and is best with {WANTED_SPECIMENS}."
-    for kind, signings in inspection.signings.items():
-        if len(signings) < FEWEST_SPECIMENS:
-            yield f"Enrolment needs at least {FEWEST_SPECIMENS} good {kind}s, and has {len(signings)}."
-        if len(signings) > MOST_SPECIMENS:
-            yield f"A writer can have at most {MOST_SPECIMENS} {kind}s in use."
-
-
-def _matching_writers(identifier: Identifier, model: "Model", signings: Sequence["Signing"]) -> list[Writer]:
+def _matching_writers(identifier: Identifier, model: "Model", signings: Sequence["OfferedSpecimen"]) -> list[Writer]:
     """A copy of another writer's specimen is a match too, though it is never accepted."""
     candidates = identifier.rank(model, [signing.description for signing in signings], LOOKALIKES_SCORED)
-    return [c.writer for c in candidates if c.verdict.outcome is Outcome.ACCEPT or COPY in c.verdict.reasons]
+    return [
+        c.writer for c in candidates if c.verdict.outcome is Outcome.ACCEPT or c.verdict.has(Code.COPY_OF_REFERENCE)
+    ]

@@ -17,6 +17,7 @@ from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import page_size
 from paraph.vault.storage.transaction import Transaction
+from paraph.vault.storage.verification_format import to_stored
 from paraph.vault.writers.stored import StoredWriter, load_file, open_verification, require_writer
 
 EXPORT = Output("an export", refusal=VaultError)
@@ -42,7 +43,7 @@ def _write_facts(tx: Transaction, stored: StoredWriter, file: IO[bytes]) -> list
     queries: list[int] = []
     file.write(b'{\n"format": 1,\n"writer": %b,\n"verifications": [' % _json(stored.writer))
     for record in _history(tx, stored):
-        file.write((b",\n" if queries else b"\n") + _json(record))
+        file.write((b",\n" if queries else b"\n") + _json(to_stored(record)))
         queries.append(record.query)
     file.write(b"\n]\n}\n")
     return queries

@@ -1,8 +1,8 @@
 """Whose signature is this? Summaries of all writers give a shortlist, and the engine scores it."""
 
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -68,17 +68,19 @@ class _Index:
         return [writers[place] for place in np.argsort(-similarity)[:count] if similarity[place] > -np.inf]
 
 
+class _Summaries:
+    def __init__(self) -> None:
+        self.by_kind: dict[Kind, _Index] = {}
+        self.lock = threading.Lock()
+
+
 class Identifier:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._indexes: dict[Kind, _Index] = {}
-        self._lock = threading.Lock()
-        session.on_lock.append(self._indexes.clear)
 
     def stale(self, engine: "Engine") -> list[int]:
         """The writers that a search would miss, because their summaries are by another model."""
-        with self._lock, self._session.reading() as tx:
-            index = self._refreshed(tx, engine)
+        with self._index(engine) as (tx, index):
             if index.stale:  # another process may have done some of them
                 behind = select(summaries.c.writer).filter_by(kind=engine.kind).where(summaries.c.model != engine.model)
                 _read(tx, index, engine.kind, list(index.stale.difference(tx.connection.scalars(behind))))
@@ -94,16 +96,16 @@ class Identifier:
             if stored:
                 with suppress(NotFoundError):
                     load_template(self._session, engine, writer, Basis.of(stored.writer, engine.kind))
-            with self._lock, self._session.reading() as tx:
-                _read(tx, self._refreshed(tx, engine), engine.kind, [writer])
+            with self._index(engine) as (tx, index):
+                _read(tx, index, engine.kind, [writer])
 
     def rank(self, model: "Model", signatures: Sequence["Description"], count: int) -> list[Candidate]:
         """Likeliest first. For several signatures by one hand, a writer's verdict is the middle one."""
         from paraph.verdicts.verifier import judge
 
         engine = model.engine
-        with self._lock, self._session.reading() as tx:
-            shortlist = self._refreshed(tx, engine).nearest(summarise(engine, signatures), count)
+        with self._index(engine) as (tx, index):
+            shortlist = index.nearest(summarise(engine, signatures), count)
             stored_writers, policy = read_writers(tx, shortlist), tx.state.policy
         candidates = []
         for stored in stored_writers.values():
@@ -115,18 +117,20 @@ class Identifier:
             candidates.append(Candidate(stored.writer, verdicts[len(verdicts) // 2]))
         return sorted(candidates, key=lambda candidate: -candidate.verdict.score)
 
-    def _refreshed(self, tx: Transaction, engine: "Engine") -> _Index:
-        index = self._indexes.get(engine.kind)
-        if index is None or index.model != engine.model:
-            index = _Index(engine.model, np.zeros((0, engine.matcher.feature_size), np.int8))
-            everyone = select(summaries.c.writer).where(summaries.c.kind == engine.kind)
-            _read(tx, index, engine.kind, tx.connection.scalars(everyone).all())
-        else:
-            _read(tx, index, engine.kind, changed_since(tx, index.entry, (*SPECIMEN_CHANGES, Action.ERASE)))
-        index.entry = tx.state.entries
-        if self._session.identity:  # not if the vault was locked meanwhile
-            self._indexes[engine.kind] = index
-        return index
+    @contextmanager
+    def _index(self, engine: "Engine") -> Iterator[tuple[Transaction, _Index]]:
+        """Up to date, and this thread's alone."""
+        shared = self._session.index(_Summaries)
+        with shared.lock, self._session.reading() as tx:
+            index = shared.by_kind.get(engine.kind)
+            if index is None or index.model != engine.model:
+                index = _Index(engine.model, np.zeros((0, engine.matcher.feature_size), np.int8))
+                everyone = select(summaries.c.writer).where(summaries.c.kind == engine.kind)
+                _read(tx, index, engine.kind, tx.connection.scalars(everyone).all())
+            else:
+                _read(tx, index, engine.kind, changed_since(tx, index.entry, (*SPECIMEN_CHANGES, Action.ERASE)))
+            index.entry, shared.by_kind[engine.kind] = tx.state.entries, index
+            yield tx, index
 
 
 def _read(tx: Transaction, index: _Index, kind: Kind, writers: Sequence[int]) -> None:

@@ -13,7 +13,7 @@ from paraph.vault.records import Action, Writer, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.inbox import discard_items_of
 from paraph.vault.writers.exports import export_writer
-from paraph.vault.writers.search import Directory
+from paraph.vault.writers.search import SearchIndex
 from paraph.vault.writers.stored import (
     find_writer,
     find_writers,
@@ -29,8 +29,6 @@ MOST_ACCOUNTS = 100
 class Writers:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._directory = Directory()
-        session.on_lock.append(self._forget)
 
     def count(self) -> int:
         with self._session.reading() as tx:
@@ -45,21 +43,19 @@ class Writers:
 
         The first search for a text reads every writer; `prepare_search` does that ahead of time.
         """
-        directory = self._directory  # before the transaction, so that locking meanwhile leaves nothing behind
         with self._session.reading() as tx:
             if not text.strip():
                 latest = select(schema.writers).order_by(schema.writers.c.entry.desc()).limit(limit)
                 return [open_writer(tx, row).writer for row in tx.connection.execute(latest).all()]
-            found = read_writers(tx, directory.search(tx, text, limit))
+            found = read_writers(tx, self._session.index(SearchIndex).search(tx, text, limit))
             if exact := find_writer(tx, text):
                 found[exact.id] = exact
         matches = [stored.writer for stored in found.values()]
         return sorted(matches, key=lambda w: (folded(w.number) != folded(text), folded(w.name), w.number))[:limit]
 
     def prepare_search(self) -> None:
-        directory = self._directory
         with self._session.reading() as tx:
-            directory.search(tx, "", 0)
+            self._session.index(SearchIndex).search(tx, "", 0)
 
     def edit(self, number: str, *, name: str | None = None, accounts: Iterable[str] | None = None) -> Writer:
         """For supervisors, because an account says whose signature may draw on it."""
@@ -97,9 +93,6 @@ class Writers:
             raise VaultError(
                 "The writer is erased, but the database could not clear its files; the next erasure retries."
             )
-
-    def _forget(self) -> None:
-        self._directory = Directory()
 
 
 def checked_accounts(accounts: Iterable[str]) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ UNDECOMPOSED = str.maketrans("ıłøđ", "ilod")  # letters whose mark Unicode d
 MOST_WORDS = 10
 
 
-class Directory:
+class SearchIndex:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._index: sqlite3.Connection | None = None

@@ -9,14 +9,9 @@ from sqlalchemy import select
 from paraph.progress import Progress, silent, track
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.occasions import Occasion
-from paraph.rules.signings import Signing, try_signing
-from paraph.rules.specimen_quality import (
-    FEWEST_SPECIMENS,
-    MOST_SPECIMENS,
-    Inspection,
-    consistency,
-    inspect,
-)
+from paraph.rules.overrides import may_become_specimen
+from paraph.rules.specimen_counts import FEWEST_SPECIMENS, MOST_SPECIMENS, are_enough
+from paraph.rules.specimen_quality import Inspection, OfferedSpecimen, consistency, inspect, offer_specimen
 from paraph.signatures import Floats, Kind, Signature
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings
@@ -40,7 +35,6 @@ from paraph.vault.writers.stored import (
     stored_name,
 )
 from paraph.vault.writers.templates import Basis, load_template, named, store_template
-from paraph.verdicts.verdict import Outcome
 
 if TYPE_CHECKING:
     from paraph.engines.engine import Engine
@@ -64,7 +58,7 @@ class _Offer:
 
     verifier: "Verifier"
     inspection: Inspection
-    enrolled: dict[Signing, int]
+    enrolled: dict[OfferedSpecimen, int]
     check: EnrolmentCheck
 
 
@@ -106,7 +100,7 @@ class Specimens:
         with self._session.reading() as tx:
             stored, record = require_verification(tx, verification)
             file = load_file(tx, stored, record.query)
-        if record.outcome is not Outcome.ACCEPT:
+        if not may_become_specimen(record):
             raise VaultError("Only an accepted signature can become a specimen.")
         return self._add(record.writer, [file], verification)
 
@@ -119,7 +113,7 @@ class Specimens:
         if kind is None:
             raise NotFoundError(f"The writer has no specimen {specimen} in use.")
         left = tuple(id_ for id_ in Basis.of(before.writer, kind).specimens if id_ != specimen)
-        if len(left) < FEWEST_SPECIMENS:
+        if not are_enough(len(left)):
             raise VaultError(f"A writer needs at least {FEWEST_SPECIMENS} {kind}s; add another before retiring this.")
         engine = self._settings.verifier().model(kind).engine
         template = load_template(self._session, engine, before.id, Basis(kind, left))
@@ -180,19 +174,19 @@ class Specimens:
             raise VaultError(f"A writer can have at most {MOST_SPECIMENS} specimens of each kind.")
         verifier = self._settings.verifier()
         enrolled = self._usable(verifier, stored) if stored else {}
-        inspection = inspect(verifier, [try_signing(verifier, file) for file in files], list(enrolled))
+        inspection = inspect(verifier, [offer_specimen(verifier, file) for file in files], list(enrolled))
         check = check_enrolment(verifier, self._identifier, inspection, stored.writer.number if stored else None)
         return _Offer(verifier, inspection, enrolled, check)
 
-    def _usable(self, verifier: "Verifier", stored: StoredWriter) -> dict[Signing, int]:
+    def _usable(self, verifier: "Verifier", stored: StoredWriter) -> dict[OfferedSpecimen, int]:
         """A specimen that would now be refused is passed over, or it would stand in the way of its own renewal."""
         from paraph.engines.coarseness import is_coarse
 
         with self._session.reading() as tx:
             current = require_writer(tx, stored.id)
             files = {s.id: load_file(tx, current, s.id) for s in stored.writer.specimens if not s.retired}
-        signings = {id_: try_signing(verifier, file) for id_, file in files.items()}
-        fit = {s: id_ for id_, s in signings.items() if isinstance(s, Signing) and s.kind == s.signature.kind}
+        signings = {id_: offer_specimen(verifier, file) for id_, file in files.items()}
+        fit = {s: id_ for id_, s in signings.items() if isinstance(s, OfferedSpecimen) and s.kind == s.signature.kind}
         return {s: id_ for s, id_ in fit.items() if not is_coarse(s.description)}
 
 
@@ -212,7 +206,7 @@ def _unchanged(tx: Transaction, before: StoredWriter) -> StoredWriter:
 def _adopt(
     tx: Transaction, stored: StoredWriter, offer: _Offer, action: Action, verification: int | None = None
 ) -> None:
-    added: dict[Signing, int] = {}
+    added: dict[OfferedSpecimen, int] = {}
     for kind, signings in offer.inspection.signings.items():
         added |= {signing: _store(tx, stored, signing) for signing in signings if signing not in offer.enrolled}
         template, ids = offer.inspection.templates[kind], offer.enrolled | added
@@ -225,7 +219,7 @@ def _adopt(
     save_writer(tx, stored, tx.record(action, stored.id, verification, **details))
 
 
-def _store(tx: Transaction, stored: StoredWriter, signing: Signing) -> int:
+def _store(tx: Transaction, stored: StoredWriter, signing: OfferedSpecimen) -> int:
     id_ = store_file(tx, stored, signing.file)
     remember(tx, stored, id_, signing.shape, Occasion())
     specimen = Specimen(id_, signing.kind, stored_name(signing.file), tx.now)

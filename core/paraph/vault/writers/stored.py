@@ -18,6 +18,7 @@ from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.rows import all_rows, open_row, put_row, seal_row
 from paraph.vault.storage.transaction import Transaction
+from paraph.vault.storage.verification_format import decode_verification, encode_verification
 from paraph.verdicts.verdict import Outcome
 
 SPECIMEN_CHANGES = (Action.ENROL, Action.ADD_SPECIMENS, Action.RETIRE_SPECIMEN)
@@ -141,11 +142,11 @@ def save_verification(
     """With the stored writer, whose `entry` must be the one that made this change."""
     columns = {"id": verification.id, "writer": stored.id, "entry": stored.entry, "batch_row": batch_row}
     columns["pending"] = verification.outcome is Outcome.REVIEW
-    put_row(tx.connection, verifications, stored.key, msgspec.json.encode(verification), **columns)
+    put_row(tx.connection, verifications, stored.key, encode_verification(verification), **columns)
 
 
 def open_verification(stored: StoredWriter, row: Row[Any]) -> Verification:
-    return msgspec.json.decode(open_row(verifications, stored.key, row), type=Verification)
+    return decode_verification(open_row(verifications, stored.key, row))
 
 
 def open_verifications(tx: Transaction, rows: Sequence[Row[Any]]) -> list[Verification]:

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import bindparam, func, select
 
+from paraph.engines.choice import for_engine
 from paraph.errors import FileError
 from paraph.reading.signature_file import SignatureFile
-from paraph.rules.specimen_quality import FEWEST_SPECIMENS
+from paraph.rules.specimen_counts import FEWEST_SPECIMENS
 from paraph.rules.verification import Verification
 from paraph.signatures import Floats, Kind
 from paraph.vault.access.session import Session
@@ -51,10 +52,6 @@ class Basis:
     @classmethod
     def of_record(cls, writer: Writer, record: Verification) -> "Basis":
         return cls(next(one.kind for one in writer.specimens if one.id in record.references), record.references)
-
-    def engine_for(self, query: Kind) -> Kind:
-        """Across kinds, traces are drawn as ink."""
-        return query if query == self.kind else Kind.SCAN
 
     def label(self, engine: "Engine") -> str:
         return " ".join(map(str, (LAYOUT, engine.model, engine.kind, *self.specimens)))
@@ -107,7 +104,6 @@ def _build(engine: "Engine", files: Mapping[int, SignatureFile]) -> "Template":
     Coarse specimens are passed over once there are enough others.
     """
     from paraph.engines.coarseness import is_coarse
-    from paraph.verdicts.verifier import for_engine
 
     references = []
     for id_, file in files.items():
