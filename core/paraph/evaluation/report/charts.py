@@ -1,95 +1,107 @@
-"""Charts as SVG elements. The page's style sheet colours them, by the class of each series."""
+"""Charts as SVG elements for a page. No user's text goes to matplotlib, which would read `$` as mathematics."""
 
-from collections.abc import Mapping, Sequence
-from xml.etree.ElementTree import Element, SubElement
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from xml.etree.ElementTree import Element, SubElement, fromstring
 
+import matplotlib.style
 import numpy as np
-from numpy.typing import ArrayLike
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from scipy.special import ndtri
 
 from paraph.evaluation.metrics import error_curve
+from paraph.evaluation.trials import Truth
 from paraph.signatures import Floats
 
-SIZE, LEFT, TOP, SIDE = 420, 52, 12, 356  # pixels
+COLOURS = {Truth.GENUINE: "#0072b2", Truth.FORGED: "#d55e00", Truth.RANDOM: "#6b7280"}
+TEXT, GRID = "#4a5565", "#dde1e7"
+STYLE = {
+    "figure.figsize": (4.4, 4.4),  # inches
+    "figure.subplot.left": 0.135,
+    "figure.subplot.right": 0.975,
+    "figure.subplot.bottom": 0.13,
+    "figure.subplot.top": 0.97,
+    "font.size": 9,
+    "axes.edgecolor": GRID,
+    "axes.labelcolor": TEXT,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": GRID,
+    "xtick.bottom": False,
+    "xtick.labelcolor": TEXT,
+    "ytick.left": False,
+    "ytick.labelcolor": TEXT,
+    "savefig.transparent": True,
+    "svg.fonttype": "none",  # text stays text
+    "svg.hashsalt": "paraph",  # or identifiers are random
+}
+NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 RATES = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
 INSET = 0.015  # standard deviations, by which a curve keeps clear of the frame
+FAR = 10  # standard deviations, where a rate of 100% is drawn in place of infinity
 BINS = 50
 
-Ticks = Mapping[float, str]
 
-
-def add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
-    """A child element. Its text is escaped when it is written, so a name stays a name."""
-    child = SubElement(parent, tag, {key.strip("_").replace("_", "-"): str(value) for key, value in attributes.items()})
-    child.text = text
-    return child
-
-
-class _Plot:
-    """A square whose axes span their ticks. A tick without a label only marks an end."""
-
-    def __init__(self, parent: Element, title: str, x: Ticks, y: Ticks, labels: tuple[str, str] = ("", "")) -> None:
-        self.svg = add(parent, "svg", viewBox=f"0 0 {SIZE} {SIZE}", role="img", aria_label=title)
-        self.low, self.high = np.array([min(x), min(y)]), np.array([max(x), max(y)])
-        add(self.svg, "rect", x=LEFT, y=TOP, width=SIDE, height=SIDE, class_="grid")
-        for value, label in x.items():
-            across, bottom = self.place([value], [min(y)])[0]
-            add(self.svg, "path", d=f"M{across} {TOP}v{SIDE}", class_="grid")
-            add(self.svg, "text", label, x=across, y=bottom + 16, text_anchor="middle")
-        for value, label in y.items():
-            _, down = self.place([min(x)], [value])[0]
-            add(self.svg, "path", d=f"M{LEFT} {down}h{SIDE}", class_="grid")
-            add(self.svg, "text", label, x=LEFT - 6, y=down + 4, text_anchor="end")
-        square = {"x": LEFT, "y": TOP, "width": SIDE, "height": SIDE}
-        self.inside = add(self.svg, "svg", None, viewBox=" ".join(map(str, square.values())), **square)  # it clips
-        add(self.svg, "text", labels[0], x=LEFT + SIDE / 2, y=SIZE - 14, text_anchor="middle")
-        add(self.svg, "text", labels[1], x=-TOP - SIDE / 2, y=14, text_anchor="middle", transform="rotate(-90)")
-
-    def place(self, x: ArrayLike, y: ArrayLike) -> list[list[float]]:
-        shares = (np.column_stack([x, y]) - self.low) / (self.high - self.low)
-        near = shares.clip(-1, 2)  # a rate of 100% lies at infinity
-        return (near * [SIDE, -SIDE] + [LEFT, TOP + SIDE]).round(1).tolist()
-
-    def line(self, x: ArrayLike, y: ArrayLike, series: str) -> None:
-        points = [f"{across},{down}" for across, down in self.place(x, y)]
-        changing = (point for point, before in zip(points, ["", *points], strict=False) if point != before)
-        add(self.inside, "polyline", points=" ".join(changing), class_=series)
-
-
-def det_curves(parent: Element, genuine: Sequence[float], impostors: Mapping[str, Sequence[float]]) -> None:
+def det_curves(genuine: Sequence[float], impostors: Mapping[Truth, Sequence[float]]) -> Element:
     """Both error rates on the normal scale, where normally distributed scores give a straight line.
 
     Rates below the scale run along its edge, so that a curve without errors still shows.
     """
-    ticks = {float(ndtri(rate / 100)): str(rate) for rate in RATES}
-    plot = _Plot(parent, "DET curves", ticks, ticks, ("Forgeries accepted (%)", "Genuine rejected (%)"))
-    plot.line([min(ticks), max(ticks)], [min(ticks), max(ticks)], "grid")
-    for series, forged in impostors.items():
-        _, accepted, rejected = error_curve(genuine, forged)
-        x, y = ndtri([accepted, rejected]).clip(min(ticks) + INSET)
-        plot.line(x, y, series)
+    ticks = ndtri(np.divide(RATES, 100))
+    ends = ticks[[0, -1]]
+    with _axes() as axes:
+        axes.plot(ends, ends, color=GRID, linewidth=0.8)
+        for truth, forged in impostors.items():
+            _, accepted, rejected = error_curve(genuine, forged)
+            axes.plot(*ndtri([accepted, rejected]).clip(ends[0] + INSET, FAR), color=COLOURS[truth])
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_ticks(ticks, map(str, RATES))
+        axes.set(xlim=ends, ylim=ends, xlabel="Forgeries accepted (%)", ylabel="Genuine rejected (%)")
+        return _svg(axes, "DET curves")
 
 
-def histograms(parent: Element, scores: Mapping[str, Sequence[float]]) -> None:
+def histograms(scores: Mapping[Truth, Sequence[float]]) -> Element:
     edges = np.histogram_bin_edges(np.concatenate(list(scores.values())), BINS)
-    shares = {series: 100 * np.histogram(own, edges)[0] / len(own) for series, own in scores.items()}
-    x, y = _even_ticks(edges[0], edges[-1]), _even_ticks(0, max(own.max() for own in shares.values()))
-    plot = _Plot(parent, "Score histograms", x, y, ("Score", "Share of the series (%)"))
-    for series, own in shares.items():
-        plot.line(edges.repeat(2), np.pad(own.repeat(2), 1), f"{series} filled")
+    with _axes() as axes:
+        for truth, own in scores.items():
+            shares, colour = 100 * np.histogram(own, edges)[0] / len(own), COLOURS[truth]
+            axes.stairs(shares, edges, fill=True, facecolor=(colour, 0.2), edgecolor=colour, linewidth=0.9)
+        axes.set(xlabel="Score", ylabel="Share of the series (%)")
+        return _svg(axes, "Score histograms")
 
 
-def scatter(parent: Element, points: Floats, series: Sequence[str], names: Sequence[str]) -> None:
-    """Each point shows its name under the pointer."""
-    margins = 0.03 * np.ptp(points, axis=0) + 1e-6
-    x, y = (dict.fromkeys(ends, "") for ends in zip(points.min(0) - margins, points.max(0) + margins, strict=True))
-    plot = _Plot(parent, "Map of features", x, y)
-    for (across, down), own, name in zip(plot.place(*points.T), series, names, strict=True):
-        add(add(plot.inside, "circle", cx=across, cy=down, r=2.5, class_=own), "title", name)
+def scatter(points: Floats, truths: Sequence[Truth], names: Sequence[str]) -> Element:
+    """Each of the `points` (n, 2) shows its name under the pointer."""
+    x, y = points.T
+    with _axes() as axes:
+        axes.scatter(x, y, s=14, c=[COLOURS[truth] for truth in truths], alpha=0.7, linewidths=0, gid="points")
+        axes.set(xticks=[], yticks=[])
+        svg = _svg(axes, "Map of features")
+    marks = (mark for mark in svg.iterfind(".//g[@class='points']//*") if mark.get("style", "").startswith("fill"))
+    for mark, name in zip(list(marks), names, strict=True):
+        SubElement(mark, "title").text = name
+    return svg
 
 
-def _even_ticks(low: float, high: float) -> Ticks:
-    """At most seven round numbers that enclose the range."""
-    power = 10 ** np.floor(np.log10((high - low) / 5))
-    step = next(step * power for step in (1, 2, 5, 10) if step * power >= (high - low) / 5)
-    return {n * step: f"{n * step:.4g}" for n in range(int(np.floor(low / step)), int(np.ceil(high / step)) + 1)}
+@contextmanager
+def _axes() -> Iterator[Axes]:
+    """In the report's style, whatever the user's own settings of matplotlib are."""
+    with matplotlib.style.context(["default", STYLE]):
+        yield Figure().subplots()
+
+
+def _svg(axes: Axes, title: str) -> Element:
+    """For use inside HTML: without namespaces, as wide as its place, and with classes where charts would share ids."""
+    file = BytesIO()
+    assert isinstance(axes.figure, Figure)
+    axes.figure.savefig(file, format="svg", metadata=NO_METADATA)
+    svg = fromstring(file.getvalue())
+    for element in svg.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
+        if element.tag == "g" and "id" in element.attrib:
+            element.set("class", element.attrib.pop("id"))
+    svg.attrib = {"viewBox": svg.attrib["viewBox"], "role": "img", "aria-label": title}
+    return svg

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from importlib.resources import files
 from statistics import fmean
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
 from paraph.evaluation.assessment import Assessment
 from paraph.evaluation.figures import SHARES, group, scores, summarise
 from paraph.evaluation.projection import project
-from paraph.evaluation.report import charts
-from paraph.evaluation.report.charts import add
 from paraph.evaluation.report.tables import LABELS, TextTable, count_references, number, tables
 from paraph.evaluation.slices import spread
 from paraph.evaluation.trials import Trial, Truth
@@ -24,57 +22,59 @@ SERIES = {Truth.GENUINE: "genuine", Truth.FORGED: "skilled forgeries", Truth.RAN
 
 def render_report(engine: str, assessments: Sequence[Assessment]) -> str:
     page = Element("html", lang="en-GB")
-    head, body = add(page, "head"), add(page, "body")
-    add(head, "meta", charset="utf-8")
-    add(head, "meta", name="viewport", content="width=device-width")
-    add(head, "title", "Paraph evaluation")
-    add(head, "style", files(__package__).joinpath("report.css").read_text("utf-8"))
-    add(body, "h1", f"Evaluation of the engine “{engine}”")
+    head, body = _add(page, "head"), _add(page, "body")
+    _add(head, "meta", charset="utf-8")
+    _add(head, "meta", name="viewport", content="width=device-width")
+    _add(head, "title", "Paraph evaluation")
+    _add(head, "style", files(__package__).joinpath("report.css").read_text("utf-8"))
+    _add(body, "h1", f"Evaluation of the engine “{engine}”")
     for assessment in assessments:
-        _corpus_section(add(body, "section"), assessment)
+        _corpus_section(_add(body, "section"), assessment)
     return "<!DOCTYPE html>\n" + tostring(page, "unicode", method="html")
 
 
 def _corpus_section(section: Element, assessment: Assessment) -> None:
-    add(section, "h2", assessment.corpus.name)
+    _add(section, "h2", assessment.corpus.name)
     protocol, policy = (assessment.records[0][key] for key in ("protocol", "policy"))
-    add(section, "p", f"Model {assessment.model}, protocol “{protocol}”, {policy} policy. ± is over the draws.")
+    _add(section, "p", f"Model {assessment.model}, protocol “{protocol}”, {policy} policy. ± is over the draws.")
     for leak in assessment.leaks:
-        add(section, "p", f"The figures may flatter. {leak.message}", class_="leak")
+        _add(section, "p", f"The figures may flatter. {leak.message}", class_="leak")
     figures, *stressed = tables(assessment.records)
     _table(section, figures)
     for table in stressed:
-        add(section, "h3", "With changed queries")
+        _add(section, "h3", "With changed queries")
         _table(section, table)
     for setting, trials in assessment.trials.items():
         if not setting.change:
-            add(section, "h3", f"With {count_references(setting.references)}")
-            _charts(add(section, "div", class_="charts"), trials)
-            add(section, "h4", "The worst writers")
+            _add(section, "h3", f"With {count_references(setting.references)}")
+            _charts(_add(section, "div", class_="charts"), trials)
+            _add(section, "h4", "The worst writers")
             _table(section, _worst_writers(trials))
 
 
 def _charts(parent: Element, trials: Sequence[Trial]) -> None:
+    from paraph.evaluation.report import charts  # brings matplotlib, which only a report needs
+
+    def add_figure(title: str, truths: Sequence[Truth], chart: Element) -> None:
+        figure = _add(parent, "figure")
+        legend = _add(_add(figure, "figcaption", title), "div")
+        for truth in truths:
+            _add(legend, "span", f"● {SERIES[truth]}", style=f"color: {charts.COLOURS[truth]}")
+        figure.append(chart)
+
     found = {truth: own for truth in Truth if (own := scores(trials, truth))}
-    impostors = {truth.value: own for truth, own in found.items() if truth is not Truth.GENUINE}
-    charts.det_curves(_figure(parent, "DET curves, all draws together", [*found][1:]), found[Truth.GENUINE], impostors)
-    charts.histograms(_figure(parent, "Scores", [*found]), {truth.value: own for truth, own in found.items()})
+    impostors = dict(found)
+    genuine = impostors.pop(Truth.GENUINE)
+    add_figure("DET curves, all draws together", [*impostors], charts.det_curves(genuine, impostors))
+    add_figure("Scores", [*found], charts.histograms(found))
     mapped = [
         (trial.writer, attempt)
         for trial in spread(group(trials, "draw")[0], MAPPED_WRITERS)
         for attempt in spread([a for a in trial.attempts if a.truth is not Truth.RANDOM], MAPPED_A_WRITER)
     ]
     points = project(np.array([attempt.feature for _, attempt in mapped]))
-    figure = _figure(parent, "t-SNE of features", [truth for truth in found if truth is not Truth.RANDOM])
-    charts.scatter(figure, points, [attempt.truth.value for _, attempt in mapped], [writer for writer, _ in mapped])
-
-
-def _figure(parent: Element, title: str, truths: Sequence[Truth]) -> Element:
-    figure = add(parent, "figure")
-    legend = add(add(figure, "figcaption", title), "div")
-    for truth in truths:
-        add(legend, "span", f"● {SERIES[truth]}", class_=truth.value)
-    return figure
+    chart = charts.scatter(points, [attempt.truth for _, attempt in mapped], [writer for writer, _ in mapped])
+    add_figure("t-SNE of features", [truth for truth in found if truth is not Truth.RANDOM], chart)
 
 
 def _worst_writers(trials: Sequence[Trial]) -> TextTable:
@@ -89,8 +89,15 @@ def _worst_writers(trials: Sequence[Trial]) -> TextTable:
 
 
 def _table(parent: Element, table: TextTable) -> None:
-    element = add(parent, "table")
+    element = _add(parent, "table")
     for tag, cells in [("th", table.headings), *(("td", row) for row in table.rows)]:
-        row = add(element, "tr", class_="aside" if cells[0].startswith(" ") else "")
+        row = _add(element, "tr", class_="aside" if cells[0].startswith(" ") else "")
         for cell in cells:
-            add(row, tag, cell)
+            _add(row, tag, cell)
+
+
+def _add(parent: Element, tag: str, text: str | None = None, **attributes: str) -> Element:
+    """A child element. Its text is escaped when it is written, so a name stays a name."""
+    child = SubElement(parent, tag, {key.strip("_"): value for key, value in attributes.items()})
+    child.text = text
+    return child
