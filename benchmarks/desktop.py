@@ -118,19 +118,19 @@ def at_the_counter(clerk, folder, times):
 
     for letter in "maria c00012":
         QTest.keyClicks(clerk.find(QLineEdit, "Search"), letter)
-        clerk.settle()
+        clerk.wait_for_work()
     yield "search as you type"
     for kind, views in (("scan", ("Overlay", "Where it differs")), ("trace", ("Difference", "Speed"))):
         waits = []
         for path in sorted((folder / kind).iterdir()):
             clerk.serve(kind)
-            clerk.settle()
+            clerk.wait_for_work()
             start = time.perf_counter()
             clerk.drop(path)
             clerk.until(lambda: clerk.workspace.counter.case.verification)
-            clerk.breathe()  # which paints it
+            clerk.process_events()  # which paints it
             waits.append(time.perf_counter() - start)
-            clerk.settle()
+            clerk.wait_for_work()
         for view in views:
             clerk.tab(view)
         yield f"verify {DROPS} {kind}s: {1000 * median(waits):.0f} ms from drop to verdict"
@@ -144,18 +144,18 @@ def at_the_counter(clerk, folder, times):
     clerk.go("Enrol")
     clerk.begin_enrolment("new", "New Comer")
     clerk.drop(folder / "specimens")
-    clerk.settle()
+    clerk.wait_for_work()
     clerk.press("Finish enrolling")
     yield f"enrol from {SPECIMENS * times} specimens"
     clerk.go("Writers")
     for number in ("new", "trace"):
         clerk.workspace.profile.show(clerk.station.vault.writers.get(number))
-        clerk.settle()
+        clerk.wait_for_work()
     yield "open that writer, and one with a history"
     clerk.serve("trace")
     clerk.press("Sign here")
     yield "open the pad"
-    clerk.sign(trace := enlarged(SyntheticWriter(1).genuine_trace(30), times), pause=clerk.breathe)
+    clerk.sign(trace := enlarged(SyntheticWriter(1).genuine_trace(30), times), pause=clerk.process_events)
     clerk.press("Done")
     yield f"sign {len(trace.time):,} samples on it"
 
@@ -166,16 +166,16 @@ def in_the_back_office(clerk, folder, times):
     clerk.go("Reviews")
     clerk.press("Start with the oldest")
     clerk.press("Reject")
-    clerk.settle()
+    clerk.wait_for_work()
     clerk.press("Back to the queue")
     yield f"decide one of {REVIEWS * times} reviews"
     clerk.go("Audit trail")
     for _ in range(AUDIT_PAGES * times):
-        clerk.settle()
+        clerk.wait_for_work()
         clerk.find(QTreeWidget).scrollToBottom()
     yield f"scroll through {AUDIT_PAGES * times} pages of the audit trail"
     clerk.workspace.batch.run(folder / "list.csv")
-    clerk.settle()
+    clerk.wait_for_work()
     clerk.go("Batch")
     pause(clerk, 0.5)
     yield f"open a finished batch of {BATCH_ROWS * times:,} rows"
@@ -196,7 +196,7 @@ def exploring(clerk, folder, times):
     from paraph.signatures import Kind
     from paraph.synthetic import SyntheticWriter
     from paraph_desktop.models.exploring.demo import synthetic_corpus
-    from paraph_desktop.models.exploring.feature_map import FORGED, GENUINE, Point, lay_out
+    from paraph_desktop.models.exploring.feature_map import FORGED, GENUINE, Point, project_points
     from paraph_desktop.screens.feature_map import Scatter
 
     def made_up(progress):
@@ -204,7 +204,7 @@ def exploring(clerk, folder, times):
         writers = rng.normal(size=(MAP_POINTS * times // 25, 512))
         features = (writers[n // 25] + rng.normal(size=512) for n in range(MAP_POINTS * times))
         made = [Point(f"W{n // 25}", (GENUINE, FORGED)[n % 2], f, lambda: scan) for n, f in enumerate(features)]
-        return lay_out(made, progress)
+        return project_points(made, progress)
 
     clerk.go("Map")
     clerk.workspace.map.activity.start("Arranging", made_up, clerk.workspace.map.show)
@@ -218,7 +218,7 @@ def exploring(clerk, folder, times):
     yield "point at it, and zoom"
     clerk.workspace.lab.corpus = synthetic_corpus(Kind.TRACE, LAB_WRITERS * times)
     clerk.go("Lab")
-    clerk.settle()
+    clerk.wait_for_work()
     for step in range(0, 200, 20):
         clerk.find(QSlider).setValue(step)
     yield f"run the Lab on {LAB_WRITERS * times} writers, and slide"
@@ -239,14 +239,14 @@ def work(folder, times, parts):
         stalls = Stalls()
         clerk.sign_in(OPERATOR, PASSWORD)
         clerk.see("Verify a signature")
-        clerk.settle()
+        clerk.wait_for_work()
         stalls.report("sign in, load the engine, index the writers")
         for task in (task for part in parts for task in PARTS[part](clerk, folder, times)):
-            clerk.settle()
+            clerk.wait_for_work()
             stalls.report(task)
             clerk.station.touch()  # QTest goes round the window, which would notice a real clerk
         clerk.press("Lock")
-        clerk.settle()
+        clerk.wait_for_work()
         stalls.report("lock")
 
 

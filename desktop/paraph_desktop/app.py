@@ -41,6 +41,7 @@ def demo(corpus: Path | None = None) -> None:
 
 
 def make_application() -> QApplication:
+    os.environ["PSYGNAL_HIDE_LOCALS"] = "1"  # or its errors would quote variables, such as names and passwords
     app = QApplication(["paraph"])
     for merging in (
         Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents,
@@ -70,7 +71,7 @@ def collect_on_gui_thread(window: Window) -> None:
         nonlocal loaded, had_shift
         had_shift |= station.workspace is not None
         new, _, passes = gc.get_count()
-        if had_shift and station.is_deserted:
+        if had_shift and station.is_unattended:
             had_shift = False
             gc.unfreeze()
             gc.collect()

@@ -11,7 +11,6 @@ from PySide6.QtPrintSupport import QPrinter
 
 from paraph.storage import Output, starts_with
 from paraph.vault import Evidence, Verification
-from paraph.verdicts.reasons import is_copy
 from paraph_desktop.look.theme import LIGHT, font
 from paraph_desktop.models.verifying.comparison import Comparison, ScanComparison, TraceComparison
 from paraph_desktop.models.wording import OUTCOMES, TONES, odds
@@ -75,7 +74,7 @@ class Report:
         ]
         specimens = [(f"Specimen {n}", render(each, SMALL)) for n, each in enumerate(self.evidence.references, 1)]
         basis, reasons = f"Audit entry {record.id}. Policy {verdict.policy}, model {verdict.model}.", verdict.reasons
-        if not is_copy(verdict):
+        if not verdict.is_copy:
             basis += f" Score {verdict.score:.3f}, likelihood ratio {verdict.likelihood_ratio:.4g}."
             reasons += (odds(verdict.likelihood_ratio),)
         if self.evidence.model != verdict.model:

@@ -53,7 +53,7 @@ class Window(QWidget):
         listen(self, station.noticed, self.toast.say)
         follow(self, self._show, station, station.preferences)
         app.styleHints().colorSchemeChanged.connect(self._show)
-        app.focusWindowChanged.connect(self._attend)
+        app.focusWindowChanged.connect(self._watch_input)
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(lambda: station.tick(time.time()))
         self._clock.start()
@@ -61,7 +61,7 @@ class Window(QWidget):
     def start(self, location: str | None = None) -> None:
         """The screens are imported in the lane that signs in, so they are there when it has."""
         self.show()
-        self._attend(self.windowHandle())
+        self._watch_input(self.windowHandle())
         self.station.start(location, lambda: import_module("paraph_desktop.screens.shell"))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -73,14 +73,14 @@ class Window(QWidget):
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.toast.settle()
+        self.toast.reposition()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._clock.stop()
         self.hide()
         self.station.close()
 
-    def _attend(self, window: QWindow | None) -> None:
+    def _watch_input(self, window: QWindow | None) -> None:
         """Windows see all input. A filter on the whole application would run for every widget's every event."""
         if window:
             window.installEventFilter(self)

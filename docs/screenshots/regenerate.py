@@ -43,7 +43,7 @@ PUBLISHED = {
 
 def tour(clerk, demo, folder):
     """Visit every screen, and give its name on arriving."""
-    clerk.until(lambda: demo.is_stocked)
+    clerk.until(lambda: demo.is_filled)
     yield "customers"
     for number, corpus in zip(("C-1007", "C-1005"), demo.corpora, strict=False):
         kind, words = corpus.kind, "on paper" if corpus.kind == "scan" else "on screen"
@@ -90,7 +90,7 @@ def tour(clerk, demo, folder):
     yield "enrol-done"
     clerk.go("Writers")
     clerk.type("Search", "C-100")
-    clerk.settle()
+    clerk.wait_for_work()
     clerk.click_row("Writers found", "C-1007")
     yield "writers"
     clerk.pick("Manage", "Erase…")
@@ -147,7 +147,7 @@ def tour(clerk, demo, folder):
 
 
 def photograph(clerk, path):
-    clerk.settle()
+    clerk.wait_for_work()
     shot = clerk.window.grab()
     if (dialog := clerk.top) is not clerk.window:
         with QPainter(shot) as painter:
@@ -177,7 +177,7 @@ def main():
             with Clerk(name, demo=demo, appearance=theme) as clerk:
                 clerk.window.resize(*map(int, options.size.split("x")))
                 for screen in tour(clerk, demo, Path(name)):
-                    clerk.settle()
+                    clerk.wait_for_work()
                     if screen == "forge" and not options.all:  # nothing from here on is published
                         break
                     if options.all or PUBLISHED.get(screen) == theme:

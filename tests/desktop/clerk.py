@@ -45,7 +45,7 @@ class Clerk:
     def __exit__(self, *exception):
         self.window.close()
         self.window.deleteLater()
-        self.breathe()
+        self.process_events()
 
     @property
     def workspace(self):
@@ -56,25 +56,25 @@ class Clerk:
         """The dialog in front, or else the window."""
         return [self.window, *(dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible())][-1]
 
-    def breathe(self):
+    def process_events(self):
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def until(self, find, what="that"):
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while self.breathe() or not (found := find()):
+        while self.process_events() or not (found := find()):
             assert time.monotonic() < deadline, f"waited in vain for {what!r} among {self.texts()}"
             time.sleep(0.005)
         return found
 
-    def settle(self):
+    def wait_for_work(self):
         """Wait until no work is left."""
 
         def is_idle():
             return not self.station.tasks.pending and not (self.workspace and self.workspace.shift.tasks.pending)
 
         self.until(is_idle, "the work to end")
-        self.breathe()
+        self.process_events()
 
     def all(self, kind):
         return [widget for widget in self.top.findChildren(kind) if widget.isVisible()]
@@ -97,12 +97,12 @@ class Clerk:
 
     def press(self, name):
         QTest.mouseClick(self.find(QAbstractButton, name), LEFT, pos=QPoint(10, 10))
-        self.breathe()
+        self.process_events()
 
     def go(self, place):
         rail = self.until(lambda: self.workspace and self.window.findChild(QWidget, "rail"), "the rail")
         QTest.mouseClick(next(b for b in rail.findChildren(QAbstractButton) if b.accessibleName() == place), LEFT)
-        self.breathe()
+        self.process_events()
 
     def pick(self, menu, choice):
         next(
@@ -132,7 +132,7 @@ class Clerk:
 
         bar, index = self.until(found, title)[0]
         QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
-        self.breathe()
+        self.process_events()
 
     def rows(self, table):
         views = [view for view in self.all(QTreeWidget) if view.accessibleName() == table]
@@ -155,7 +155,7 @@ class Clerk:
         dialog = self.until(lambda: isinstance(self.top, QFileDialog) and self.top, "a file dialog")
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
-        self.breathe()
+        self.process_events()
 
     def drop(self, *paths):
         data, at = QMimeData(), QPoint(self.window.width() // 2, self.window.height() // 2)
@@ -197,7 +197,7 @@ class Clerk:
 
     def begin_enrolment(self, number, name):
         self.go("Enrol")
-        self.settle()
+        self.wait_for_work()
         self.type("Customer number", number)
         self.type("Full name", name, Qt.Key.Key_Return)
         self.see("Step 2 of 2")

@@ -72,7 +72,7 @@ def test_an_unfinished_enrolment_outlives_a_bad_file_a_lock_and_a_restart(vault_
 
 def test_a_number_that_is_taken_is_refused_before_anyone_signs(clerk):
     clerk.go("Enrol")
-    clerk.settle()
+    clerk.wait_for_work()
     clerk.type("Customer number", "p-1")
     clerk.press("Continue")
 
@@ -87,7 +87,7 @@ def test_discarding_deletes_the_specimens(clerk, file_of):
 
     clerk.press("Discard")
     clerk.press("Discard the specimens")
-    clerk.settle()
+    clerk.wait_for_work()
 
     assert clerk.station.vault.inbox.items() == []
 
@@ -148,21 +148,21 @@ def test_a_capture_folder_is_imported_and_a_watched_one_waits_for_a_full_set(cle
     clerk.tab("Enrol from a capture folder")
     clerk.press("Import a folder")
     clerk.name_file(tmp_path / "tablet")
-    clerk.settle()
+    clerk.wait_for_work()
     results = {row[0]: row[1] for row in clerk.rows("Writers of the capture folder")}
     assert results == {"N-1": "Not enrolled", "P-1": "Left alone", "writer-5": "Enrolled"}
 
     def look_twice():
         for _ in range(2):
             clerk.workspace.capture_folder.look()
-            clerk.settle()
+            clerk.wait_for_work()
         return [len(writer.specimens) for writer in clerk.station.vault.writers.search("N-1")]
 
     clerk.press("Watch a folder")
     clerk.name_file(tmp_path / "tablet")
     for n in (1, 2, 3):
         save(NEWCOMER.genuine_trace(n), tmp_path / "tablet" / "N-1" / "genuine")
-    clerk.settle()
+    clerk.wait_for_work()
     assert look_twice() == []
     save(NEWCOMER.genuine_trace(4), tmp_path / "tablet" / "N-1" / "genuine")
     assert look_twice() == [5]

@@ -28,12 +28,12 @@ def test_the_map_puts_the_query_among_its_writers_specimens_and_opens_a_point(cl
     clerk.verdict()
     clerk.go("Map")
     clerk.see("11 signatures of 2 writers")
-    scatter, layout = clerk.find(Scatter), clerk.workspace.map.layout
-    assert layout.points[-1].role == QUERY
-    neighbour = int(np.hypot(*(layout.xy[:-1] - layout.xy[-1]).T).argmin())
-    assert layout.points[neighbour].writer.startswith("Zoë")
+    scatter, projection = clerk.find(Scatter), clerk.workspace.map.projection
+    assert projection.points[-1].role == QUERY
+    neighbour = int(np.hypot(*(projection.xy[:-1] - projection.xy[-1]).T).argmin())
+    assert projection.points[neighbour].writer.startswith("Zoë")
 
-    at = scatter.mapFromScene(scatter.box.mapViewToScene(QPointF(*layout.xy[neighbour])))
+    at = scatter.mapFromScene(scatter.box.mapViewToScene(QPointF(*projection.xy[neighbour])))
     QTest.mouseMove(scatter.viewport(), at)
     clerk.until(lambda: clerk.find(Paper).subject)
     QTest.mouseClick(scatter.viewport(), LEFT, pos=at)
@@ -71,7 +71,7 @@ def test_the_labs_threshold_trades_one_error_for_the_other_and_a_mistake_opens(c
 def test_the_demo_needs_no_set_up_and_its_samples_get_real_verdicts(tmp_path):
     demo = Demo(tmp_path, [synthetic_corpus(kind, writers=3) for kind in Kind])
     with Clerk(tmp_path, demo=demo) as clerk:
-        clerk.until(lambda: demo.is_stocked)
+        clerk.until(lambda: demo.is_filled)
         clerk.serve("C-1002")
         for sample in ("Genuine, on screen", "Forged, on screen", "Genuine, on paper"):
             clerk.pick("Try a sample", sample)
@@ -86,7 +86,7 @@ def test_the_demo_needs_no_set_up_and_its_samples_get_real_verdicts(tmp_path):
 def test_each_demo_sample_is_a_visit_of_its_own(tmp_path):
     demo = Demo(tmp_path, [synthetic_corpus(Kind.TRACE, writers=2)])
     with Clerk(tmp_path, demo=demo) as clerk:
-        clerk.until(lambda: demo.is_stocked)
+        clerk.until(lambda: demo.is_filled)
         clerk.serve("C-1001")
         for sample in ["Forged, on screen"] * 4 + ["Genuine, on screen"]:
             clerk.pick("Try a sample", sample)
@@ -134,14 +134,14 @@ def test_the_demo_says_whom_it_left_out_and_its_map_stays_while_a_new_query_is_p
     with Clerk(tmp_path, demo=demo) as clerk:
         clerk.see(f"The demo leaves out {second.name}")
         clerk.go("Map")
-        before = clerk.until(lambda: clerk.workspace.map.layout)
+        before = clerk.until(lambda: clerk.workspace.map.projection)
         clerk.serve("C-1001")
         clerk.pick("Try a sample", "Genuine, on screen")
         clerk.verdict()
 
         clerk.go("Map")
-        assert clerk.workspace.map.layout is before
-        clerk.settle()
-        after = clerk.workspace.map.layout
+        assert clerk.workspace.map.projection is before
+        clerk.wait_for_work()
+        after = clerk.workspace.map.projection
         assert after.points[-1].role == QUERY
         assert after.points[0].feature is before.points[0].feature

@@ -55,7 +55,7 @@ def test_a_scanned_cheque_has_its_signature_proposed_and_verified(sane, clerk, t
 
     clerk.press("Scan")
     clerk.see("Mark the signature")
-    clerk.settle()
+    clerk.wait_for_work()
     assert clerk.top.cropping.frame.holds(np.array(middle))
     assert clerk.top.cropping.current.crop.lifted.grey.size < page.grey.size / 4
     clerk.press("Use this signature")
@@ -91,7 +91,7 @@ def test_a_missing_scanner_is_explained_and_a_slow_one_can_be_cancelled(sane, cl
     clerk.station.preferences.set(scanner="test:0", scanner_options="--read-delay=yes --read-delay-duration 200000")
     clerk.press("Scan")
     clerk.press("Cancel")
-    clerk.settle()
+    clerk.wait_for_work()
 
     assert clerk.top is clerk.window
     assert clerk.can_press("Scan")
@@ -117,7 +117,7 @@ def test_the_clerk_draws_moves_and_turns_the_crop(clerk, file_of):
     clerk.serve("P-1")
     clerk.drop(file_of(page))
     view, cropping = clerk.find(PageView), clerk.top.cropping
-    clerk.settle()
+    clerk.wait_for_work()
 
     drag(view, (100, 420), (500, 660))
     clerk.see("Move the frame")
@@ -139,9 +139,9 @@ def test_the_clerk_rubs_out_what_is_no_part_of_the_signature_and_can_undo_it(cle
     clerk.serve("P-1")
     clerk.drop(file_of(replace(page, grey=tick)))
     view, cropping = clerk.find(PageView), clerk.top.cropping
-    clerk.settle()
+    clerk.wait_for_work()
     drag(view, (x - 480, y - 230), (x + 480, y + 265))
-    clerk.settle()
+    clerk.wait_for_work()
     rubber, whole = clerk.find(Rubbable), cropping.current.crop.lifted.grey
     rows, columns = np.nonzero(whole[-75:] < 128)
     assert clerk.find(Paper, "As scanned").subject.shape == whole.shape and len(rows) > 100
@@ -149,7 +149,7 @@ def test_the_clerk_rubs_out_what_is_no_part_of_the_signature_and_can_undo_it(cle
     for row in range(len(whole) - 70, len(whole), 20):
         QTest.mousePress(rubber, LEFT, pos=rubber.on_screen(columns.min() - 9, row).toPoint())
         QTest.mouseRelease(rubber, LEFT, pos=rubber.on_screen(columns.max() + 9, row).toPoint())
-    clerk.settle()
+    clerk.wait_for_work()
     rubbed = cropping.current.crop
     assert rubbed.file.decode().grey[-75:].min() > 200 > clerk.find(Paper, "As scanned").subject[-75:].min()
     assert "rubbed out" in rubbed.file.name
@@ -157,7 +157,7 @@ def test_the_clerk_rubs_out_what_is_no_part_of_the_signature_and_can_undo_it(cle
     assert find_ink(rubbed.file.decode()).sum() == pytest.approx(signature, rel=0.06)
 
     clerk.press("Undo my changes")
-    clerk.settle()
+    clerk.wait_for_work()
     assert np.array_equal(cropping.current.crop.lifted.grey, whole)
 
 
@@ -167,7 +167,7 @@ def test_a_frame_drawn_on_a_page_that_is_upside_down_is_turned_with_it(clerk, fi
     clerk.serve("P-1")
     clerk.drop(file_of(replace(page, grey=np.rot90(page.grey, 2).copy())))
     view, cropping = clerk.find(PageView), clerk.top.cropping
-    clerk.settle()
+    clerk.wait_for_work()
     proposed = cropping.current
 
     drag(view, (x + 480, y + 265), (x - 480, y - 230))
@@ -201,7 +201,7 @@ def test_a_page_is_cropped_again_from_the_keyboard_without_counting_as_a_copy(cl
 
     clerk.press("Adjust crop")
     view = clerk.find(PageView)
-    clerk.settle()
+    clerk.wait_for_work()
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Down) * 5:
         QTest.keyClick(view, key, Qt.KeyboardModifier.ShiftModifier)
     QTest.keyClick(view, Qt.Key.Key_BracketLeft)

@@ -22,7 +22,7 @@ def save_report(clerk, path):
     clerk.until(lambda: isinstance(clerk.top, QFileDialog), "a file dialog")
     clerk.top.setOption(QFileDialog.Option.DontConfirmOverwrite)
     clerk.name_file(path)
-    clerk.settle()
+    clerk.wait_for_work()
 
 
 def test_a_reports_text_keeps_its_hyphens_colons_and_minus_signs(verified, tmp_path):

@@ -101,7 +101,7 @@ def test_every_screen_opens_from_the_keyboard_names_its_controls_and_shows_no_ma
     clerk.until(clerk.window.isActiveWindow)
     for number, place in enumerate(Place, 1):
         QTest.keyClick(clerk.window, str(number), Qt.KeyboardModifier.ControlModifier)
-        clerk.breathe()
+        clerk.process_events()
         assert clerk.workspace.place is place
         tabbed = [w for w in clerk.all(QWidget) if w.focusPolicy() & Qt.FocusPolicy.TabFocus and not w.focusProxy()]
         assert [widget for widget in tabbed if not widget.accessibleName()] == []

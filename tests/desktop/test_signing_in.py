@@ -2,10 +2,12 @@ import gc
 import time
 import weakref
 
+import pytest
+from psygnal import EmitLoopError
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from paraph.vault import Vault
+from paraph.vault import LockedError, Vault
 from paraph_desktop.widgets.codes import code
 from paraph_desktop.widgets.paper import Paper
 from paraph_desktop.widgets.parts import label
@@ -89,11 +91,11 @@ def test_once_locked_nothing_holds_on_to_the_last_signature(clerk, file_of):
     clerk.serve("P-1")
     clerk.drop(file_of(typical("scan", PAPER)))
     clerk.verdict()
-    clerk.settle()
+    clerk.wait_for_work()
     query = weakref.ref(clerk.workspace.counter.case.query)
 
     clerk.press("Lock")
-    clerk.settle()
+    clerk.wait_for_work()
     gc.collect()
 
     assert query() is None
@@ -116,7 +118,7 @@ def test_a_batch_runs_on_behind_the_lock_and_then_the_vault_locks_too(clerk, fil
 
 
 def test_an_operator_who_is_removed_elsewhere_is_signed_out(clerk, vault_path):
-    clerk.settle()
+    clerk.wait_for_work()
     with Vault(vault_path) as vault:
         vault.sign_in(SUPERVISOR, PASSWORD)
         vault.operators.remove(CLERK)
@@ -132,3 +134,17 @@ def test_a_code_is_set_in_a_face_whose_capital_i_is_no_bare_stroke(clerk):
     for each in (distinct, plain):
         each.ensurePolished()
     assert distinct.fontMetrics().horizontalAdvance("IIII") > 1.2 * plain.fontMetrics().horizontalAdvance("IIII")
+
+
+def test_an_error_in_a_listener_is_reported_as_itself(clerk):
+    def refuse():
+        raise LockedError("Your session has ended.")
+
+    clerk.workspace.shift.recorded.connect(refuse)
+    with pytest.raises(EmitLoopError) as wrapped:
+        clerk.workspace.shift.recorded.emit()
+
+    clerk.station.report(wrapped.value)
+
+    clerk.see("Your session has ended.")
+    assert clerk.workspace is None

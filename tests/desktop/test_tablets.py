@@ -30,7 +30,7 @@ def pair(clerk, tablet):
 
 def ask(clerk, tablet, shown):
     clerk.press("Sign on tablet")
-    clerk.settle()
+    clerk.wait_for_work()
     tablet.wait_for(shown)
 
 
@@ -47,7 +47,7 @@ def test_the_desk_opens_no_port_until_told_to_and_closes_it_on_locking(clerk):
     clerk.see("Pair the tablet at this counter")
     socket.create_connection((host, port)).close()
     clerk.press("Lock")
-    clerk.settle()
+    clerk.wait_for_work()
 
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection((host, port))
@@ -100,7 +100,7 @@ def test_a_customer_enrols_and_is_verified_on_the_tablet_though_the_desk_restart
         clerk.press("Same transaction")
         ask(clerk, tablet, "Withdrawal of 200")
         clerk.press("Cancel the request")
-        clerk.settle()
+        clerk.wait_for_work()
         tablet.wait_for("Welcome")
         clerk.go("Settings")
         clerk.tab("Tablets")

@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QTabBar
 
-from paraph.verdicts.reasons import NO_EVIDENCE, NO_PEN
 from paraph_desktop.models.writers import capture_folder
 from paraph_desktop.widgets.status import Toast
 from paraph_desktop.widgets.verifying.curves import Curves
@@ -32,7 +31,7 @@ def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, fil
     clerk.serve("zoe")
     clerk.drop(file_of(poor_forgery("scan", PAPER)))
     clerk.see("evidence")
-    clerk.settle()
+    clerk.wait_for_work()
     evidence = clerk.find(EvidenceView)
     assert evidence.reference.caption.endswith("the closest")
 
@@ -41,7 +40,7 @@ def test_a_scan_is_shown_beside_over_and_against_its_closest_specimen(clerk, fil
     clerk.press("Another signature")
     clerk.drop(file_of(typical("scan", PAPER)))
     clerk.verdict()
-    clerk.settle()
+    clerk.wait_for_work()
     genuine = evidence.query.subject
     clerk.tab("Overlay")
 
@@ -56,7 +55,7 @@ def test_both_sides_zoom_in_step(clerk, file_of):
     clerk.serve("zoe")
     clerk.drop(file_of(typical("scan", PAPER)))
     clerk.verdict()
-    clerk.settle()
+    clerk.wait_for_work()
     evidence = clerk.find(EvidenceView)
 
     def seen():
@@ -77,7 +76,7 @@ def test_the_first_trace_has_every_view(clerk, file_of):
     clerk.serve("T-1")
     clerk.drop(file_of(TABLET.genuine_trace(5)))
     clerk.verdict()
-    clerk.settle()
+    clerk.wait_for_work()
 
     (views,) = [bar for bar in clerk.find(EvidenceView).findChildren(QTabBar) if bar.isVisible()]
     assert [views.tabAt(views.tabRect(index).center()) for index in range(4)] == [0, 1, 2, 3]
@@ -118,8 +117,8 @@ def test_the_pad_records_a_pens_pressure_and_a_mouse_reaches_review_at_best(cler
     clerk.press("Done")
 
     assert clerk.verdict() != "Accepted"
-    clerk.see(NO_PEN)
-    clerk.settle()
+    clerk.see("signed without a pen")
+    clerk.wait_for_work()
     views = clerk.find(QTabBar, "Colour by")
     assert [views.tabText(n) for n in range(views.count()) if views.isTabVisible(n)] == ["Ink", "Speed", "Difference"]
     assert "Pressure" not in clerk.workspace.counter.case.comparison.shared
@@ -161,7 +160,7 @@ def test_the_review_queue_follows_a_change_of_name(supervisor, file_of):
 
     supervisor.station.vault.writers.edit("P-2", name="New Name", accounts=[])
     supervisor.workspace.reviews.refresh()
-    supervisor.settle()
+    supervisor.wait_for_work()
 
     assert [row[1] for row in supervisor.rows("Review queue")] == ["New Name"]
 
@@ -169,7 +168,7 @@ def test_the_review_queue_follows_a_change_of_name(supervisor, file_of):
 def test_every_row_of_a_long_batch_is_listed_in_order(clerk, tmp_path):
     (tmp_path / "list.csv").write_text("".join(f"T-1,missing-{n}.txt\n" for n in range(350)))
     clerk.workspace.batch.run(tmp_path / "list.csv")
-    clerk.settle()
+    clerk.wait_for_work()
 
     clerk.go("Batch")
 
@@ -206,7 +205,7 @@ def test_a_signature_on_its_way_never_reaches_the_next_customer(clerk, file_of):
     clerk.serve("P-1")
     clerk.drop(file_of(typical("scan", PAPER)))
     clerk.workspace.counter.serve(clerk.station.vault.writers.get("P-2"))
-    clerk.settle()
+    clerk.wait_for_work()
 
     assert clerk.station.vault.verifications.history("P-2") == []
     clerk.see("Bring the signature")
@@ -219,7 +218,7 @@ def test_a_batch_can_be_cancelled_resumed_and_saved(clerk, file_of, tmp_path):
     clerk.press("Open a list")
     clerk.name_file(tmp_path / "list.csv")
     clerk.press("Cancel")
-    clerk.settle()
+    clerk.wait_for_work()
     assert len(clerk.rows("Results")) < 21
 
     clerk.press("Resume")
@@ -247,7 +246,7 @@ def test_a_batchs_table_and_saved_results_follow_decisions_made_here_and_elsewhe
     [outcome, why] = clerk.rows("Results")[0][3:]
     assert (outcome, why.startswith(f"Rejected by {CLERK}; Paraph's verdict was accept.")) == ("Rejected", True)
 
-    clerk.settle()
+    clerk.wait_for_work()
     clerk.station.vault.verifications.decide(clerk.workspace.batch.results[1].result.id, "reject")
     clerk.press("Save results")
     clerk.name_file(tmp_path / "results.csv")
@@ -261,7 +260,7 @@ def test_a_second_list_does_not_cancel_the_first(clerk, tmp_path):
         (tmp_path / name).write_text(f"T-1,{name}.txt")
         clerk.workspace.batch.run(tmp_path / name)
     clerk.see("A list is still running")
-    clerk.settle()
+    clerk.wait_for_work()
     assert [done.row.file for done in clerk.workspace.batch.results] == ["first.txt"]
 
 
@@ -275,7 +274,7 @@ def test_no_second_import_can_begin_until_the_first_has_ended(clerk, tmp_path, m
     clerk.name_file(tmp_path / "tablet")
     offered = [clerk.can_press(name) for name in ("Import a folder", "Import a zip")]
     may_go_on.set()
-    clerk.settle()
+    clerk.wait_for_work()
 
     assert offered == [False, False]
     assert [row[:2] for row in clerk.rows("Writers of the capture folder")] == [["writer-5", "Enrolled"]]
@@ -315,7 +314,7 @@ def test_a_report_is_printed(clerk, file_of, tmp_path):
     clerk.press("Print")
     clerk.top.findChild(QLineEdit, "filename").setText(str(tmp_path / "printed.pdf"))
     clerk.top.accept()
-    clerk.settle()
+    clerk.wait_for_work()
 
     assert "Tariq Tablet" in pdf_text(tmp_path / "printed.pdf")
     entry = clerk.station.vault.audit.entries()[0]
@@ -328,7 +327,7 @@ def test_a_click_or_key_meant_for_one_review_does_not_decide_the_next(clerk, fil
         clerk.drop(file_of(TABLET.genuine_trace(specimen)))
         clerk.verdict()
     clerk.go("Reviews")
-    clerk.settle()
+    clerk.wait_for_work()
     assert [row[1] for row in clerk.rows("Review queue")] == ["Tariq Tablet"] * 2
     clerk.press("Start with the oldest")
     accept = clerk.find(QAbstractButton, "Accept")
@@ -336,9 +335,9 @@ def test_a_click_or_key_meant_for_one_review_does_not_decide_the_next(clerk, fil
 
     for _ in range(2):
         QTest.mouseClick(accept, LEFT)
-        clerk.settle()
+        clerk.wait_for_work()
         QTest.keyClick(clerk.window.focusWidget(), Qt.Key.Key_Return)
-        clerk.settle()
+        clerk.wait_for_work()
 
     assert clerk.station.vault.verifications.queue_length() == 1
     clerk.press("Accept")
@@ -348,7 +347,7 @@ def test_a_click_or_key_meant_for_one_review_does_not_decide_the_next(clerk, fil
 def test_a_copys_score_is_shown_as_evidence_neither_on_screen_nor_in_the_report(clerk, file_of, tmp_path):
     clerk.serve("P-1")
     clerk.drop(file_of(PAPER.genuine_scan(0)))
-    clerk.see(NO_EVIDENCE)
+    clerk.see("How well a copy matches says nothing")
     assert clerk.all(Strength) == []
     clerk.press("Save report")
     clerk.name_file(tmp_path / "report")
@@ -368,7 +367,7 @@ def test_a_reference_reaches_the_next_signature_only_if_the_clerk_says_that_it_i
         if way:
             clerk.press(way)
         clerk.drop(cheque)
-        clerk.settle()
+        clerk.wait_for_work()
 
     history = reversed(clerk.station.vault.verifications.history("P-1"))
     filed = [(record.reference, record.purpose, record.outcome) for record in history]

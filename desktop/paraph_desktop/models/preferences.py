@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 import platformdirs
 
-from paraph.storage import write_whole
-from paraph_desktop.models.events import ViewModel
+from paraph_common.files import write_whole
+from paraph_desktop.models.view_model import ViewModel
 
 IDLE_MINUTES = (1, 2, 5, 10, 15, 30, 60)
 
@@ -40,7 +40,6 @@ class Preferences(ViewModel):
     """A missing or damaged file gives the defaults, which are the safe choices."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__()
         self._path = path
         try:
             self.now = msgspec.json.decode(path.read_text("utf-8-sig"), type=Choices)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from psygnal import SignalInstance
+
 from paraph.vault import Operator, Role, Vault
-from paraph_desktop.models.events import Event
 from paraph_desktop.models.preferences import Preferences
 from paraph_desktop.models.tasks import Tasks
 
@@ -18,14 +19,17 @@ class Tone(StrEnum):
 
 @dataclass(frozen=True)
 class Shift:
-    """`recorded` tells the other models that one of them has changed writers or verifications."""
+    """`noticed` gives the operator a sentence in a tone.
+
+    `recorded` tells the other models that one of them has changed writers or verifications.
+    """
 
     vault: Vault
     operator: Operator
     tasks: Tasks
     preferences: Preferences
-    noticed: Event[[str, Tone]]
-    recorded: Event[[]] = field(default_factory=Event)
+    noticed: SignalInstance
+    recorded: SignalInstance = field(default_factory=SignalInstance)
 
     @property
     def is_supervisor(self) -> bool:

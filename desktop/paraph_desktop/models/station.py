@@ -7,19 +7,21 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from psygnal import EmitLoopError, Signal
+
 from paraph.errors import ParaphError
 from paraph.vault import LockedError, Operator, Vault, default_location
-from paraph_desktop.models.events import Event, ViewModel
 from paraph_desktop.models.preferences import Preferences
 from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.tasks import Activity, Lane, Post, Tasks, explain
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.warming import import_engine
 
 if TYPE_CHECKING:
     from paraph_desktop.models.exploring.demo import Demo
     from paraph_desktop.models.workspace import Workspace
 
-DESERTED_SECONDS = 20
+UNATTENDED_SECONDS = 20
 KEY_LOST = "The desk locked before the new recovery key was put somewhere safe. Sign in, and renew the key again."
 
 
@@ -36,10 +38,10 @@ class Stage(Enum):
 class Station(ViewModel):
     """Everything that was read from the vault lives in `workspace`, so locking only has to drop that."""
 
+    noticed = Signal(str, Tone)
+
     def __init__(self, post: Post, preferences: Preferences, demo: "Demo | None" = None) -> None:
-        super().__init__()
         self._post, self.preferences, self.demo = post, preferences, demo
-        self.noticed: Event[[str, Tone]] = Event()
         self.tasks = Tasks(post, self.report)
         self.activity = Activity(self.tasks, Lane.RECORDS)
         self.stage = Stage.STARTING
@@ -61,10 +63,10 @@ class Station(ViewModel):
         return time.time() - self._touched
 
     @property
-    def is_deserted(self) -> bool:
+    def is_unattended(self) -> bool:
         """Locked, with no work left and nobody at the keyboard."""
         is_over = not (self.workspace or self._leaving or self.tasks.pending)
-        return is_over and self.idle_seconds > DESERTED_SECONDS
+        return is_over and self.idle_seconds > UNATTENDED_SECONDS
 
     def start(self, location: str | None, prepare: Callable[[], object]) -> None:
         """`prepare` is slow work that must be done before a shift begins. The engine loads after it."""
@@ -97,13 +99,15 @@ class Station(ViewModel):
         self.changed.emit()
 
     def create(self, name: str, password: str, repeated: str) -> None:
-        self._enter("Creating the vault", lambda: Vault.create(self.location, name, agreed(password, repeated)))
+        self._enter(
+            "Creating the vault", lambda: Vault.create(self.location, name, confirmed_password(password, repeated))
+        )
 
     def sign_in(self, name: str, password: str) -> None:
         self._unlock(lambda vault: vault.sign_in(name, password))
 
     def recover(self, recovery_key: str, name: str, password: str, repeated: str) -> None:
-        self._unlock(lambda vault: vault.recover(recovery_key, name, agreed(password, repeated)))
+        self._unlock(lambda vault: vault.recover(recovery_key, name, confirmed_password(password, repeated)))
 
     def restore(self, backup: str, name: str, password: str) -> None:
         self._enter("Restoring", lambda: (Vault.restore(backup, self.location, name, password), ""))
@@ -150,6 +154,8 @@ class Station(ViewModel):
             self.workspace.tick()
 
     def report(self, error: BaseException) -> None:
+        while isinstance(error, EmitLoopError) and error.__cause__:  # psygnal wraps what a listener raises
+            error = error.__cause__
         if isinstance(error, LockedError):
             self.lock(str(error))
         else:
@@ -212,7 +218,7 @@ class Station(ViewModel):
         self.changed.emit()
 
 
-def agreed(password: str, repeated: str) -> str:
+def confirmed_password(password: str, repeated: str) -> str:
     if password != repeated:
         raise ParaphError("The two passwords differ. Type them again.")
     return password

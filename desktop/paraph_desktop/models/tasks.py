@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from paraph.errors import ParaphError
 from paraph.progress import Progress
-from paraph_desktop.models.events import ViewModel
+from paraph_desktop.models.view_model import ViewModel
 
 T = TypeVar("T")
 Post = Callable[[Callable[[], object]], object]
@@ -100,7 +100,6 @@ class Activity(ViewModel):
     """Work that shows progress and can be cancelled. Starting it again cancels the earlier run."""
 
     def __init__(self, tasks: Tasks, lane: Lane = Lane.LONG) -> None:
-        super().__init__()
         self._tasks, self._lane = tasks, lane
         self._run: object | None = None
         self.stage, self.done, self.total = "", 0, 0

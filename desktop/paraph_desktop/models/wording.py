@@ -17,7 +17,7 @@ ADVICE = {
 KINDS = {Kind.SCAN: "on paper", Kind.TRACE: "on screen"}
 
 
-def moment(time: datetime) -> str:
+def local_time(time: datetime) -> str:
     local = time.astimezone()
     return f"{local.day} {local:%b %Y, %H:%M}"
 
@@ -30,20 +30,20 @@ def sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
 
 
-def called(writer: Writer) -> str:
+def display_name(writer: Writer) -> str:
     return writer.name or writer.number
 
 
-def particulars(writer: Writer) -> str:
+def number_and_accounts(writer: Writer) -> str:
     return "  ·  ".join([writer.number, *writer.accounts[:2], *["…"] * (len(writer.accounts) > 2)])
 
 
-def holdings(writer: Writer) -> str:
+def specimen_summary(writer: Writer) -> str:
     """Such as "5 on paper, 3 on screen"."""
     return ", ".join(f"{len(writer.references(kind))} {KINDS[kind]}" for kind in writer.kinds)
 
 
-def standing(verification: Verification) -> str:
+def last_word(verification: Verification) -> str:
     """The last word on a verification, and whose it is."""
     who = f" by {verification.decided_by}" if verification.decisions else ""
     return OUTCOMES[verification.outcome] + who

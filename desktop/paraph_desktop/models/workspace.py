@@ -3,7 +3,6 @@
 from enum import StrEnum
 
 from paraph.vault import Verification, Writer
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.exploring.demo import Demo
 from paraph_desktop.models.exploring.feature_map import FeatureMap
 from paraph_desktop.models.exploring.forging import Forging
@@ -16,6 +15,7 @@ from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.verifying.batch import Batch
 from paraph_desktop.models.verifying.counter import Counter
 from paraph_desktop.models.verifying.reviews import Reviews
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.warming import warm_engine
 from paraph_desktop.models.writers.capture_folder import CaptureFolder
 from paraph_desktop.models.writers.enrolment import Enrolling
@@ -38,12 +38,11 @@ class Place(StrEnum):
 
 class Workspace(ViewModel):
     def __init__(self, shift: Shift, demo: Demo | None) -> None:
-        super().__init__()
         self.shift, self.demo = shift, demo
         self.place = Place.VERIFY
         self._ticks = 0
         shift.vault.settings.device = shift.preferences.now.device
-        self.warming, self.stocking = Activity(shift.tasks, Lane.COUNTER), Activity(shift.tasks)
+        self.warming, self.filling = Activity(shift.tasks, Lane.COUNTER), Activity(shift.tasks)
         self.counter, self.enrolling = Counter(shift, demo), Enrolling(shift)
         self.search, self.profile = WriterSearch(shift), Profile(shift)
         self.reviews, self.audit = Reviews(shift), AuditTrail(shift)
@@ -97,13 +96,13 @@ class Workspace(ViewModel):
             self.enrolling.discard()
         self.shift.recorded.emit()
 
-    def use(self, delivery: TabletSignature) -> None:
+    def use(self, signed: TabletSignature) -> None:
         """Put a tablet's signature to the use for which it was asked, and for that writer only."""
-        if delivery.errand.use is Use.VERIFY:
-            self.counter.take_delivery(delivery)
+        if signed.errand.use is Use.VERIFY:
+            self.counter.take_from_tablet(signed)
             self.go(Place.VERIFY)
         else:
-            self.enrolling.take_delivery(delivery)
+            self.enrolling.take_from_tablet(signed)
             self.go(Place.ENROL)
 
     def tick(self) -> None:
@@ -113,13 +112,13 @@ class Workspace(ViewModel):
             self.capture_folder.look()
 
     def _warm(self) -> None:
-        self.warming.start("Loading the engine", lambda _: warm_engine(self.shift.vault), lambda _: self._stock())
+        self.warming.start("Loading the engine", lambda _: warm_engine(self.shift.vault), lambda _: self._fill_demo())
 
-    def _stock(self) -> None:
-        if (demo := self.demo) and not demo.is_stocked:
+    def _fill_demo(self) -> None:
+        if (demo := self.demo) and not demo.is_filled:
             vault, tasks, recorded = self.shift.vault, self.shift.tasks, self.shift.recorded
-            self.stocking.start(
+            self.filling.start(
                 "Enrolling demo writers",
-                lambda progress: demo.stock(vault, progress, lambda: tasks.post(recorded.emit)),
+                lambda progress: demo.fill(vault, progress, lambda: tasks.post(recorded.emit)),
                 lambda _: self.shift.noticed.emit(demo.omissions, Tone.WARNING) if demo.left_out else None,
             )

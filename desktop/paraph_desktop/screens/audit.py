@@ -9,8 +9,8 @@ from paraph.vault import Action, AuditEntry, AuditFilter
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.shift import Tone
-from paraph_desktop.models.supervising.audit import DEEDS
-from paraph_desktop.models.wording import OUTCOMES, TONES, moment
+from paraph_desktop.models.supervising.audit import ACTION_NAMES
+from paraph_desktop.models.wording import OUTCOMES, TONES, local_time
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
 from paraph_desktop.widgets.dialogs import choose_target
@@ -27,8 +27,8 @@ class AuditScreen(QWidget):
         super().__init__()
         self._workspace = workspace
         self._trail = trail = workspace.audit
-        deeds = [("Anything", ()), *sorted((DEEDS[action], (action,)) for action in Action)]
-        self._action, self._period = Choice("What", deeds, self._filter), Choice("When", PERIODS, self._filter)
+        choices = [("Anything", ()), *sorted((ACTION_NAMES[action], (action,)) for action in Action)]
+        self._action, self._period = Choice("What", choices, self._filter), Choice("When", PERIODS, self._filter)
         self._operator, self._writer = entry("Operator", "Anyone"), entry("Customer number", "Any")
         for box in (self._operator, self._writer):
             box.textEdited.connect(self._filter)
@@ -36,9 +36,9 @@ class AuditScreen(QWidget):
             "Audit entries",
             [
                 Column("No.", lambda each: str(each.number), 76),
-                Column("When", lambda each: moment(each.time), 156),
+                Column("When", lambda each: local_time(each.time), 156),
                 Column("Operator", lambda each: each.operator, 120),
-                Column("What", lambda each: DEEDS[each.action], 170),
+                Column("What", lambda each: ACTION_NAMES[each.action], 170),
                 Column("Customer", lambda each: f"{each.writer}  {each.name}"),
                 Column("Outcome", lambda each: OUTCOMES[Outcome(each.outcome)] if each.outcome else "", 146, _tone),
                 Column("Details", _details),

@@ -6,11 +6,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from paraph.vault import FEWEST_SPECIMENS, WANTED_SPECIMENS
+from paraph.rules.specimen_counts import are_enough
+from paraph.vault import WANTED_SPECIMENS
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import GAP, MARGIN, TIGHT, WIDE, colours
 from paraph_desktop.models.shift import Tone
-from paraph_desktop.models.wording import called, holdings, sentence
+from paraph_desktop.models.wording import display_name, sentence, specimen_summary
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.models.writers.enrolment import Applicant, Enrolling, Offered
 from paraph_desktop.screens.frame import Header, lay_out
@@ -182,7 +183,9 @@ class EnrolScreen(Receiving):
         self._note.say(*self._advice())
         if writer := enrolling.enrolled:
             self._header.say("Enrol a writer", "Done")
-            self._done.say(f"{writer.number} is enrolled", f"Specimens of {called(writer)}: {holdings(writer)}.")
+            self._done.say(
+                f"{writer.number} is enrolled", f"Specimens of {display_name(writer)}: {specimen_summary(writer)}."
+            )
         elif enrolling.is_collecting:
             task = "More specimens" if applicant.is_enrolled else "Step 2 of 2: the specimens"
             self._header.say(applicant.name or applicant.number, f"{applicant.number}  ·  {task}")
@@ -201,7 +204,7 @@ class EnrolScreen(Receiving):
             steadiness = " and ".join(dict.fromkeys(check.consistency.values()))
             ready = f"Ready. The specimens are {steadiness}."
             return " ".join([ready, *check.warnings]), Tone.WARNING if check.warnings else Tone.GOOD
-        if enrolling.good < FEWEST_SPECIMENS and not enrolling.applicant.is_enrolled:
+        if not are_enough(enrolling.good) and not enrolling.applicant.is_enrolled:
             return f"{enrolling.good} of {WANTED_SPECIMENS} so far. Ask for the next signature.", Tone.PLAIN
         return " ".join(check.problems), Tone.WARNING
 

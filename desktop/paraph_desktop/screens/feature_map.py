@@ -41,31 +41,31 @@ class Scatter(Plot):
         self._index, self._pressed_at = -1, QPointF()
         self._ring = pg.ScatterPlotItem(size=20, pen=pen(colours().text, 2), brush=None)
 
-    def display(self, layout: Projection | None) -> None:
-        self.shown, self._index = layout, -1
+    def display(self, projection: Projection | None) -> None:
+        self.shown, self._index = projection, -1
         self.box.clear()
-        if layout is None:
+        if projection is None:
             return
-        owners, roles = np.array(layout.owners), np.array([point.role for point in layout.points])
+        owners, roles = np.array(projection.owners), np.array([point.role for point in projection.points])
         size = 10 if len(owners) < 500 else 7 if len(owners) < 2500 else 5
         for place, hue in enumerate(HUES):  # an item of one colour and shape is far quicker than a mixed one
             colour = QColor.fromHsl(hue, 165, 165 if colours() is DARK else 108)
             for role, symbol in ((GENUINE, "o"), (FORGED, "x")):
                 if (chosen := (owners % len(HUES) == place) & (roles == role)).any():
                     self.box.addItem(
-                        pg.ScatterPlotItem(pos=layout.xy[chosen], symbol=symbol, size=size, pen=None, brush=colour)
+                        pg.ScatterPlotItem(pos=projection.xy[chosen], symbol=symbol, size=size, pen=None, brush=colour)
                     )
-        for owner, name in enumerate(layout.writers if len(layout.writers) <= MOST_NAMED else ()):
+        for owner, name in enumerate(projection.writers if len(projection.writers) <= MOST_NAMED else ()):
             if (own := (owners == owner) & (roles == GENUINE)).any():
                 text = pg.TextItem(name, colours().text, anchor=(0.5, 1.3))
                 text.setFont(font(12))
-                text.setPos(np.median(layout.xy[own, 0]), np.percentile(layout.xy[own, 1], 95))
+                text.setPos(np.median(projection.xy[own, 0]), np.percentile(projection.xy[own, 1], 95))
                 self.box.addItem(text, ignoreBounds=True)
         star = {"symbol": "star", "size": 26, "pen": pen(colours().surface, 1.5), "brush": colours().text}
-        self.box.addItem(pg.ScatterPlotItem(pos=layout.xy[roles == QUERY], **star))
-        self._ring.setData(pos=layout.xy[:0])
+        self.box.addItem(pg.ScatterPlotItem(pos=projection.xy[roles == QUERY], **star))
+        self._ring.setData(pos=projection.xy[:0])
         self.box.addItem(self._ring, ignoreBounds=True)
-        (left, bottom), (right, top) = layout.xy.min(0), layout.xy.max(0)
+        (left, bottom), (right, top) = projection.xy.min(0), projection.xy.max(0)
         self.box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0.08)
 
     def ring(self, index: int) -> None:
@@ -152,21 +152,23 @@ class MapScreen(QWidget):
             Viewer(self, self._who.text(), self._role.text(), signature)
 
     def _show(self) -> None:
-        shown, layout = self._map, self._map.layout
+        shown, projection = self._map, self._map.projection
         enrolled = [(f"Enrolled, {words}", kind) for kind, words in KINDS.items()]
         self._source.offer([*enrolled, *((corpus.name, corpus) for corpus in shown.lab.corpora)], shown.source)
-        if layout is not self.scatter.shown:
-            self.scatter.display(layout)
-        self._pages.setCurrentWidget(self.scatter if layout else self._blank)
+        if projection is not self.scatter.shown:
+            self.scatter.display(projection)
+        self._pages.setCurrentWidget(self.scatter if projection else self._blank)
         if shown.activity.running:
             self._blank.say("Drawing the map", "You can go on working meanwhile.")
         else:
             self._blank.say("No map yet", "Choose some signatures above, or press Redraw.")
         counts = (
-            f"{counted(len(layout.points), 'signature')} of {counted(len(layout.writers), 'writer')}" if layout else ""
+            f"{counted(len(projection.points), 'signature')} of {counted(len(projection.writers), 'writer')}"
+            if projection
+            else ""
         )
         self._header.subtitle.setText(counts or "How the engine sees signatures")
-        point = layout.points[shown.pointed] if layout and shown.pointed is not None else None
+        point = projection.points[shown.pointed] if projection and shown.pointed is not None else None
         if shown.pointed is not None:
             self.scatter.ring(shown.pointed)
         self.preview.display(shown.signature)

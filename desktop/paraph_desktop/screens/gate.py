@@ -94,14 +94,14 @@ class Gate(QWidget):
         return panel(column(ways, where))
 
     def _move(self) -> None:
-        sheet, location = Dialog(self, "Another vault"), entry("A file, or a postgresql:// address")
-        go = button("Open", sheet.accept, look="primary")
+        dialog, location = Dialog(self, "Another vault"), entry("A file, or a postgresql:// address")
+        go = button("Open", dialog.accept, look="primary")
         advice = label("If no vault is there yet, you can create one.", "quiet")
-        buttons = [_browse(location, "Choose the vault"), None, button("Cancel", sheet.reject), go]
-        sheet.lay_out(advice, field(location), buttons=buttons, default=go)
-        sheet.accepted.connect(lambda: self._station.open(location.text().strip() or self._station.location))
-        sheet.fit()
-        sheet.open()
+        buttons = [_browse(location, "Choose the vault"), None, button("Cancel", dialog.reject), go]
+        dialog.lay_out(advice, field(location), buttons=buttons, default=go)
+        dialog.accepted.connect(lambda: self._station.open(location.text().strip() or self._station.location))
+        dialog.fit()
+        dialog.open()
 
 
 def _browse(box: QLineEdit, title: str) -> QWidget:

@@ -5,7 +5,7 @@ from functools import cached_property
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from paraph_desktop.models.verifying.reviews import Queued
-from paraph_desktop.models.wording import called, counted, moment, particulars
+from paraph_desktop.models.wording import counted, display_name, local_time, number_and_accounts
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
 from paraph_desktop.widgets.parts import button, card, follow
@@ -21,7 +21,7 @@ class ReviewsScreen(QWidget):
         self._table: RecordTable[Queued] = RecordTable(
             "Review queue",
             [
-                Column("Waiting since", lambda queued: moment(queued.verification.time), 160),
+                Column("Waiting since", lambda queued: local_time(queued.verification.time), 160),
                 Column("Name", lambda queued: queued.name, 180),
                 Column("Customer", lambda queued: queued.verification.writer, 110),
                 Column("Reference", lambda queued: queued.verification.reference, 110),
@@ -62,6 +62,6 @@ class ReviewsScreen(QWidget):
             waiting = f"{counted(reviews.waiting, 'signature')} to decide, the oldest first"
             self._header.say("Reviews", waiting if reviews.waiting else "Signatures that a person must decide")
         elif writer:
-            self._header.say(called(writer), f"{particulars(writer)}  ·  Verification {record.id}")
+            self._header.say(display_name(writer), f"{number_and_accounts(writer)}  ·  Verification {record.id}")
         else:
             self._header.say(record.writer, f"Verification {record.id}")

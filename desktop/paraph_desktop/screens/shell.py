@@ -67,7 +67,7 @@ class Rail(QFrame):
         groups = [column(*group, gap=2) for group in (counter, [map_, lab])]
         self.setLayout(column(brand, *groups, None, column(who, settings, leave, gap=2), gap=WIDE, margin=12))
         self._status.setContentsMargins(0, 0, 0, TIGHT + GAP)
-        follow(self, self._show, workspace, workspace.reviews, workspace.warming, workspace.stocking)
+        follow(self, self._show, workspace, workspace.reviews, workspace.warming, workspace.filling)
 
     def _show(self) -> None:
         workspace, waiting = self._workspace, self._workspace.reviews.waiting
@@ -75,7 +75,7 @@ class Rail(QFrame):
         self._places[Place.REVIEWS].setAccessibleDescription(f"{waiting} waiting")
         self._waiting.setText(f"{waiting:,}")
         self._waiting.setVisible(bool(waiting))
-        busy = [f"{each.stage}…" for each in (workspace.warming, workspace.stocking) if each.running]
+        busy = [f"{each.stage}…" for each in (workspace.warming, workspace.filling) if each.running]
         self._status.setText(busy[0] if busy else "Demo: nothing is kept" if workspace.demo else "")
 
 
@@ -87,8 +87,8 @@ class Shell(QWidget):
         self._workspace, self._stack, tablets = workspace, QStackedWidget(), workspace.tablets
         self.screens: dict[Place, QWidget] = {}
         self._late = Note(
-            button("Use it", lambda: self._settle_late(workspace.use)),
-            button("Discard it", lambda: self._settle_late(tablets.discard)),
+            button("Use it", lambda: self._handle_late(workspace.use)),
+            button("Discard it", lambda: self._handle_late(tablets.discard)),
         )
         self._banner = row(self._late)
         self.setLayout(row(Rail(workspace, lock), (column(self._banner, (self._stack, 1), gap=0), 1), gap=0))
@@ -113,9 +113,9 @@ class Shell(QWidget):
         if administration.recovery_key and not self.findChild(NewKey):
             NewKey(self, administration.recovery_key, partial(administration.show_key, ""))
 
-    def _settle_late(self, settle: Callable[[TabletSignature], object]) -> None:
+    def _handle_late(self, handle: Callable[[TabletSignature], object]) -> None:
         if late := self._workspace.late:
-            settle(late)
+            handle(late)
 
     def _show_late(self) -> None:
         errand = late.errand if (late := self._workspace.late) else None

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from paraph.verdicts.verdict import Outcome
+from paraph.rules.attempts import is_failure
 from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.shift import Tone
-from paraph_desktop.models.wording import called, counted, holdings, particulars
+from paraph_desktop.models.wording import counted, display_name, number_and_accounts, specimen_summary
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
 from paraph_desktop.widgets.intake.sources import Receiving, Sources
@@ -31,10 +31,10 @@ class VerifyScreen(Receiving):
         self._writers = WriterList(
             workspace.search,
             [
-                Column("Name", called),
+                Column("Name", display_name),
                 Column("Customer number", lambda writer: writer.number),
                 Column("Accounts", lambda writer: ", ".join(writer.accounts)),
-                Column("Specimens", holdings),
+                Column("Specimens", specimen_summary),
             ],
         )
         self._writers.table.clicked.connect(counter.serve)
@@ -83,11 +83,13 @@ class VerifyScreen(Receiving):
         if not writer:
             self._header.say("Verify a signature", "Whose signature should it be?")
             return
-        self._header.say(called(writer), f"{particulars(writer)}  ·  Specimens: {holdings(writer)}")
+        self._header.say(
+            display_name(writer), f"{number_and_accounts(writer)}  ·  Specimens: {specimen_summary(writer)}"
+        )
         for box, text in ((self._reference, counter.reference), (self._purpose, counter.purpose)):
             if box.text() != text:
                 box.setText(text)
-        failed = sum(record.outcome is not Outcome.ACCEPT for record in counter.recent)
+        failed = sum(map(is_failure, counter.recent))
         warning = f"In the last 24 hours Paraph did not accept {counted(failed, 'signature')} in this name."
         self._recent.say(warning if failed else "", Tone.WARNING)
         if counter.verifying.running or counter.intake.reading:

@@ -6,11 +6,20 @@ from pathlib import Path
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from paraph.errors import ParaphError
+from paraph.rules.specimen_counts import are_full_set
 from paraph.rules.text import folded
 from paraph.signatures import Signature
 from paraph.vault import WANTED_SPECIMENS, Specimen, Verification, Writer
 from paraph_desktop.look.theme import GAP, WIDE
-from paraph_desktop.models.wording import KINDS, TONES, called, holdings, moment, particulars, standing
+from paraph_desktop.models.wording import (
+    KINDS,
+    TONES,
+    display_name,
+    last_word,
+    local_time,
+    number_and_accounts,
+    specimen_summary,
+)
 from paraph_desktop.models.workspace import Place, Workspace
 from paraph_desktop.screens.frame import Header, lay_out
 from paraph_desktop.widgets.dialogs import Form, choose_target
@@ -41,14 +50,16 @@ class WritersScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._profile, self._shift = workspace, workspace.profile, workspace.shift
-        self._list = WriterList(workspace.search, [Column("", called), Column("", lambda writer: writer.number, 110)])
+        self._list = WriterList(
+            workspace.search, [Column("", display_name), Column("", lambda writer: writer.number, 110)]
+        )
         self._list.setFixedWidth(340)
         self._list.table.selected.connect(self._profile.show)
         self._list.table.opened.connect(self._profile.show)
         self.setFocusProxy(self._list)
         shortcut(self, "Ctrl+F", self._list.setFocus)
 
-        self._name, self._particulars = Line(look="heading"), Line(look="quiet")
+        self._name, self._number_and_accounts = Line(look="heading"), Line(look="quiet")
         self._state = label(look="small", wrap=True)
         changes = {
             "Add specimens": lambda: workspace.add_specimens(self._writer),
@@ -64,8 +75,8 @@ class WritersScreen(QWidget):
         self._history: RecordTable[Verification] = RecordTable(
             "History",
             [
-                Column("When", lambda record: moment(record.time), 160),
-                Column("Outcome", standing, tone=lambda record: TONES[record.outcome]),
+                Column("When", lambda record: local_time(record.time), 160),
+                Column("Outcome", last_word, tone=lambda record: TONES[record.outcome]),
                 Column("Reference", lambda record: record.reference, 120),
                 Column("Purpose", lambda record: record.purpose),
             ],
@@ -73,7 +84,7 @@ class WritersScreen(QWidget):
         )
         self._history.opened.connect(workspace.examine)
         self._details = card(
-            row((column(self._name, self._particulars, gap=2), 1), *manage, verify),
+            row((column(self._name, self._number_and_accounts, gap=2), 1), *manage, verify),
             self._state,
             (self._shelf, 2),
             (self._history, 1),
@@ -97,8 +108,8 @@ class WritersScreen(QWidget):
         self._pages.setCurrentWidget(self._details if writer else self._nobody)
         self._history.fill(profile.history)
         if writer:
-            self._name.setText(called(writer))
-            self._particulars.setText(particulars(writer))
+            self._name.setText(display_name(writer))
+            self._number_and_accounts.setText(number_and_accounts(writer))
             self._state.setText(_state(writer))
         if self._tiled is not profile.specimens:
             self._tiled = profile.specimens
@@ -127,8 +138,8 @@ class WritersScreen(QWidget):
             )
 
         actions = [button("Retire…", retire, look="danger")] if self._shift.is_supervisor else []
-        remark = f"{specimen.name}, added {moment(specimen.added)}"
-        viewer = Viewer(self, f"A specimen of {called(self._writer)}", remark, signature, actions=actions)
+        remark = f"{specimen.name}, added {local_time(specimen.added)}"
+        viewer = Viewer(self, f"A specimen of {display_name(self._writer)}", remark, signature, actions=actions)
 
     def _edit(self) -> None:
         writer, writers = self._writer, self._shift.vault.writers
@@ -162,7 +173,7 @@ class WritersScreen(QWidget):
         Form(
             self,
             self._shift,
-            f"Erase {called(writer)}?",
+            f"Erase {display_name(writer)}?",
             f"Every specimen and every checked signature is destroyed for good. Type {writer.number} to confirm.",
             fields=[entry("Customer number")],
             verb="Erase for good",
@@ -173,8 +184,8 @@ class WritersScreen(QWidget):
 
 
 def _state(writer: Writer) -> str:
-    sentences = [f"Enrolled {moment(writer.enrolled)}.", f"Specimens: {holdings(writer)}."]
+    sentences = [f"Enrolled {local_time(writer.enrolled)}.", f"Specimens: {specimen_summary(writer)}."]
     sentences += [f"Those {KINDS[kind]} are {word}." for kind, word in writer.consistency.items()]
-    if any(len(writer.references(kind)) < WANTED_SPECIMENS for kind in writer.kinds):
+    if not all(are_full_set(len(writer.references(kind))) for kind in writer.kinds):
         sentences.append(f"With {WANTED_SPECIMENS}, verdicts would be surer.")
     return " ".join(sentences)

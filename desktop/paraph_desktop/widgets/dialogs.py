@@ -92,12 +92,12 @@ class Form(Dialog):
 
 
 def confirm(parent: QWidget, title: str, message: str, verb: str, confirmed: Callable[[], object]) -> None:
-    sheet = Dialog(parent, title)
-    cancel, go = button("Cancel", sheet.reject), button(verb, sheet.accept, look="danger")
-    sheet.lay_out(label(message, "quiet", wrap=True), buttons=[None, cancel, go], default=cancel)
-    sheet.accepted.connect(lambda: confirmed())
-    sheet.fit()
-    sheet.open()
+    dialog = Dialog(parent, title)
+    cancel, go = button("Cancel", dialog.reject), button(verb, dialog.accept, look="danger")
+    dialog.lay_out(label(message, "quiet", wrap=True), buttons=[None, cancel, go], default=cancel)
+    dialog.accepted.connect(lambda: confirmed())
+    dialog.fit()
+    dialog.open()
 
 
 def choose_files(parent: QWidget, title: str, chosen: Callable[[list[Path]], object]) -> None:

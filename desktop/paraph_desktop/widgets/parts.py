@@ -1,8 +1,9 @@
 """Labels, buttons and layouts in the app's look. Every label shows its text as it is, never as markup."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ParamSpec
+from typing import Any
 
+from psygnal import SignalInstance
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
@@ -25,18 +26,17 @@ from PySide6.QtWidgets import (
 
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import GAP, TIGHT, WIDE, colours
-from paraph_desktop.models.events import Event, ViewModel
+from paraph_desktop.models.view_model import ViewModel
 
-P = ParamSpec("P")
 Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]
 """None is empty space that stretches. A pair gives an item its share of the spare room."""
 CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
-def listen(owner: QObject, event: Event[P], listener: Callable[P, object]) -> None:
-    """For as long as `owner` lives."""
-    disconnect = event.connect(listener)
-    owner.destroyed.connect(lambda *_: disconnect())
+def listen(owner: QObject, signal: SignalInstance, listener: Callable[..., object]) -> None:
+    """For as long as `owner` lives in Qt. Its Python object may live longer, so a weak reference is not enough."""
+    signal.connect(listener)
+    owner.destroyed.connect(lambda *_: signal.disconnect(listener))
 
 
 def follow(owner: QObject, show: Callable[[], object], *models: ViewModel) -> None:

@@ -64,12 +64,12 @@ class Toast(Note):
         self._timer.stop()
         if text and tone in (Tone.GOOD, Tone.PLAIN):
             self._timer.start()
-        self.settle()
+        self.reposition()
 
     def dismiss(self) -> None:
         self.say("")
 
-    def settle(self) -> None:
+    def reposition(self) -> None:
         parent = self.parentWidget()
         assert parent
         height = self.heightForWidth(TOAST_WIDTH)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
 from paraph_desktop.look.icons import icon
 from paraph_desktop.look.theme import colours
-from paraph_desktop.models.events import Event
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.widgets.status import Blank
 
@@ -30,18 +29,20 @@ class Column(Generic[T]):
 
 
 class RecordTable(QStackedWidget, Generic[T]):
-    """`selected` follows the user's cursor; `opened` is a double click or Enter. With no records it shows `blank`.
+    """`selected` follows the user's cursor; `opened` is a double click or Enter. Each signal gives the record.
 
-    The cells live in Qt, so painting them never waits for Python while other threads work.
+    With no records it shows `blank`. The cells live in Qt, so painting them never waits for Python while other
+    threads work.
     """
+
+    selected = Signal(object)
+    clicked = Signal(object)
+    opened = Signal(object)
 
     def __init__(self, name: str, columns: Sequence[Column[T]], blank: Blank) -> None:
         super().__init__()
         self._columns, self.blank = columns, blank
         self.records: list[T] = []
-        self.selected: Event[[T]] = Event()
-        self.clicked: Event[[T]] = Event()
-        self.opened: Event[[T]] = Event()
         self.view = view = QTreeWidget()
         view.setAccessibleName(name)
         view.setRootIsDecorated(False)
@@ -102,6 +103,6 @@ class RecordTable(QStackedWidget, Generic[T]):
                 item.setToolTip(index, f"<p>{escape(text)}</p>")  # a tool tip is markup, like it or not
         return item
 
-    def _tell(self, event: Event[[T]]) -> None:
+    def _tell(self, signal: SignalInstance) -> None:
         if (record := self.current) is not None:
-            event.emit(record)
+            signal.emit(record)

@@ -49,7 +49,7 @@ class Demo:
         self.folder, self.location = folder, str(folder / "demo.db")
         self.corpora = list(corpora) or [synthetic_corpus(kind) for kind in Kind]
         self.password = secrets.token_urlsafe(16)
-        self.is_stocked = False
+        self.is_filled = False
         self.left_out: dict[str, str] = {}  # why enrolment refused each, by name
         enrolled = min(max(len(self.corpora[0].writers) - 1, 1), MOST_ENROLLED)
         self._places = {f"C-{FIRST_NUMBER + place}": place for place in range(enrolled)}
@@ -59,7 +59,7 @@ class Demo:
     def create_vault(self) -> Vault:
         return Vault.create(self.location, OPERATOR, self.password)[0]
 
-    def stock(self, vault: Vault, progress: Progress, grown: Callable[[], object]) -> None:
+    def fill(self, vault: Vault, progress: Progress, grown: Callable[[], object]) -> None:
         """Enrol the writers, and leave some work in the review queue."""
         for number, place in track([*self._places.items()], "Enrolling demo writers", progress):
             writers = [corpus.writers[place] for corpus in self.corpora]
@@ -76,7 +76,7 @@ class Demo:
                     reference = f"{place + 315:06}"
                     vault.verifications.verify(number, copy, reference=reference, purpose="Withdrawal", attended=False)
             grown()
-        self.is_stocked = True
+        self.is_filled = True
 
     @property
     def omissions(self) -> str:

@@ -12,13 +12,13 @@ from paraph.errors import ParaphError
 from paraph.progress import Progress, track
 from paraph.reading.corpora.corpus import Corpus, CorpusFile
 from paraph.signatures import Floats, Kind, Signature
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.exploring.lab import Lab
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.verifying.counter import Counter
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.warming import import_engine
-from paraph_desktop.models.wording import called
+from paraph_desktop.models.wording import display_name
 
 MOST_POINTS, FEWEST_POINTS = 5000, 5
 GENUINE, FORGED, QUERY = "Genuine", "Forged", "Being verified"
@@ -46,11 +46,10 @@ class FeatureMap(ViewModel):
     """`source` is a corpus, or the kind of enrolled specimens. `pointed` is the index of the point being looked at."""
 
     def __init__(self, shift: Shift, lab: Lab, counter: Counter) -> None:
-        super().__init__()
         self._vault, self.lab, self._counter = shift.vault, lab, counter
         self.activity, self._fetching = Activity(shift.tasks), Activity(shift.tasks, Lane.RECORDS)
         self.source: Corpus | Kind = Kind.SCAN
-        self.layout: Projection | None = None
+        self.projection: Projection | None = None
         self.pointed: int | None = None
         self._seen: dict[int, Signature] = {}
         self._query: Signature | None = None
@@ -79,18 +78,18 @@ class FeatureMap(ViewModel):
         if source is not self.source:
             self.show(None)
         self.source, self._query, self._is_drawn = source, self._counter.case.query, True
-        claimed = called(self._counter.writer) if self._counter.writer else ""
+        claimed = display_name(self._counter.writer) if self._counter.writer else ""
         self.changed.emit()
-        self.activity.start("Reading signatures", partial(self._lay_out, source, self._query, claimed), self.show)
+        self.activity.start("Reading signatures", partial(self._project, source, self._query, claimed), self.show)
 
     def forget(self) -> None:
         self.activity.cancel()
         self._is_drawn, self._query = False, None
         self.show(None)
 
-    def show(self, layout: Projection | None) -> None:
+    def show(self, projection: Projection | None) -> None:
         self._fetching.cancel()
-        self.layout, self.pointed, self._seen = layout, None, {}
+        self.projection, self.pointed, self._seen = projection, None, {}
         self.changed.emit()
 
     def point_at(self, index: int) -> None:
@@ -100,7 +99,7 @@ class FeatureMap(ViewModel):
 
     def fetch(self, then: Callable[[], object] = lambda: None) -> None:
         """Read the signature pointed at. For a specimen that goes into the audit trail, so wait for a pause first."""
-        if self.layout is None or (index := self.pointed) is None:
+        if self.projection is None or (index := self.pointed) is None:
             return
 
         def show(signature: Signature) -> None:
@@ -108,24 +107,24 @@ class FeatureMap(ViewModel):
             self.changed.emit()
             then()
 
-        point, seen = self.layout.points[index], self._seen.get(index)
+        point, seen = self.projection.points[index], self._seen.get(index)
         self._fetching.start("Reading", lambda _: seen or point.read(), show)
 
-    def _lay_out(self, source: Corpus | Kind, query: Signature | None, claimed: str, progress: Progress) -> Projection:
+    def _project(self, source: Corpus | Kind, query: Signature | None, claimed: str, progress: Progress) -> Projection:
         import_engine()
         points = self._enrolled(source, progress) if isinstance(source, Kind) else self._of_corpus(source, progress)
         if len(points) < FEWEST_POINTS:
             raise ParaphError("There are too few signatures for a map. Enrol some writers, or choose a corpus.")
         if query and query.kind is _kind(source):
             points.append(Point(claimed, QUERY, self._describe(query), lambda: query))
-        return lay_out(points, progress)
+        return project_points(points, progress)
 
     def _enrolled(self, kind: Kind, progress: Progress) -> list[Point]:
         def read(number: str, specimen: int) -> Signature:
             return self._vault.specimens.view(number, [specimen])[0][1]
 
         return [
-            Point(called(each.writer), GENUINE, each.feature, partial(read, each.writer.number, each.specimen))
+            Point(display_name(each.writer), GENUINE, each.feature, partial(read, each.writer.number, each.specimen))
             for each in self._vault.specimens.features(kind, progress=progress)[:MOST_POINTS]
         ]
 
@@ -147,7 +146,7 @@ class FeatureMap(ViewModel):
         return self._vault.settings.verifier().model(signature.kind).engine.describe([signature])[0].feature
 
 
-def lay_out(points: Sequence[Point], progress: Progress) -> Projection:
+def project_points(points: Sequence[Point], progress: Progress) -> Projection:
     """t-SNE runs in a process of its own, where it can be cancelled and cannot hold Python's lock."""
     from paraph.evaluation.projection import project
 

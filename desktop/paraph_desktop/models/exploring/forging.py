@@ -7,10 +7,10 @@ from paraph.reading.corpora.corpus import Corpus
 from paraph.signatures import Kind, Signature, Trace
 from paraph.vault import WANTED_SPECIMENS
 from paraph.verdicts.verdict import Verdict
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.exploring.lab import Lab
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.warming import import_engine
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ class Target:
 
 class Forging(ViewModel):
     def __init__(self, shift: Shift, lab: Lab) -> None:
-        super().__init__()
         self._settings, self._lab = shift.vault.settings, lab
         self.activity = Activity(shift.tasks)
         self.target: Target | None = None

@@ -10,10 +10,10 @@ from paraph.errors import ParaphError
 from paraph.progress import Progress
 from paraph.reading.corpora.corpus import Corpus, read_corpus
 from paraph.signatures import Floats, Kind
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.exploring.demo import Demo, synthetic_corpus
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.warming import import_engine
 
 if TYPE_CHECKING:
@@ -68,7 +68,6 @@ class Findings:
 
 class Lab(ViewModel):
     def __init__(self, shift: Shift, demo: Demo | None) -> None:
-        super().__init__()
         self._shift = shift
         self.activity = Activity(shift.tasks)
         self.corpora = list(demo.corpora) if demo else [synthetic_corpus(kind) for kind in Kind]

@@ -17,9 +17,9 @@ from paraph.reading.images.raster import encode_png
 from paraph.scans.ink import find_ink
 from paraph.signatures import Floats, Scan, Signature
 from paraph.vault import SignatureFile
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.intake.frames import Frame, cut
 from paraph_desktop.models.tasks import Activity, Lane, Tasks
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.wording import sentence
 
 WORTH_PROPOSING = 0.3  # the detector's confidence
@@ -75,7 +75,6 @@ class Cropping(ViewModel):
     """The clerk works on the `current` one of the `pieces`. Where `several` may be taken, the ticked ones are."""
 
     def __init__(self, tasks: Tasks, pages: Sequence[Scan], ended: Callable[[Chosen], None], several: bool) -> None:
-        super().__init__()
         self.pages, self.several, self._ended = pages, several, ended
         self.finding, self.cleaning = Activity(tasks), Activity(tasks, Lane.COUNTER)
         self.page = 0

@@ -6,15 +6,17 @@ from functools import partial
 from pathlib import PureWindowsPath
 from uuid import uuid4
 
+from psygnal import Signal
+
 from paraph.pages.framing import is_bare, is_in_one_piece
 from paraph.reading.files import StrPath, decode_pages, has_pages, list_files
 from paraph.signatures import Scan, Signature
 from paraph.vault import SignatureFile
-from paraph_desktop.models.events import Event, ViewModel
 from paraph_desktop.models.intake import scanners
 from paraph_desktop.models.intake.cropping import Chosen, Cropping
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane, ignore
+from paraph_desktop.models.view_model import ViewModel
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,13 @@ class Arrival:
 class Intake(ViewModel):
     """`most` signatures are taken at a time. Pages wait in `croppings` until the clerk has seen each crop."""
 
+    began = Signal()
+
     def __init__(self, shift: Shift, take: Callable[[Arrival], object], most: int) -> None:
-        super().__init__()
         self._shift, self._take, self.most = shift, take, most
         self.scanning = Activity(shift.tasks)
         self.croppings: list[Cropping] = []
         self.reading = 0
-        self.began: Event[[]] = Event()
         self._customer = object()
 
     def open(self, paths: Iterable[StrPath]) -> None:
@@ -109,11 +111,11 @@ def _read(file: SignatureFile, is_page: bool) -> Arrival | list[Scan]:
     if not has_pages(file.data):
         return Arrival(file, file.decode())
     pages = decode_pages(file.data, file.name)
-    if is_page or len(pages) > 1 or not _needs_no_eye(pages[0]):
+    if is_page or len(pages) > 1 or not _is_signature_alone(pages[0]):
         return pages
     return Arrival(file, pages[0], pages)
 
 
-def _needs_no_eye(page: Scan) -> bool:
+def _is_signature_alone(page: Scan) -> bool:
     """Whether the image is the signature, with nothing to cut away or to lift it off."""
     return is_bare(page) and is_in_one_piece(page)

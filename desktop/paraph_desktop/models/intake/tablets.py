@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
+from psygnal import Signal
 
 from paraph.errors import FileError, ParaphError
 from paraph.link import Desk, Invitation, SignatureRequest, StoredItem, Tablet, link_folder
 from paraph.vault import SignatureFile
-from paraph_desktop.models.events import Event, ViewModel
 from paraph_desktop.models.intake.intake import Arrival
 from paraph_desktop.models.shift import Shift
+from paraph_desktop.models.view_model import ViewModel
 
 
 class Use(StrEnum):
@@ -43,11 +44,11 @@ class TabletSignature:
 class Tablets(ViewModel):
     """`arrived` gives the answer to the open `request`. Any other signature is `late`, and waits for the clerk."""
 
+    arrived = Signal(TabletSignature)
+
     def __init__(self, shift: Shift, folder: Path | None = None) -> None:
-        super().__init__()
         self._shift, self._folder = shift, folder or link_folder(shift.vault.name)
         self._desk: Desk | None = None
-        self.arrived: Event[[TabletSignature]] = Event()
         self.addresses: tuple[str, ...] = ()
         self.paired: list[Tablet] = []
         self.invitation: Invitation | None = None
@@ -67,7 +68,7 @@ class Tablets(ViewModel):
     @property
     def late(self) -> list[TabletSignature]:
         taken = {*self._released, self.request.id if self.request else ""}
-        return [delivery for delivery in self._waiting if delivery.arrival.key not in taken]
+        return [signed for signed in self._waiting if signed.arrival.key not in taken]
 
     def listen(self, on: bool) -> None:
         self._switch(on)
@@ -114,8 +115,8 @@ class Tablets(ViewModel):
             self._do(lambda desk: desk.cancel(request.id))
         self.changed.emit()
 
-    def discard(self, delivery: TabletSignature) -> None:
-        self._shift.tasks.run(delivery.arrival.kept)
+    def discard(self, signed: TabletSignature) -> None:
+        self._shift.tasks.run(signed.arrival.kept)
 
     def suspend(self) -> None:
         """An open request stays open: its signature waits on the tablet, and comes in as a late one."""
@@ -143,15 +144,15 @@ class Tablets(ViewModel):
         if request is not self.request or not errand:
             return
 
-        def hand_over(delivery: TabletSignature) -> None:
+        def hand_over(signed: TabletSignature) -> None:
             if request is self.request:
                 self.request = self.errand = None
-                self.arrived.emit(delivery)
+                self.arrived.emit(signed)
                 self.changed.emit()
 
-        self._shift.tasks.run(lambda: self._delivery(request.id, _signed(future), errand), hand_over, self._give_up)
+        self._shift.tasks.run(lambda: self._decode(request.id, _trace_file(future), errand), hand_over, self._give_up)
 
-    def _delivery(self, key: str, data: bytes, errand: Errand) -> TabletSignature:
+    def _decode(self, key: str, data: bytes, errand: Errand) -> TabletSignature:
         file, release = SignatureFile("tablet.txt", data), partial(self._release, key)
         try:
             return TabletSignature(errand, Arrival(file, file.decode(), key=key, kept=release))
@@ -167,8 +168,8 @@ class Tablets(ViewModel):
         choices = self._shift.preferences.now
         self._do(lambda desk: desk.start(choices.listen_host, choices.listen_port) if on else desk.stop())
 
-    def _do(self, deed: Callable[[Desk], object]) -> None:
-        self._shift.tasks.run(lambda: deed(self._opened()))
+    def _do(self, action: Callable[[Desk], object]) -> None:
+        self._shift.tasks.run(lambda: action(self._opened()))
         self._refresh()
 
     def _opened(self) -> Desk:
@@ -182,7 +183,7 @@ class Tablets(ViewModel):
             desk = self._opened()
             self._audit_pairings(paired := desk.tablets())
             waiting = [
-                self._delivery(item.key, item.data, errand) for item in desk.waiting() if (errand := _errand(item))
+                self._decode(item.key, item.data, errand) for item in desk.waiting() if (errand := _errand(item))
             ]
             return desk.addresses, paired, desk.invitation, waiting
 
@@ -193,7 +194,7 @@ class Tablets(ViewModel):
         self._shift.tasks.run(read, show)
 
 
-def _signed(future: Future[bytes]) -> bytes:
+def _trace_file(future: Future[bytes]) -> bytes:
     if future.cancelled():
         raise ParaphError("The request was cancelled. Ask again if the customer still needs to sign.")
     return future.result()

@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from psygnal import Signal
+
 from paraph.vault import Operator
 from paraph.vault.errors import DamagedVaultError
 from paraph.verdicts.verdict import Policy
-from paraph_desktop.models.events import Event, ViewModel
 from paraph_desktop.models.intake import scanners
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
+from paraph_desktop.models.view_model import ViewModel
 
 MOST_LISTED = 5
 LOST = "Every sound record was saved, but some were damaged. The audit trail lists them."
@@ -32,14 +34,14 @@ class Administration(ViewModel):
     `damage` tells what the latest restore, backup or renewal of the key could not save.
     """
 
+    engine_changed = Signal()
+
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self._shift, self._vault = shift, shift.vault
         self.activity, self.seeking = Activity(shift.tasks), Activity(shift.tasks)
         self.renewing = Activity(shift.tasks)
         self.recovery_key = ""
         self.damage = _listed(LOST, self._vault.losses)
-        self.engine_changed: Event[[]] = Event()
         self.setup: Setup | None = None
         self.scanners: dict[str, str] = {}
 

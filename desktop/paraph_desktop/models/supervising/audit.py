@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from paraph.vault import Action, AuditEntry, AuditFilter, AuditReport
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
+from paraph_desktop.models.view_model import ViewModel
 
 PAGE = 100
-DEEDS = {
+ACTION_NAMES = {
     Action.CREATE: "Created the vault",
     Action.SIGN_IN: "Signed in",
     Action.FAILED_SIGN_IN: "Failed to sign in",
@@ -42,7 +42,6 @@ DEEDS = {
 
 class AuditTrail(ViewModel):
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self._shift, self._audit = shift, shift.vault.audit
         self.reading, self.checking = Activity(shift.tasks, Lane.RECORDS), Activity(shift.tasks)
         self.where = AuditFilter()

@@ -8,11 +8,11 @@ from pathlib import Path
 from paraph.errors import ParaphError
 from paraph.progress import Progress
 from paraph.vault import BatchResult, Verification, read_batch, write_batch
-from paraph.vault.verifying.batch import RESULTS
+from paraph.vault.results import RESULTS
 from paraph.verdicts.verdict import Outcome
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.warming import import_engine
 
 
@@ -20,7 +20,6 @@ class Batch(ViewModel):
     """`tally` counts each outcome, and under None the rows that got an error. Running a list again resumes it."""
 
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self._shift = shift
         self.activity = Activity(shift.tasks)
         self.path: Path | None = None

@@ -3,24 +3,27 @@
 from collections.abc import Callable
 from typing import Literal
 
+from psygnal import Signal
+
+from paraph.rules import overrides
 from paraph.signatures import Signature
 from paraph.vault import Evidence, NotFoundError, Verification, Writer
 from paraph.verdicts.verdict import Outcome
-from paraph_desktop.models.events import Event, ViewModel
 from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.verifying.comparison import Comparison, compare
-from paraph_desktop.models.wording import OUTCOMES, called
+from paraph_desktop.models.view_model import ViewModel
+from paraph_desktop.models.wording import OUTCOMES, display_name
 
 
 class Case(ViewModel):
     """The verdict is there at once; `evidence` and `comparison` follow. `note` is what is being typed."""
 
+    decided = Signal()
+
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self.shift, self._verifications = shift, shift.vault.verifications
         self.loading, self.deciding = Activity(shift.tasks, Lane.COUNTER), Activity(shift.tasks, Lane.RECORDS)
-        self.decided: Event[[]] = Event()
         self.verification: Verification | None = None
         self.writer: Writer | None = None
         self.query: Signature | None = None
@@ -45,15 +48,12 @@ class Case(ViewModel):
     def is_override(self, outcome: Outcome) -> bool:
         """Whether this decision needs a supervisor and a note."""
         assert self.verification
-        against_verdict = (self.verification.outcome, outcome) == (Outcome.REJECT, Outcome.ACCEPT)
-        return bool(self.verification.decisions) or against_verdict
+        return overrides.is_override(self.verification, outcome)
 
     def may_decide(self, outcome: Outcome) -> bool:
         if not self.verification or self.deciding.running:
             return False
-        if self.verification.decisions and self.verification.outcome is outcome:
-            return False
-        return self.shift.is_supervisor or not self.is_override(outcome)
+        return overrides.may_decide(self.verification, outcome, is_supervisor=self.shift.is_supervisor)
 
     def decide(self, outcome: Outcome) -> None:
         assert self.verification
@@ -79,7 +79,7 @@ class Case(ViewModel):
         id_ = self.verification.id
 
         def kept(writer: Writer) -> None:
-            self.shift.confirm(f"The signature is now a specimen of {called(writer)}.")
+            self.shift.confirm(f"The signature is now a specimen of {display_name(writer)}.")
             self.shift.recorded.emit()
 
         self.shift.tasks.run(lambda: self.shift.vault.specimens.add_verified(id_).writer, kept, lane=Lane.COUNTER)

@@ -107,7 +107,7 @@ def compare(evidence: Evidence) -> Comparison:
     assert isinstance(query, Trace) and isinstance(reference, Trace)
     ours_paired, theirs_paired = explanation.alignment.T
     partner = np.bincount(ours_paired, theirs_paired) / np.bincount(ours_paired)
-    return TraceComparison(nearest, _motion(query), _motion(reference), np.rint(partner).astype(np.intp), excess)
+    return TraceComparison(nearest, _curves(query), _curves(reference), np.rint(partner).astype(np.intp), excess)
 
 
 def _box(signature: Signature) -> Box:
@@ -119,7 +119,7 @@ def _box(signature: Signature) -> Box:
     return WHOLE
 
 
-def _motion(trace: Trace) -> TraceCurves:
+def _curves(trace: Trace) -> TraceCurves:
     frames = to_frames(trace)
     down = frames.pressure > 0
     xy = frames.xy - frames.xy[down].mean(0)

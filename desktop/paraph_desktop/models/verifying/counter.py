@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from paraph.errors import ModelError
 from paraph.vault import Verification, Verified, Writer
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.exploring.demo import Demo
 from paraph_desktop.models.intake.intake import Arrival, Intake
 from paraph_desktop.models.intake.tablets import Errand, TabletSignature, Use
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.verifying.case import Case
+from paraph_desktop.models.view_model import ViewModel
 
 USUAL_PURPOSE = "To confirm that it is you"
 
@@ -19,7 +19,6 @@ class Counter(ViewModel):
     """`recent` are the writer's verifications of the last 24 hours. `arrival` is the signature last judged."""
 
     def __init__(self, shift: Shift, demo: Demo | None = None) -> None:
-        super().__init__()
         self._shift, self._verifications, self._demo = shift, shift.vault.verifications, demo
         self.intake, self.case = Intake(shift, self.take, most=1), Case(shift)
         self.verifying, self._preparing = Activity(shift.tasks, Lane.COUNTER), Activity(shift.tasks, Lane.COUNTER)
@@ -82,13 +81,13 @@ class Counter(ViewModel):
         self.verifying.start("Verifying", lambda _: verify(), show)
         self.changed.emit()
 
-    def take_delivery(self, delivery: TabletSignature) -> None:
+    def take_from_tablet(self, signed: TabletSignature) -> None:
         def verify(writer: Writer) -> None:
             self.serve(writer)
-            self.reference, self.purpose = delivery.errand.reference, delivery.errand.purpose
-            self.take(delivery.arrival)
+            self.reference, self.purpose = signed.errand.reference, signed.errand.purpose
+            self.take(signed.arrival)
 
-        self.verifying.start("Verifying", lambda _: self._shift.vault.writers.get(delivery.errand.writer), verify)
+        self.verifying.start("Verifying", lambda _: self._shift.vault.writers.get(signed.errand.writer), verify)
 
     def adjust_crop(self) -> None:
         if self.arrival and self.arrival.pages:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from paraph.vault import Verification
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.verifying.case import Case
+from paraph_desktop.models.view_model import ViewModel
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,6 @@ class Reviews(ViewModel):
     """`queue` is the oldest part of the `waiting` ones. A decision brings up the next."""
 
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self._verifications, self._writers = shift.vault.verifications, shift.vault.writers
         self._activity = Activity(shift.tasks, Lane.RECORDS)
         self.case = Case(shift)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paraph_desktop.models.events import ViewModel
+from paraph_desktop.models.view_model import ViewModel
 
 MOST, STEP = 8.0, 1.5
 BEYOND = 0.25  # of the ink's width or height, that the anchor may lie outside it
@@ -16,7 +16,6 @@ class Zoom(ViewModel):
     """
 
     def __init__(self) -> None:
-        super().__init__()
         self.factor, self.anchor = 1.0, 0.5 + 0.5j
 
     def enlarge(self, times: float, at: complex | None = None) -> None:

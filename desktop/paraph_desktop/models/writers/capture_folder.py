@@ -8,12 +8,12 @@ from pathlib import Path
 from paraph.errors import ParaphError
 from paraph.progress import Progress, track
 from paraph.reading.corpora.corpus import CorpusWriter, read_corpus
-from paraph.rules.specimen_quality import MOST_SPECIMENS
-from paraph.vault import WANTED_SPECIMENS, EnrolmentError
-from paraph_desktop.models.events import ViewModel
+from paraph.rules.specimen_counts import MOST_SPECIMENS, are_full_set
+from paraph.vault import EnrolmentError
 from paraph_desktop.models.intake.signature_files import from_corpus
 from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.tasks import Activity, explain
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.warming import import_engine
 from paraph_desktop.models.wording import counted
 from paraph_desktop.models.writers.lookup import find_writer
@@ -33,7 +33,6 @@ class CaptureFolder(ViewModel):
     """A writer's code becomes their customer number. Forgeries are ignored, and enrolled writers are never changed."""
 
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self._shift = shift
         self.importing, self._looking = Activity(shift.tasks), Activity(shift.tasks)
         self.imported: dict[str, Imported] = {}
@@ -64,16 +63,16 @@ class CaptureFolder(ViewModel):
     def look(self) -> None:
         """A writer is taken once they have a full set of signatures that has not changed since the last look."""
         if (folder := self.watched) and not self._looking.running:
-            self._looking.start("Looking", lambda _: read_corpus(folder).writers, self._take_settled, self._miss)
+            self._looking.start("Looking", lambda _: read_corpus(folder).writers, self._take_unchanged, self._miss)
 
-    def _take_settled(self, writers: Sequence[CorpusWriter]) -> None:
+    def _take_unchanged(self, writers: Sequence[CorpusWriter]) -> None:
         before, self._seen = self._seen, {w.name: tuple(file.name for file in w.genuine) for w in writers}
-        full = (writer for writer in writers if len(writer.genuine) >= WANTED_SPECIMENS)
-        settled = [w for w in full if before.get(w.name) == self._seen[w.name] != self._tried.get(w.name)]
+        full = (writer for writer in writers if are_full_set(len(writer.genuine)))
+        unchanged = [w for w in full if before.get(w.name) == self._seen[w.name] != self._tried.get(w.name)]
         self.problem = ""
-        if settled:
-            tried = {writer.name: self._seen[writer.name] for writer in settled}
-            self._looking.start("Enrolling", partial(self._enrol, settled), lambda _: self._tried.update(tried))
+        if unchanged:
+            tried = {writer.name: self._seen[writer.name] for writer in unchanged}
+            self._looking.start("Enrolling", partial(self._enrol, unchanged), lambda _: self._tried.update(tried))
         self.changed.emit()
 
     def _miss(self, error: Exception) -> None:

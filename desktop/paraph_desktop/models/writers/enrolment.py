@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from paraph.errors import ParaphError
-from paraph.rules.specimen_quality import MOST_SPECIMENS
+from paraph.rules.specimen_counts import MOST_SPECIMENS
 from paraph.rules.text import folded
 from paraph.signatures import Kind, Signature
 from paraph.vault import (
@@ -17,11 +17,11 @@ from paraph.vault import (
     SpecimenCheck,
     Writer,
 )
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.intake.intake import Arrival, Intake
 from paraph_desktop.models.intake.tablets import Errand, TabletSignature, Use
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
+from paraph_desktop.models.view_model import ViewModel
 from paraph_desktop.models.writers.lookup import find_writer
 
 DRAFT = "enrolment-1"  # starts the inbox keys, and is the version of what they hold
@@ -52,7 +52,6 @@ class Enrolling(ViewModel):
     """First the `applicant` is named, then specimens are collected, and at last there is an `enrolled` writer."""
 
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self._shift, self._vault = shift, shift.vault
         self._prefix = f"{DRAFT}\0{folded(shift.operator.name)}\0"
         self.intake = Intake(shift, self.take, MOST_SPECIMENS)
@@ -122,9 +121,9 @@ class Enrolling(ViewModel):
         self._in_order(keep)
         self._recheck()
 
-    def take_delivery(self, delivery: TabletSignature) -> None:
-        if folded(writer := delivery.errand.writer) == folded(self.applicant.number):
-            self.take(delivery.arrival)
+    def take_from_tablet(self, signed: TabletSignature) -> None:
+        if folded(writer := signed.errand.writer) == folded(self.applicant.number):
+            self.take(signed.arrival)
         else:
             self._shift.refuse(f"That specimen is for {writer}. Start their enrolment first, or discard it.")
 

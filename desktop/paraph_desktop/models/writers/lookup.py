@@ -2,9 +2,9 @@
 
 from paraph.signatures import Signature
 from paraph.vault import NotFoundError, Specimen, Vault, Verification, Writer
-from paraph_desktop.models.events import ViewModel
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
+from paraph_desktop.models.view_model import ViewModel
 
 MOST_FOUND = 50
 
@@ -20,7 +20,6 @@ class WriterSearch(ViewModel):
     """`total` is how many writers the vault has, or None before the first answer."""
 
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self._writers = shift.vault.writers
         self.activity = Activity(shift.tasks, Lane.SEARCH)
         self.text = ""
@@ -44,7 +43,6 @@ class Profile(ViewModel):
     """Seeing specimens goes into the audit trail, so they are fetched again only when they have changed."""
 
     def __init__(self, shift: Shift) -> None:
-        super().__init__()
         self._vault = shift.vault
         self.activity = Activity(shift.tasks, Lane.RECORDS)
         self.writer: Writer | None = None

@@ -2,7 +2,7 @@
 
 from paraph_desktop.models.intake.scanners import FEEDER_OPTION
 from paraph_desktop.models.preferences import IDLE_MINUTES
-from paraph_desktop.models.station import agreed
+from paraph_desktop.models.station import confirmed_password
 from paraph_desktop.models.wording import counted
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.settings.page import SettingsPage, new_password, setting
@@ -55,6 +55,6 @@ class DeskPage(SettingsPage):
             "Change your password",
             fields=[entry("Current password", secret=True), *new_password()],
             verb="Change",
-            work=lambda old, new, again: shift.vault.operators.change_password(old, agreed(new, again)),
+            work=lambda old, new, again: shift.vault.operators.change_password(old, confirmed_password(new, again)),
             done=lambda _: shift.confirm("Your password is changed."),
         )

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from paraph.vault import Operator, Role
 from paraph_desktop.look.theme import GAP
-from paraph_desktop.models.station import agreed
+from paraph_desktop.models.station import confirmed_password
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.settings.page import SettingsPage, new_password, setting
 from paraph_desktop.widgets.dialogs import Form
@@ -68,7 +68,7 @@ class OperatorsPage(SettingsPage):
 
     def _add(self) -> None:
         def add(name: str, role: Role, password: str, again: str) -> None:
-            self._operators.add(name, agreed(password, again), role)
+            self._operators.add(name, confirmed_password(password, again), role)
 
         self._ask("Add an operator", "", [entry("Name"), Choice("Role", ROLES), *new_password()], "Add", add)
 
@@ -84,7 +84,7 @@ class OperatorsPage(SettingsPage):
         if operator := self._table.current:
 
             def reset(password: str, again: str) -> None:
-                self._operators.reset_password(operator.name, agreed(password, again))
+                self._operators.reset_password(operator.name, confirmed_password(password, again))
 
             self._ask(f"A new password for {operator.name}", "", new_password(), "Reset", reset)
 

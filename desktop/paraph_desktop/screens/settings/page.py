@@ -12,9 +12,9 @@ PAGE_WIDTH, CONTROL_WIDTH = 920, 340
 class SettingsPage(QWidget):
     def list_out(self, *settings: Item) -> None:
         parts = [part for setting in settings for part in (rule(), setting)][1:]
-        sheet = card(*parts, gap=14, margin=20)
-        sheet.setMaximumWidth(PAGE_WIDTH)
-        self.setLayout(column(scrolling(column(sheet, None))))
+        contents = card(*parts, gap=14, margin=20)
+        contents.setMaximumWidth(PAGE_WIDTH)
+        self.setLayout(column(scrolling(column(contents, None))))
 
 
 def setting(name: str, advice: str, *controls: Item) -> QFrame:

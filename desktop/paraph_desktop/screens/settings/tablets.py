@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox
 from paraph.link import Tablet
 from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.shift import Tone
-from paraph_desktop.models.wording import moment
+from paraph_desktop.models.wording import local_time
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.settings.page import SettingsPage, setting
 from paraph_desktop.widgets.codes import code
@@ -36,7 +36,7 @@ class TabletsPage(SettingsPage):
             [
                 Column("Tablet", lambda tablet: tablet.name),
                 Column("State", self._state, tone=lambda tablet: Tone.GOOD if tablet.online else Tone.PLAIN),
-                Column("Paired", lambda tablet: moment(tablet.paired_at), 170),
+                Column("Paired", lambda tablet: local_time(tablet.paired_at), 170),
             ],
             Blank("tablet", "", ""),
         )

@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
+from paraph.rules.overrides import may_become_specimen
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop import report
 from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.verifying.case import Case
-from paraph_desktop.models.wording import ADVICE, OUTCOMES, moment
+from paraph_desktop.models.wording import ADVICE, OUTCOMES, local_time
 from paraph_desktop.widgets.dialogs import choose_target
 from paraph_desktop.widgets.parts import button, card, column, entry, follow, label, row, rule, scrolling
 from paraph_desktop.widgets.verifying.evidence import EvidenceView
@@ -21,7 +22,7 @@ GLANCE_MILLISECONDS = 1000
 
 
 class CaseView(QWidget):
-    """In a queue a case comes up under the hand that decided the last, so it must be on show before it is decided."""
+    """In a queue, a second click could decide the next case unseen. So a case must be on show before it is decided."""
 
     def __init__(self, case: Case, *, is_queued: bool = False) -> None:
         super().__init__()
@@ -62,11 +63,11 @@ class CaseView(QWidget):
         if record.decisions:
             advice = f"By {record.decided_by}. Paraph said: {OUTCOMES[record.verdict.outcome].lower()}."
         self.verdict.display(record.verdict, record.outcome, advice)
-        lines = [f"Checked by {record.operator}, {moment(record.time)}", record.file]
+        lines = [f"Checked by {record.operator}, {local_time(record.time)}", record.file]
         lines += [" · ".join(filter(None, (record.reference, record.purpose)))]
         for decision in record.decisions:
             note = f": “{decision.note}”" if decision.note else ""
-            lines.append(f"{OUTCOMES[decision.outcome]} by {decision.operator}, {moment(decision.time)}{note}")
+            lines.append(f"{OUTCOMES[decision.outcome]} by {decision.operator}, {local_time(decision.time)}{note}")
         self._record.setText("\n".join(filter(None, lines)))
         if self._note.text() != case.note:
             self._note.setText(case.note)
@@ -82,7 +83,7 @@ class CaseView(QWidget):
         needs = "a note" if case.shift.is_supervisor else "a supervisor"
         self._rights.setText(f"{'Changing the decision' if record.decisions else 'Accepting it'} takes {needs}.")
         self._rights.setVisible(case.is_override(Outcome.ACCEPT))
-        self._keep.setVisible(case.shift.is_supervisor and record.outcome is Outcome.ACCEPT)
+        self._keep.setVisible(case.shift.is_supervisor and may_become_specimen(record))
         for each in self._reports:
             each.setEnabled(case.evidence is not None)
 

@@ -155,13 +155,13 @@ class EvidenceView(QFrame):
 
     def _draw(self) -> None:
         comparison, evidence, query = self._shown, self._case.evidence, self._case.query
-        is_motion = isinstance(comparison, TraceComparison)
+        is_trace = isinstance(comparison, TraceComparison)
         by, view = (bar.tabText(bar.currentIndex()) for bar in (self._trace_views, self._scan_views))
         is_scan, closest = isinstance(comparison, ScanComparison), comparison and comparison.nearest
         self._scan_views.setVisible(is_scan)
         for widget in (self._trace_views, self.curves, self._legend):
-            widget.setVisible(is_motion)
-        self._scale.setVisible(is_motion and by in TRACE_SCALES)
+            widget.setVisible(is_trace)
+        self._scale.setVisible(is_trace and by in TRACE_SCALES)
         self._replay.setVisible(isinstance(query, Trace))
         for index, paper in self._thumbnails.items():
             paper.mark(index == (self._chosen if view == SIDE_BY_SIDE or not is_scan else closest))

@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
-from paraph.verdicts.reasons import is_copy
 from paraph.verdicts.verdict import Outcome, Verdict
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import TIGHT, WIDE, colours, font
@@ -67,7 +66,7 @@ class VerdictView(QFrame):
         restyle(self.word, tone=tone)
         restyle(self.banner, tone=tone)
         self.reasons.setText("\n\n".join(verdict.reasons))
-        self._weight.setVisible(not is_copy(verdict))
+        self._weight.setVisible(not verdict.is_copy)
         self._odds.setText(odds(verdict.likelihood_ratio))
         self._strength.ratio = verdict.likelihood_ratio
         self._strength.setAccessibleDescription(self._odds.text())
