@@ -1,4 +1,4 @@
-"""Fill in the tables of docs/papers.md: `python benchmarks/papers.py DATA`.
+"""Fill in the tables of docs/researcher/papers.md: `python benchmarks/papers.py DATA`.
 
 DATA holds offline/ and online/. Results are kept in papers.json under the model's hash and the experiment's
 settings, so only what has changed runs again. After a change of code alone, name what it touches with --again.
@@ -21,7 +21,7 @@ from paraph.evaluation.report.tables import IDENTIFICATION_LABELS, interval, num
 from paraph.evaluation.trials import Protocol
 from paraph_common.files import write_whole
 
-PAGE, RESULTS = Path(__file__).parents[1] / "docs/papers.md", Path(__file__).with_suffix(".json")
+PAGE, RESULTS = Path(__file__).parents[1] / "docs/researcher/papers.md", Path(__file__).with_suffix(".json")
 PARTS = ("default", "vanilla", "dacfrn", "identification", "resolution", "labels", "processes")
 ENGINES = [("default", CEDAR), ("vanilla", CEDAR), ("default", SVC), ("vanilla", SVC), ("dacfrn", SVC)]
 CORPORA = {CEDAR: "CEDAR", SVC: "SVC2004 Task 2"}

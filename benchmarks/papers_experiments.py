@@ -1,4 +1,4 @@
-"""The experiments behind docs/papers.md that go beyond evaluating a shipped model. Each gives records."""
+"""The experiments behind docs/researcher/papers.md that go beyond evaluating a shipped model. Each gives records."""
 
 import json
 import tempfile
