@@ -40,3 +40,9 @@ def test_the_deviation_is_over_draws():
 def test_without_forgeries_only_genuine_verdicts_have_an_interval():
     trials = [trial(writer, [1, -1], [], draw) for writer in range(5) for draw in range(2)]
     assert set(intervals(trials) | deviations(trials)) == {"genuine_rejected_interval", "genuine_reviewed_interval"}
+
+
+def test_a_writer_may_have_several_trials_in_one_draw_as_across_sheets():
+    split = [trial(writer, [1, -1], [-2, 0.5]) for writer in range(5)] + [trial(0, [2], [1.5])]
+    pooled = [trial(0, [1, -1, 2], [-2, 0.5, 1.5]), *split[1:5]]
+    assert intervals(split)["eer_global_interval"] == intervals(pooled)["eer_global_interval"]

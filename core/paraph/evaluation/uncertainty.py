@@ -43,8 +43,8 @@ def intervals(trials: Sequence[Trial]) -> dict[str, list[float]]:
 
 def _global_rates(writers: Sequence[Sequence[Trial]], picks: Picks) -> Floats:
     draws = [
-        [[np.array(scores([trial], truth)) for trial in draw] for truth in (Truth.GENUINE, Truth.FORGED)]
-        for draw in zip(*writers, strict=True)
+        [[np.array(scores(own, truth)) for own in draw] for truth in (Truth.GENUINE, Truth.FORGED)]
+        for draw in zip(*(group(writer, "draw") for writer in writers), strict=True)
     ]
     rates = []
     for pick in picks.tolist():
