@@ -65,10 +65,10 @@ def _glance(file: CorpusFile) -> _Glance:
 
 
 def _duplicates(writers: Glances) -> Iterator[Leak]:
+    """One file may be a writer's own and stand in for a namesake's forgery. That is no repeat."""
     names = defaultdict(list)
-    for genuine, forged in writers:
-        for glance in (*genuine, *forged):
-            names[glance.content].append(glance.name)
+    for glance in {one.name: one for genuine, forged in writers for one in (*genuine, *forged)}.values():
+        names[glance.content].append(glance.name)
     if copies := [(same[0], name) for same in names.values() for name in same[1:]]:
         original, copy = copies[0]
         yield Leak("duplicates", f"{len(copies)} of its files repeat another, as {copy} does {original}.")
