@@ -9,7 +9,7 @@ KINDS = [
     (re.compile(start, re.DOTALL), problem)
     for start, problem in (
         # A record's length, then the type 01 in ASCII or EBCDIC.
-        (rb"\0\0\0P(01|\xf0\xf1)", "this is an X9.37 file of cheques, not one signature; give the image of one cheque"),
+        (rb"\0\0\0P(01|\xf0\xf1)", "this is an X9.37 file of cheques, not one signature; `paraph batch` clears it"),
         (
             rb"PK\x03\x04.{0,4096}(xl/|opendocument\.spreadsheet)",
             f"this is a spreadsheet; if it is a trace, {SAVE_AS_CSV}",

@@ -79,7 +79,7 @@ def parse_inkml(data: bytes, name: str) -> Trace:
     root = _load(data, name)
     require_sample_count(sum((trace.text or "").count(",") + 1 for trace in root.iter("trace")), name)
     strokes = []
-    for number, (element, format, origin) in enumerate(Document(root, name).traces(), 1):
+    for number, (element, format, origin) in enumerate(InkDocument(root, name).traces(), 1):
         if (element.text or "").strip() and element.get("type") != "penUp":
             wanted = {key: channel.index for key, channel in format.channels.items()}
             stored = decode_points(element.text or "", wanted, format.regular, name, f"trace {number}")
@@ -126,7 +126,7 @@ def encode_inkml(trace: Trace) -> bytes:
     return tostring(root, "utf-8", xml_declaration=True) + b"\n"
 
 
-class Document:
+class InkDocument:
     """Finds each trace's format and time stamp, through the contexts and references that InkML allows."""
 
     def __init__(self, root: Element, name: str) -> None:
