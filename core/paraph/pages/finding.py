@@ -18,6 +18,7 @@ from paraph.signatures import Scan
 SURE = 0.7  # the confidence from which a box is used without a person's eye
 RIVAL = 0.55  # the confidence from which a box counts beside such a one
 LEAD = 5  # so does a box whose odds the likeliest does not pass by this factor
+MAY_BE = 0.15  # the confidence from which a box that is left out may still be a signature
 MOST_ON_CARD = 12  # specimens
 FILLS_IMAGE = 0.5  # of the image's diagonal, or of its area
 
@@ -84,7 +85,16 @@ def locate(page: Scan) -> list[Box]:
 
 def find_signatures(pages: Sequence[Scan]) -> list[Found]:
     """Every signature on a file's pages, in reading order. An image of just a signature is returned as it is."""
-    return [found for found in _candidates(pages) if _holds_signature(found.scan)]
+    return find_all(pages)[0]
+
+
+def find_all(pages: Sequence[Scan]) -> tuple[list[Found], bool]:
+    """As `find_signatures`, and whether nothing else on the pages may be a signature."""
+    surveys = list(map(survey, pages))
+    found = [one for one in _candidates(pages, surveys) if _holds_signature(one.scan)]
+    return found, len(found) >= sum(
+        box.confidence >= MAY_BE or box in one.signatures for one in surveys for box in one.boxes
+    )
 
 
 def find_signature(pages: Sequence[Scan]) -> Scan:
@@ -95,7 +105,7 @@ def find_signature(pages: Sequence[Scan]) -> Scan:
     first = pages[0]
     if len(pages) == 1 and first in _signatures:
         return first
-    found = _candidates(pages)
+    found = _candidates(pages, list(map(survey, pages)))
     if len(pages) == 1 and (found[0].scan is first if found else _is_blank(first)):
         return first
     found = [one for one in found if _holds_signature(one.scan)]
@@ -108,11 +118,11 @@ def find_signature(pages: Sequence[Scan]) -> Scan:
     return found[0].scan
 
 
-def _candidates(pages: Sequence[Scan]) -> list[Found]:
+def _candidates(pages: Sequence[Scan], surveys: Sequence[Survey]) -> list[Found]:
     """Doubtful ones count only in a file that has a sure one."""
     found = [
         Found(surveyed.crop(box), number, surveyed.straightened.on_page(box, page))
-        for number, (page, surveyed) in enumerate(zip(pages, map(survey, pages), strict=True), 1)
+        for number, (page, surveyed) in enumerate(zip(pages, surveys, strict=True), 1)
         for box in surveyed.signatures
     ]
     if not any(one.box.confidence >= SURE for one in found):

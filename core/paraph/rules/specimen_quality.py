@@ -1,6 +1,6 @@
 """Whether some signatures are fit to be a writer's specimens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from paraph.errors import FileError
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.complexity import LEAST_COMPLEXITY, complexity
 from paraph.rules.signings import Signing, read_signing
-from paraph.rules.specimen_counts import FEWEST_SPECIMENS, MOST_SPECIMENS, WANTED_SPECIMENS, are_enough, are_too_many
+from paraph.rules.specimen_counts import FEWEST_SPECIMENS, MOST_SPECIMENS, WANTED_SPECIMENS, are_too_many
 from paraph.signatures import Kind, Signature
 
 if TYPE_CHECKING:
@@ -72,19 +72,29 @@ def consistency(variability: float) -> str:
     return next(word for most, word in CONSISTENCY.items() if variability <= most)
 
 
+def offer(verifier: "Verifier", signing: Signing) -> OfferedSpecimen | FileError:
+    described, refused = verifier.model(signing.kind).engine.describe_each([signing.form])
+    return refused.get(signing.form) or OfferedSpecimen(**vars(signing), description=described[signing.form])
+
+
 def offer_specimen(verifier: "Verifier", file: SignatureFile) -> OfferedSpecimen | FileError:
     try:
-        signing = read_signing(file)
-        (description,) = verifier.model(signing.kind).engine.describe([signing.form.signature])
+        return offer(verifier, read_signing(file))
     except FileError as error:
         return error
-    return OfferedSpecimen(**vars(signing), description=description)
 
 
 def inspect(
-    verifier: "Verifier", offered: Sequence[OfferedSpecimen | FileError], enrolled: Sequence[OfferedSpecimen] = ()
+    verifier: "Verifier",
+    offered: Sequence[OfferedSpecimen | FileError],
+    enrolled: Sequence[OfferedSpecimen] = (),
+    *,
+    is_complete: bool = False,
 ) -> Inspection:
-    """`enrolled` are specimens that the writer already has. They are compared with, but never refused."""
+    """`enrolled` are specimens that the writer already has. They are compared with, but never refused.
+
+    Two that are unlike each other pass while more may follow, and not if the set `is_complete`.
+    """
     from paraph.engines.guard import are_few
 
     checks = {id(item): SpecimenCheck(item.name, item.problem) for item in offered if isinstance(item, FileError)}
@@ -102,7 +112,7 @@ def inspect(
             template = _assemble(engine, fit)
             problems |= {fit[place]: DUPLICATE for place in map(int, template.duplicates) if place >= len(old)}
             distances = _distances(engine, template, fit)
-            strangers = _strangers(engine, template, fit, len(old))
+            strangers = _strangers(engine, template, fit, len(old), is_complete or bool(old))
             if are_few(len(strangers), len(fit) - len(old)):
                 left_out = strangers
             problems |= dict.fromkeys(strangers, STRANGER)
@@ -117,14 +127,15 @@ def inspect(
     return Inspection([checks[id(item)] for item in offered], signings, templates)
 
 
-def obstacles(inspection: Inspection) -> Iterator[str]:
-    """What stands in the way of enrolling these."""
+def obstacles(inspection: Inspection, fewest: Mapping[Kind, int]) -> Iterator[str]:
+    """What stands in the way of enrolling these, if each kind needs so many."""
     yield from (f"{check.name}: {check.problem}." for check in inspection.checks if check.blocks)
     if not inspection.checks:
         yield f"Enrolment needs at least {FEWEST_SPECIMENS} specimens, and is best with {WANTED_SPECIMENS}."
     for kind, signings in inspection.signings.items():
-        if not are_enough(len(signings)):
-            yield f"Enrolment needs at least {FEWEST_SPECIMENS} good {kind}s, and has {len(signings)}."
+        if len(signings) < fewest[kind]:
+            plural = "s" * (fewest[kind] > 1)
+            yield f"Enrolment needs at least {fewest[kind]} good {kind}{plural}, and has {len(signings)}."
         if are_too_many(len(signings)):
             yield f"A writer can have at most {MOST_SPECIMENS} {kind}s in use."
 
@@ -156,11 +167,11 @@ def _assemble(engine: "Engine", signings: Sequence[OfferedSpecimen]) -> "Templat
 
 
 def _strangers(
-    engine: "Engine", template: "Template", signings: Sequence[OfferedSpecimen], enrolled: int
+    engine: "Engine", template: "Template", signings: Sequence[OfferedSpecimen], enrolled: int, is_complete: bool
 ) -> list[OfferedSpecimen]:
     """The new signings that are another person's. The first `enrolled` say who the writer is, however many follow."""
     places = [int(reference.name) for reference in template.references]
-    if len(places) < FEWEST_SPECIMENS:  # of two, either may be the stranger's
+    if len(places) < FEWEST_SPECIMENS and not is_complete:  # of two, either may be the stranger's
         return []
     groups, old = engine.guard.groups(template.distances), sum(place < enrolled for place in places)
     known = set(engine.guard.trusted(template.distances[:, :old, :old])) if old else set()

@@ -28,6 +28,10 @@ class Scale:
         low, high = sorted((self.reject_below, self.accept_above[policy]))
         return Outcome.ACCEPT if score > high else Outcome.REJECT if score < low else Outcome.REVIEW
 
+    def withstands(self, score: float, policy: Policy, chances: int) -> bool:
+        """Whether it is accepted even if the forger had this many chances, which divide the likelihood ratio."""
+        return self.outcome(score - math.log(chances) / self.slope, policy) is Outcome.ACCEPT
+
     def mapped(self, gain: float, shift: float) -> "Scale":
         """The same meaning, for scores that have become `gain` × score + `shift`."""
         return Scale(

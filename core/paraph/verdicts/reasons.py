@@ -48,6 +48,31 @@ class Code(StrEnum):
     DECIDED = "decided"
     OTHER = "other"  # stored words that no code fits
 
+    # A document and its account.
+    RULE_MET = "rule-met"
+    RULE_NOT_MET = "rule-not-met"
+    OVER_LIMIT = "over-limit"
+    NO_RULE = "no-rule"
+    NO_AMOUNT = "no-amount"
+    ALWAYS_REFER = "always-refer"
+    INSTRUCTIONS = "instructions"
+    SECOND_PERSON = "second-person"
+    SECOND_PRESENTATION = "second-presentation"
+    SIGNATURE_IN_DOUBT = "signature-in-doubt"
+    SIGNATURE_UNKNOWN = "signature-unknown"
+    SIGNATURE_AMBIGUOUS = "signature-ambiguous"
+    NOT_CURRENT = "not-current"
+    MANY_SIGNATORIES = "many-signatories"
+    MAY_HAVE_MISSED = "may-have-missed"
+    UNSIGNED = "unsigned"
+    UNREADABLE = "unreadable"
+    NO_ACCOUNT = "no-account"
+    ACCOUNT_UNREAD = "account-unread"
+    SERIAL_UNREAD = "serial-unread"
+    UNKNOWN_ACCOUNT = "unknown-account"
+    UNKNOWN_WRITER = "unknown-writer"
+    ERASED = "erased"
+
 
 COPIES = (Code.COPY_OF_REFERENCE, Code.COPY_OF_SPECIMEN, Code.COPY_OF_QUERY)
 

@@ -81,13 +81,19 @@ def _found(signature: Signature) -> Signature:
     return find_signature([signature]) if isinstance(signature, Scan) and not signature.drawn else signature
 
 
-def judge(model: Model, template: Template, queries: Sequence[Description], policy: Policy) -> list[Verdict]:
-    """Verdicts on queries that are already described."""
-    return decide(model, template, queries, model.engine.score(template, queries), Policy(policy)) if queries else []
+def judge(
+    model: Model, template: Template, queries: Sequence[Description], policy: Policy, chances: int = 1
+) -> list[Verdict]:
+    """Verdicts on queries that are already described. `chances` counts the writers whose they might pass for."""
+    return (
+        decide(model, template, queries, model.engine.score(template, queries), Policy(policy), chances)
+        if queries
+        else []
+    )
 
 
 def decide(
-    model: Model, template: Template, queries: Sequence[Description], scores: Scores, policy: Policy
+    model: Model, template: Template, queries: Sequence[Description], scores: Scores, policy: Policy, chances: int = 1
 ) -> list[Verdict]:
     """Verdicts on queries that are already scored."""
     verdicts, covers = [], model.engine.matcher.covers
@@ -113,6 +119,8 @@ def decide(
             verdict = verdict.as_copy(Reason(Code.COPY_OF_REFERENCE))
         if verdict.outcome is Outcome.ACCEPT and not covers(encodings(template.references), query.encoding):
             verdict = verdict.at_best_review(Reason(Code.CUT_SHORT))
+        if verdict.outcome is Outcome.ACCEPT and not scale.withstands(score, policy, chances):
+            verdict = verdict.at_best_review(Reason(Code.MANY_SIGNATORIES, {"count": chances}))
         verdicts.append(verdict)
     return verdicts
 

@@ -57,6 +57,19 @@ def _other_rejects(count: int) -> str:
     return f"{counted} rejected in the last 24 hours."
 
 
+def _rule_not_met(needs: str, found: int, signed: int) -> str:
+    has = "one signature" if found == 1 else f"{found} signatures"
+    if signed == found:
+        return f"It needs {needs}, and has {has}."
+    sure = {0: "no signatory has", 1: "only one signatory has"}.get(signed, f"only {signed} signatories have")
+    return f"It needs {needs}. It has {has}, and {sure} surely signed."
+
+
+def _second_presentation(verification: int, outcome: str) -> str:
+    fate = {"accept": "was accepted", "reject": "was rejected", "review": "still waits for a decision"}[outcome]
+    return f"This is a second presentation: document {verification} has the same account and serial, and {fate}."
+
+
 SENTENCES: dict[Code, str | Callable[..., str]] = {
     Code.STRENGTH: _strength,
     Code.COPY_OF_REFERENCE: f"This is a copy of one of the writer's known signatures; {NEVER_TWICE}",
@@ -101,4 +114,27 @@ SENTENCES: dict[Code, str | Callable[..., str]] = {
     Code.DECIDED: lambda outcome, operator, verdict: (
         f"{'Accepted' if outcome == 'accept' else 'Rejected'} by {operator}; Paraph's verdict was {verdict}."
     ),
+    Code.RULE_MET: "The rule “{rule}” is met.",
+    Code.RULE_NOT_MET: _rule_not_met,
+    Code.OVER_LIMIT: "No rule of this account covers more than {limit}.",
+    Code.NO_RULE: "The account has no signing rule, so a person must decide.",
+    Code.NO_AMOUNT: "The signatures suffice only up to a limit, and no amount was given.",
+    Code.ALWAYS_REFER: "This account is marked “always refer”.",
+    Code.INSTRUCTIONS: "Instructions: {text}",
+    Code.SECOND_PERSON: "At this amount, a second person must decide.",
+    Code.SECOND_PRESENTATION: _second_presentation,
+    Code.SIGNATURE_IN_DOUBT: "Signature {signature} is in doubt.",
+    Code.SIGNATURE_UNKNOWN: "Signature {signature} is like none of the signatories'.",
+    Code.SIGNATURE_AMBIGUOUS: "Signature {signature} matches more than one signatory.",
+    Code.NOT_CURRENT: "Signature {signature} is by a signatory who may not sign today.",
+    Code.MANY_SIGNATORIES: "With {count} signatories a forger has more chances, so accepting it takes more evidence.",
+    Code.MAY_HAVE_MISSED: "Another mark on the page may be a signature.",
+    Code.UNSIGNED: "No signature was found; if there is one, crop it.",
+    Code.UNREADABLE: "It could not be checked: {problem}.",
+    Code.NO_ACCOUNT: "No account was given.",
+    Code.ACCOUNT_UNREAD: "The account's number could not be read.",
+    Code.SERIAL_UNREAD: "The serial could not be read, so this cheque may have been presented before.",
+    Code.UNKNOWN_ACCOUNT: "There is no account with this number.",
+    Code.UNKNOWN_WRITER: "No writer is enrolled under this customer number.",
+    Code.ERASED: "Its writer was erased.",
 }

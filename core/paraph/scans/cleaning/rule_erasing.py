@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paraph.scans.cleaning.masks import Mask, marks_reaching
-from paraph.scans.cleaning.ruled_lines import Rule, find_rules
+from paraph.scans.cleaning.ruled_lines import RuledLine, find_rules
 from paraph.scans.tones import Grey, paper_and_darkest
 from paraph.signatures import Floats
 
@@ -26,7 +26,7 @@ def remove_rules(grey: Grey) -> Grey:
     return grey
 
 
-def _erase(grey: Grey, rule: Rule, paper: int) -> None:
+def _erase(grey: Grey, rule: RuledLine, paper: int) -> None:
     """Ink is kept where it shows through the rule, or where there is some on both sides."""
     margin, reach = int(rule.thickness) + 2, int(rule.thickness / 2 + 3.5)
     columns = np.arange(max(rule.start - margin, 0), min(rule.stop + margin, grey.shape[1]))
@@ -64,7 +64,7 @@ def _bridges(darkness: Floats, under: Mask) -> Floats:
     return (np.minimum(*ends) * (1 - 0.08 * np.abs(SLANTS))).max(0)
 
 
-def _erase_crumbs(grey: Grey, level: list[Rule], upright: list[Rule], paper: int) -> None:
+def _erase_crumbs(grey: Grey, level: list[RuledLine], upright: list[RuledLine], paper: int) -> None:
     """Marks that lie wholly along a rule are its ragged edge, and those at a box's corner are its rounding."""
     near = np.zeros_like(grey)
     ends = np.array([0, max(grey.shape)])

@@ -26,7 +26,7 @@ LONG = 600  # pixels; over more than these a scanner's own distortion shows
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuledLine:
     """A line that runs from column `start` up to `stop`. `line` is its slope and intercept."""
 
     line: Floats
@@ -53,7 +53,7 @@ class Rule:
         return rows, (np.float32(paper) - grey[inside, columns]).clip(0) * (rows == inside)
 
 
-def find_rules(grey: Grey) -> tuple[list[Rule], list[Rule]]:
+def find_rules(grey: Grey) -> tuple[list[RuledLine], list[RuledLine]]:
     """The level rules, and the upright ones as they lie in the transposed image.
 
     An upright counts only as part of a frame, because a hand can draw a short downstroke perfectly straight.
@@ -65,12 +65,12 @@ def find_rules(grey: Grey) -> tuple[list[Rule], list[Rule]]:
     return level, [side for side in upright if any(_frames(side, rule, len(grey)) for rule in level)]
 
 
-def _frames(side: Rule, rule: Rule, height: int) -> bool:
+def _frames(side: RuledLine, rule: RuledLine, height: int) -> bool:
     closes = rule.overhang(side.middle) < 0.08 * (rule.stop - rule.start)
     return abs(side.line[0] + rule.line[0]) < LEVEL and (closes or side.stop - side.start == height)
 
 
-def _level_rules(grey: Grey, paper: int, faintest: int) -> list[Rule]:
+def _level_rules(grey: Grey, paper: int, faintest: int) -> list[RuledLine]:
     """Probe some columns for thin marks, and look closely wherever their centres line up."""
     marked = np.flatnonzero(grey.min(0) < paper - faintest)
     extent = marked[-1] + 1 - marked[0] if marked.size else 0
@@ -87,13 +87,13 @@ def _level_rules(grey: Grey, paper: int, faintest: int) -> list[Rule]:
     for line in find_rows(x, y, tolerance, LEAST_HITS, MOST_RULES):
         hits = np.abs(y - line[0] * x - line[1]) <= 1.5 * tolerance
         if hits.any() and np.ptp(x[hits]) > 0.8 * LEAST_LENGTH * extent:
-            guess = Rule(line, int(marked[0]), int(marked[-1]) + 1, _median(thickness[hits]))
+            guess = RuledLine(line, int(marked[0]), int(marked[-1]) + 1, _median(thickness[hits]))
             if rule := _confirm(grey, guess, paper, faintest):
                 rules.append(rule)
     return rules
 
 
-def _confirm(grey: Grey, guess: Rule, paper: int, faintest: int) -> Rule | None:
+def _confirm(grey: Grey, guess: RuledLine, paper: int, faintest: int) -> RuledLine | None:
     """The rule as it really lies, if there is one near this guess. It is judged where no stroke meets it."""
     columns = np.arange(guess.start, guess.stop)
     rows, darkness = guess.cross_sections(grey, columns, int(guess.thickness / 2 + 2.5), paper)
@@ -129,7 +129,7 @@ def _confirm(grey: Grey, guess: Rule, paper: int, faintest: int) -> Rule | None:
     allowed = max(FLAWLESS, MOST_ROUGHNESS * share**4 * clear * max(1, len(alone) / LONG))
     if roughness > (allowed if abs(line[0]) < LEVEL else allowed / 3):
         return None
-    return Rule(line, guess.start + span.start, guess.start + span.stop, guess.thickness)
+    return RuledLine(line, guess.start + span.start, guess.start + span.stop, guess.thickness)
 
 
 def _roughness(offsets: Floats, masses: Floats | None) -> float:
