@@ -196,7 +196,7 @@ def sure(verifier):
 @pytest.fixture
 def enrolled(vault):
     """The vault, with writer 1's traces under the number C-1."""
-    vault.specimens.enrol("C-1", Hand(1).specimens(), name="Niamh Quillfeather", accounts=["12-3456-01"])
+    vault.specimens.enrol("C-1", Hand(1).specimens(), name="Niamh Quillfeather")
     return vault
 
 

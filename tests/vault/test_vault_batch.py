@@ -13,9 +13,10 @@ from sqlalchemy.engine import Engine
 
 from paraph import Scan
 from paraph.errors import ParaphError, UnreadableFileError
+from paraph.reading.lists import spreadsheets
+from paraph.reading.lists.spreadsheets import encode_csv
 from paraph.vault import BatchRow, SignatureFile, TamperedError, Vault, Verification, read_batch
-from paraph.vault.verifying import recording, scoring, spreadsheets
-from paraph.vault.verifying.spreadsheets import encode_csv
+from paraph.vault.verifying import recording, scoring
 
 
 @pytest.fixture
@@ -89,7 +90,7 @@ def test_a_list_gets_from_workers_and_in_groups_what_its_rows_get_singly(tmp_pat
             results = list(verify(vault))
             assert vault.audit.verify().ok
         return [
-            (r.id, r.attempt, r.outcome, r.verdict.score, "is a copy" in r.verdict.reasons[0])
+            (r.query, r.attempt, r.outcome, r.verdict.score, "is a copy" in r.verdict.reasons[0])
             if isinstance(r, Verification)
             else str(r)
             for r in results

@@ -75,7 +75,7 @@ def test_a_batch_run_again_gives_the_standing_outcome_with_the_engines_beside_it
 def test_a_writers_life_from_search_to_erasure(paraph, queries, tmp_path):
     assert "[b]O'Brien-Şahin" in paraph("writers", "sahin").out
     assert paraph("identify", "good", "--json").records[0]["writer"] == "C-1"
-    assert paraph("amend", "C-1", "--add", "fine", "--retire", 3, "--account", "12-2").status == 0
+    assert paraph("amend", "C-1", "--add", "fine", "--retire", 4, "--account", "12-2").status == 0
     [writer] = paraph("writers", "--json").records
     assert (writer["accounts"], writer["specimens"]) == (["12-2"], {"trace": 5})
     for command in (["export", "C-1"], ["backup", "kept"], ["erase", "C-1"], ["audit", "--verify", "--csv", "a.csv"]):

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -15,7 +16,16 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from paraph.vault import DatabaseError, NotAllowedError, NotFoundError, SignatureFile, SignInError, Vault, VaultError
+from paraph.vault import (
+    AuditFilter,
+    DatabaseError,
+    NotAllowedError,
+    NotFoundError,
+    SignatureFile,
+    SignInError,
+    Vault,
+    VaultError,
+)
 from paraph.vault.records import Action
 from paraph.vault.storage import database, schema
 from paraph.vault.storage.rows import put_row
@@ -288,6 +298,8 @@ def test_a_vault_of_every_earlier_version_opens_whole(real_passwords, backup, lo
         writer = vault.writers.search("obrien")[0]
         assert (writer.name, writer.accounts, writer.kinds) == ("O'Brien-Şahin", ("12-3456-01",), ("scan", "trace"))
         assert len(vault.specimens.view("C-1")) == 6
+        assert [one.writer for one in vault.accounts.get("12345601").mandate.signatories] == ["C-1"]
+        assert [entry.action for entry in vault.audit.entries(AuditFilter(reference="317"))] == ["decide", "verify"]
         assert vault.settings.policy == "strict"
         assert [item.data for item in vault.inbox.items()] == [b"strokes"]
         decided = vault.verifications.history("C-2")[0]
@@ -330,3 +342,13 @@ assert "torch" not in sys.modules and "alembic" not in sys.modules
 def test_nothing_acknowledged_is_lost(trial, count, location):
     command = [sys.executable, DURABILITY, trial, "--count", str(count), "--vault", location]
     assert "faults: 0" in subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.mark.parametrize("backup", RELEASED, ids=lambda path: path.stem)
+def test_an_earlier_versions_own_file_is_migrated_in_place(real_passwords, backup, hand, tmp_path):
+    with Vault(shutil.copy(backup, tmp_path / "vault.db")) as vault:
+        vault.sign_in("bo", PASSWORD)
+        document = vault.documents.clear("12-3456-01", hand(1).genuine(6))
+        assert (document.mandate, document.signatures[0].writer) == (1, "C-1")
+        vault.sign_in("ada", PASSWORD)
+        assert vault.accounts.get("12-3456-01").version == 1 and vault.audit.verify().ok

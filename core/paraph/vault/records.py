@@ -10,6 +10,8 @@ from datetime import datetime
 from enum import StrEnum
 
 from paraph.rules.occasions import Occasion
+from paraph.rules.specimen_counts import are_enough
+from paraph.rules.verification import Particulars
 from paraph.signatures import Kind
 from paraph.vault.errors import VaultError
 
@@ -55,6 +57,11 @@ class Writer:
     def kinds(self) -> tuple[Kind, ...]:
         return tuple(kind for kind in Kind if self.references(kind))
 
+    @property
+    def has_few_specimens(self) -> bool:
+        """As when they were imported from an old card. Their verdicts are less sure, and more are reviews."""
+        return not all(are_enough(len(self.references(kind))) for kind in self.kinds)
+
 
 class Action(StrEnum):
     CREATE = "create"
@@ -85,6 +92,15 @@ class Action(StrEnum):
     ROTATE_KEY = "rotate-key"
     BACKUP = "backup"
     RESTORE = "restore"
+    SET_MANDATE = "set-mandate"
+    SET_LIMITS = "set-limits"
+    CLEAR = "clear"
+    DECIDE_DOCUMENT = "decide-document"
+    OVERRIDE_DOCUMENT = "override-document"
+    REPLACE_DOCUMENT = "replace-document"
+    DROP_PAGES = "drop-pages"
+    BATCH = "batch"
+    EXPORT_OUTCOMES = "export-outcomes"
 
 
 def checked(text: str, what: str, *, longest: int = LONGEST_LABEL, required: bool = False) -> str:
@@ -102,3 +118,9 @@ def checked(text: str, what: str, *, longest: int = LONGEST_LABEL, required: boo
 def checked_occasion(occasion: Occasion) -> Occasion:
     purpose = checked(occasion.purpose, "purpose", longest=LONGEST_NOTE)
     return replace(occasion, reference=checked(occasion.reference, "reference"), purpose=purpose)
+
+
+def checked_particulars(particulars: Particulars) -> Particulars:
+    occasion = checked_occasion(Occasion(particulars.reference, particulars.purpose))
+    account, writer = checked(particulars.account, "account"), checked(particulars.writer, "customer number")
+    return Particulars(account, particulars.amount, occasion.reference, occasion.purpose, writer)

@@ -1,7 +1,9 @@
 """The vault, as the command line, the desktop app and Python programs use it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -14,10 +16,21 @@ from paraph.vault.access.open_vault import OpenVault
 from paraph.vault.access.operators import Operators, appoint, issue_recovery_key, require_credentials
 from paraph.vault.access.session import Session, forgive_failures
 from paraph.vault.access.settings import Settings
+from paraph.vault.accounts.accounts import Accounts
+from paraph.vault.accounts.mandates import adopt_listed_accounts
 from paraph.vault.audit.checkpoints import shelve_checkpoints
 from paraph.vault.audit.trail import Audit
+from paraph.vault.documents.documents import Documents
+from paraph.vault.documents.stored import drop_old_pages
 from paraph.vault.errors import SignInError, VaultError
+from paraph.vault.operations.batches import Batches
+from paraph.vault.operations.clearing import BatchResult
+from paraph.vault.operations.lists import BatchRow
+from paraph.vault.operations.outcomes import outcomes_of
+from paraph.vault.operations.overview import Overview, overview
+from paraph.vault.operations.queue import Queue
 from paraph.vault.records import Action, Operator, Role
+from paraph.vault.results import OUTCOMES, write_outcomes
 from paraph.vault.storage import schema
 from paraph.vault.storage.backups import restore_backup, write_backup
 from paraph.vault.storage.database import Database
@@ -26,10 +39,9 @@ from paraph.vault.storage.keys import Identity, Key, new_secret, recovery_passwo
 from paraph.vault.storage.rotation import rotate
 from paraph.vault.storage.transaction import RECOVERY, State, Transaction
 from paraph.vault.verifying.accepted import accepted_signatures
-from paraph.vault.verifying.batch import BatchResult, run_batch
-from paraph.vault.verifying.spreadsheets import BatchRow
 from paraph.vault.verifying.verifications import Verifications
 from paraph.vault.writers.identification import Candidate, Identifier
+from paraph.vault.writers.importing import Customer, Imported, import_customers
 from paraph.vault.writers.register import Writers
 from paraph.vault.writers.specimens import Specimens
 from paraph.verdicts.verdict import Policy
@@ -63,6 +75,10 @@ class Vault:
         self.writers = Writers(session)
         self.specimens = Specimens(session, self.settings, self._identifier)
         self.verifications = Verifications(session, self.settings)
+        self.accounts = Accounts(session)
+        self.documents = Documents(session, self.settings)
+        self.batches = Batches(session, self.settings)
+        self.queue = Queue(session, self.verifications, self.documents)
         self.audit = Audit(session)
         self.inbox = Inbox(session)
 
@@ -77,7 +93,7 @@ class Vault:
         require_credentials(operator, password)
         with closing(Database(location)) as database, database.creating() as connection:
             shelve_checkpoints(database)
-            tx = Transaction(connection, Key(), State(), RECOVERY, generation=1, salt=new_secret())
+            tx = Transaction(connection, Key(), State(has_mandates=True), RECOVERY, generation=1, salt=new_secret())
             recovery_key = issue_recovery_key(tx)
             identity = appoint(tx, operator, password, Role.SUPERVISOR)
             tx.operator = identity.operator
@@ -153,7 +169,25 @@ class Vault:
 
         To cancel, stop iterating. Rows are stored in groups, so a few more may be done; the next run reports them.
         """
-        return run_batch(self._session, self.settings, rows, policy, progress)
+        return self.batches.run(rows, policy, progress)
+
+    def import_customers(self, customers: Sequence[Customer], progress: Progress = silent) -> Iterator[Imported]:
+        """For supervisors: a result for each, in order, each stored before it is given. One specimen is enough."""
+        return import_customers(self._session, self.settings, customers, progress)
+
+    def overview(self, since: date | None = None) -> Overview:
+        """From this local day on, by default for the last 30 days."""
+        with self._session.reading() as tx:
+            return overview(tx, since)
+
+    def export_outcomes(self, path: StrPath, day: date | None = None) -> Counter[str]:
+        """Write CSV of all that was presented or decided on this local day, by default today. Gives the totals."""
+        OUTCOMES.check(path)
+        with self._session.writing() as tx:
+            day = day or tx.today
+            tx.record(Action.EXPORT_OUTCOMES, day=day.isoformat())
+        with self._session.reading() as tx:
+            return write_outcomes(path, outcomes_of(tx, day))
 
     def identify(self, file: SignatureFile, limit: int = SHORTLIST, progress: Progress = silent) -> list[Candidate]:
         """The enrolled writers whom a signature fits best. After a change of model, all are indexed first."""
@@ -193,5 +227,8 @@ class Vault:
         with self._session.writing(identity) as tx:
             forgive_failures(tx, identity.operator)
             tx.record(Action.SIGN_IN)
+            if not tx.state.has_mandates:  # a migration of the tables has no key to do this with
+                adopt_listed_accounts(tx)
+            drop_old_pages(tx)
         self._session.admit(identity)
         return Operator(tx.member.name, tx.member.role)

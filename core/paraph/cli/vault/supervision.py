@@ -1,6 +1,6 @@
 """Operators, settings and the audit trail."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -74,16 +74,34 @@ def operators(
 def settings(
     policy: Annotated[Policy | None, typer.Option(help="The loosest policy that a verification may use.")] = None,
     engine: Annotated[str | None, typer.Option(help="A shipped engine's name, or a model folder.")] = None,
+    strict_above: Annotated[
+        str | None, typer.Option(help="The amount above which the policy is strict, or 'none'.")
+    ] = None,
+    second_person_above: Annotated[
+        str | None, typer.Option(help="The amount above which a second person must decide, or 'none'.")
+    ] = None,
+    page_days: Annotated[int | None, typer.Option(help="How many days documents keep their pages.")] = None,
     location: Location = None,
 ) -> None:
-    """Show or change the vault's policy and engine."""
+    """Show or change the vault's policy, engine and limits."""
+    from paraph.reading.lists.amounts import read_amount
+
+    typed = {"strict_above": strict_above, "second_person_above": second_person_above}
+    limits = {name: None if text.lower() == "none" else read_amount(text) for name, text in typed.items() if text}
     with signed_in(location) as vault:
         if engine:
             vault.settings.set_engine(engine)
         if policy:
             vault.settings.set_policy(policy)
+        if limits:
+            vault.settings.set_limits(replace(vault.settings.limits, **limits))
+        if page_days is not None:
+            vault.settings.set_page_days(page_days)
         say(f"Policy: {vault.settings.policy}")
         say(f"Engine: {vault.settings.engine}")
+        for name, amount in vars(vault.settings.limits).items():
+            say(f"{name.replace('_', ' ').capitalize()}: {'none' if amount is None else f'{amount:,}'}")
+        say(f"Pages are kept for {vault.settings.page_days:,} days.")
 
 
 @commands.command()
@@ -91,6 +109,8 @@ def audit(
     actions: Annotated[list[str] | None, typer.Option("--action", help="Such as verify or erase. May repeat.")] = None,
     operator: Annotated[str, typer.Option(help="Only this operator's entries.")] = "",
     writer: Annotated[str, typer.Option(help="Only entries about this customer number.")] = "",
+    account: Annotated[str, typer.Option(help="Only entries about this account and its documents.")] = "",
+    reference: Annotated[str, typer.Option(help="Only entries about this reference or serial.")] = "",
     since: Annotated[datetime | None, typer.Option(metavar="DATE", help="From this local date or time.")] = None,
     until: Annotated[datetime | None, typer.Option(metavar="DATE", help="Before this local date or time.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9, help="List this many of the latest entries.")] = 200,
@@ -105,7 +125,9 @@ def audit(
 
     if not set(actions or ()) <= set(Action):
         raise ParaphError(f"The actions are {', '.join(Action)}.")
-    where = AuditFilter([Action(action) for action in actions or ()], operator, writer, since, until)
+    where = AuditFilter(
+        [Action(action) for action in actions or ()], operator, writer, since, until, account, reference
+    )
     with signed_in(location) as vault:
         if csv:
             complain(f"Wrote {vault.audit.export(csv, where):,} entries to {csv}.")
@@ -128,7 +150,7 @@ def _print_entries(entries: list["AuditEntry"], as_json: bool) -> None:
     rows = (
         [
             *(str(e.number), f"{e.time.astimezone():%Y-%m-%d %H:%M:%S}", e.operator, e.action, e.writer, e.outcome),
-            "; ".join(filter(None, (e.reference, e.purpose, e.note, e.summary))),
+            "; ".join(filter(None, (e.account and f"account {e.account}", e.reference, e.purpose, e.note, e.summary))),
         ]
         for e in entries
     )

@@ -1,18 +1,18 @@
-"""Verdicts for the record, and people's decisions on them."""
+"""Verdicts for the record, on signatures and on documents."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from paraph.cli import options
-from paraph.cli.output import complain, print_json, print_table, say, show_progress
+from paraph.cli.output import print_json, print_table, say, show_progress
 from paraph.cli.vault.access import Location, TrialEngine, signed_in
 from paraph.cli.vault.writers import Number
 from paraph.cli.verdicts import Result, failed, report
 from paraph.errors import FileError
-from paraph.verdicts.verdict import Outcome, Policy
+from paraph.verdicts.verdict import Policy
 
 commands = typer.Typer()
 
@@ -56,38 +56,41 @@ def verify(
 
 
 @commands.command()
-def batch(
-    path: Annotated[Path, typer.Argument(metavar="CSV", help="Columns: writer, file; perhaps reference, purpose.")],
-    out: Annotated[
-        Path | None, typer.Option("--out", "-o", dir_okay=False, help="Also write the results as CSV.")
-    ] = None,
+def clear(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Cheques or forms, or folders of them.")],
+    account: Annotated[str, typer.Option(help="The account that they draw on.")],
+    amount: Annotated[str, typer.Option(help="Such as 1250.00 or £1,250.00.")] = "",
+    reference: Annotated[str, typer.Option(help="The cheque's serial.")] = "",
+    purpose: Annotated[str, typer.Option(help="What it is for.")] = "",
+    together: Annotated[
+        bool, typer.Option("--together", help="The files are one document, such as each signatory's trace.")
+    ] = False,
     policy: Stricter = None,
     location: Location = None,
     engine: TrialEngine = None,
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
-    """Verify every row of a CSV file. Run it again to resume."""
-    from paraph.vault import read_batch, write_batch
-    from paraph.vault.results import RESULTS, batch_record
+    """Give a verdict on each document by its account's signing rules, and record it."""
+    from paraph.reading.files import list_files
+    from paraph.reading.lists.amounts import to_amount
+    from paraph.vault import SignatureFile
+    from paraph.vault.results import document_record
 
-    rows = read_batch(path)
-    if out:
-        RESULTS.check(out, [path])
+    def check(parts: Sequence[Path]) -> Result:
+        name = str(parts[0])
+        try:
+            own = [SignatureFile.read(part) for part in parts]
+        except FileError as error:
+            return failed(name, error)
+        document = vault.documents.clear(
+            account, own, amount=value, reference=reference, purpose=purpose, policy=policy
+        )
+        return f"{name} (document {document.id})", document, document_record(document) | {"file": name}
 
-    def results() -> Iterator[Result]:
-        done = []
-        with show_progress() as progress:
-            for item in vault.batch(rows, policy, progress):
-                done.append(item)
-                yield f"{item.row.writer}: {item.row.file}", item.result, batch_record(item)
-        if resumed := sum(item.resumed for item in done):
-            complain(f"{resumed} of these verdicts were given by an earlier run of this list.")
-        if out:
-            write_batch(out, vault.verifications.refresh(done))
-
+    value, files = to_amount(amount), list_files(paths)
     with signed_in(location, engine, device) as vault:
-        report(results(), as_json)
+        report(map(check, [files] if together else [[file] for file in files]), as_json)
 
 
 @commands.command()
@@ -113,37 +116,3 @@ def identify(
         print_table(["Writer", "Name", "Score", "Why"], rows)
     else:
         say("No writer has specimens of this kind.")
-
-
-@commands.command()
-def reviews(location: Location = None, as_json: options.Json = False) -> None:
-    """List the reviews that wait for a decision."""
-    from paraph.vault.results import verification_record
-
-    with signed_in(location) as vault:
-        waiting = vault.verifications.queue(vault.verifications.queue_length())
-    if as_json:
-        for v in waiting:
-            print_json(verification_record(v))
-    elif waiting:
-        rows = (
-            [str(v.id), f"{v.time.astimezone():%Y-%m-%d %H:%M}", v.writer, v.file, v.reference, v.verdict.reasons[0]]
-            for v in waiting
-        )
-        print_table(["Verification", "Time", "Writer", "File", "Reference", "Why"], rows)
-    else:
-        say("No review is waiting.")
-
-
-@commands.command()
-def decide(
-    verification: Annotated[int, typer.Argument(help="As `paraph verify`, `reviews` or `audit` gives it.")],
-    outcome: Literal["accept", "reject"],
-    note: Annotated[str, typer.Option(help="Why.")] = "",
-    override: Annotated[bool, typer.Option("--override", help="Against a reject or an earlier decision.")] = False,
-    location: Location = None,
-) -> None:
-    """Record your decision on a verification."""
-    with signed_in(location) as vault:
-        record = vault.verifications.override if override else vault.verifications.decide
-        say(f"Verification {verification}: {record(verification, Outcome(outcome), note).outcome}.")

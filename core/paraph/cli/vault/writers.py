@@ -158,4 +158,6 @@ def _announce(deed: str, enrolment: "Enrolment", as_json: bool = False) -> None:
 
 
 def _specimens(writer: "Writer") -> str:
-    return "; ".join(f"{len(writer.references(kind))} {kind}s, {writer.consistency[kind]}" for kind in writer.kinds)
+    counts = {kind: len(writer.references(kind)) for kind in writer.kinds}
+    kinds = (f"{count} {kind}{'s' * (count > 1)}, {writer.consistency[kind]}" for kind, count in counts.items())
+    return "; ".join(kinds) + " (few specimens)" * writer.has_few_specimens

@@ -1,4 +1,4 @@
-"""The engine and the policy, which hold for everyone who uses the vault."""
+"""The engine, the policy and the limits, which hold for everyone who uses the vault."""
 
 import os
 from pathlib import Path
@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING
 
 from paraph.errors import ModelError
 from paraph.reading.files import StrPath
+from paraph.reading.lists.amounts import to_amount
+from paraph.rules.clearing import Limits
 from paraph.signatures import Kind
 from paraph.vault.access.session import Session
-from paraph.vault.errors import NotAllowedError
+from paraph.vault.errors import NotAllowedError, VaultError
 from paraph.vault.records import Action
 from paraph.vault.storage.transaction import Transaction
 from paraph.verdicts.verdict import Policy
 
 if TYPE_CHECKING:
     from paraph.verdicts.verifier import Verifier
+
+MOST_PAGE_DAYS = 36_500
 
 
 class Settings:
@@ -46,6 +50,33 @@ class Settings:
             tx.require_supervisor("change the policy")
             before, tx.state.policy = tx.state.policy, Policy(policy)
             tx.record(Action.SET_POLICY, before=before)
+
+    @property
+    def limits(self) -> Limits:
+        with self._session.reading() as tx:
+            return tx.state.limits
+
+    @property
+    def page_days(self) -> int:
+        with self._session.reading() as tx:
+            return tx.state.page_days
+
+    def set_limits(self, limits: Limits) -> None:
+        limits = Limits(to_amount(limits.strict_above), to_amount(limits.second_person_above))
+        with self._session.writing() as tx:
+            tx.require_supervisor("change the limits")
+            tx.state.limits = limits
+            strict, second = map(str, (limits.strict_above, limits.second_person_above))
+            tx.record(Action.SET_LIMITS, strict_above=strict, second_person_above=second)
+
+    def set_page_days(self, days: int) -> None:
+        """How long documents keep their pages. Older ones go at the next sign-in, unless they wait for a person."""
+        if not 1 <= days <= MOST_PAGE_DAYS:
+            raise VaultError(f"Pages are kept for 1 to {MOST_PAGE_DAYS:,} days.")
+        with self._session.writing() as tx:
+            tx.require_supervisor("change how long pages are kept")
+            before, tx.state.page_days = tx.state.page_days, days
+            tx.record(Action.SET_LIMITS, page_days=str(days), before=str(before))
 
     def set_engine(self, engine: StrPath) -> None:
         """A shipped engine's name or a model folder. Templates follow by themselves, from the specimens."""

@@ -11,6 +11,7 @@ from sqlalchemy import Row, Table, select
 
 from paraph.progress import Progress
 from paraph.signatures import Kind
+from paraph.vault.documents.stored import DOCUMENT_CHANGES, has_its_pages, open_document
 from paraph.vault.errors import TamperedError
 from paraph.vault.records import Action
 from paraph.vault.storage import schema
@@ -48,11 +49,14 @@ class FaultSearch:
         self._secrets: dict[int, bytes] = {}  # a key in use holds a kilobyte of cipher
         self._signatures: dict[int, tuple[str, int]] = {}
         self._search_rows: Counter[tuple[str, int, str]] = Counter()  # how many are due, by table, writer and kind
+        self._accounts: dict[int, int] = {}
+        self._documents: dict[int, int] = {}
         self.losses: dict[int, list[str]] = {}
         self.without_sketches: set[int] = set()
 
         found = list(self._chain(heads or {}, progress))
-        for check in (self._dossiers, self._verdicts, self._files, self._search_data, self._inbox, self._operators):
+        of_writers = (self._stored_writers, self._verdicts, self._files, self._search_data)
+        for check in (*of_writers, self._mandates, self._cleared, self._inbox, self._operators):
             found += check()
         known = {subject for subjects in self.losses.values() for subject in subjects}
         self.faults = [fault for fault in found if fault.subject not in known]
@@ -91,6 +95,10 @@ class FaultSearch:
             self._writers[entry.writer] = entry.number
             if entry.action in VERIFICATION_CHANGES:
                 self._verifications[entry.writer][entry.verification] = entry.number
+        elif entry.action == Action.SET_MANDATE:
+            self._accounts[entry.account] = entry.number
+        elif entry.action in DOCUMENT_CHANGES:
+            self._documents[entry.verification] = entry.number
         elif entry.action in (Action.RESTORE, Action.ROTATE_KEY) and (
             lost := msgspec.json.decode(body, type=Body).details.get(LOST)
         ):
@@ -104,7 +112,7 @@ class FaultSearch:
         """A record may be ahead of the trail by an entry that was lost."""
         return entry == expected or (entry > (expected or 0) and any(entry in gap for gap in self._gaps))
 
-    def _dossiers(self) -> Iterator[Fault]:
+    def _stored_writers(self) -> Iterator[Fault]:
         for row in all_rows(self._tx.connection, schema.writers):
             entry = self._writers.pop(row.id, None)
             try:
@@ -158,6 +166,31 @@ class FaultSearch:
             if name == schema.sketches.name:
                 self.without_sketches.add(writer)
             yield Fault("", f"A writer's {name} are damaged; a restore or a new key rebuilds them.", writer)
+
+    def _mandates(self) -> Iterator[Fault]:
+        for row in all_rows(self._tx.connection, schema.accounts):
+            expected, what = self._accounts.pop(row.id, None), f"account of entry {row.entry}"
+            if try_row(schema.accounts, self._tx.key, row) is None:
+                yield Fault("", f"The {what} has been altered.")
+            elif not self._is_current(row.entry, expected):
+                yield Fault(f"changes to the {what}", f"The {what} is not as the trail last left it.")
+        for entry in self._accounts.values():
+            yield Fault(f"account of entry {entry}", f"The account of entry {entry} is missing.")
+
+    def _cleared(self) -> Iterator[Fault]:
+        tx = self._tx
+        for row in all_rows(tx.connection, schema.documents):
+            expected, altered = self._documents.pop(row.id, None), f"Document {row.id} has been altered."
+            try:
+                stored = open_document(tx, row)
+            except TamperedError:
+                yield Fault("", altered)
+                continue
+            if not self._is_current(row.entry, expected):
+                yield Fault(f"decisions on document {row.id} after entry {row.entry}", altered)
+            if not has_its_pages(tx, stored):
+                yield Fault(f"pages of document {row.id}", f"The pages of document {row.id} are missing or altered.")
+        yield from (Fault(f"document {id_}", f"Document {id_} is missing.") for id_ in self._documents)
 
     def _inbox(self) -> Iterator[Fault]:
         for row in all_rows(self._tx.connection, schema.inbox):

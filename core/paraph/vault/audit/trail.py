@@ -9,18 +9,23 @@ from typing import Any
 import msgspec
 from sqlalchemy import Row, Select, select
 
+from paraph.parallel import batched
 from paraph.progress import Progress, silent
 from paraph.reading.files import StrPath
+from paraph.reading.lists.spreadsheets import encode_csv
+from paraph.rules.document import Document
+from paraph.rules.verification import Particulars, Verification
 from paraph.storage import Output
 from paraph.vault.access.session import Session
+from paraph.vault.accounts.stored import account_lookup, find_account, read_accounts
 from paraph.vault.audit.integrity import AuditReport, examine
+from paraph.vault.documents.stored import documents, open_document
 from paraph.vault.errors import VaultError
 from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import open_row
 from paraph.vault.storage.transaction import Body, Transaction, stamp
-from paraph.vault.verifying.spreadsheets import encode_csv
-from paraph.vault.writers.stored import find_writer, open_verifications, read_writers, rows_among
+from paraph.vault.writers.stored import find_writer, open_verifications, read_writers, reference_lookup, rows_among
 
 ERASED, UNKNOWN = "(erased)", "(unknown)"
 PAGE = 1000
@@ -38,6 +43,8 @@ class AuditFilter:
     writer: str = ""
     since: datetime | None = None
     until: datetime | None = None
+    account: str = ""
+    reference: str = ""
 
 
 EVERYTHING = AuditFilter()
@@ -62,6 +69,7 @@ class AuditEntry:
     policy: str
     details: Mapping[str, str]
     hash: str
+    account: str = ""
 
     @property
     def summary(self) -> str:
@@ -117,11 +125,32 @@ def _query(tx: Transaction, where: AuditFilter) -> Select[Any]:
     if where.writer:
         stored = find_writer(tx, where.writer)
         query = query.where(audit.c.writer.in_([stored.id] if stored else []))
+    if where.account:
+        account = find_account(tx, where.account)
+        cleared = select(documents.c.id).filter_by(account=account_lookup(tx, where.account))
+        query = query.where(audit.c.verification.in_(cleared) | audit.c.account.in_([account.id] if account else []))
+    if where.reference:
+        query = query.where(audit.c.verification.in_(_with_reference(tx, where.reference)))
     if where.since:
         query = query.where(audit.c.time >= stamp(where.since))
     if where.until:
         query = query.where(audit.c.time < stamp(where.until))
     return query
+
+
+def _with_reference(tx: Transaction, reference: str) -> list[int]:
+    """Version 0.1 stored verifications without a lookup, so each of those is opened."""
+    lookup, checks = reference_lookup(tx, reference), schema.verifications
+    ids = [
+        id_
+        for table in (documents, checks)
+        for id_ in tx.connection.scalars(select(table.c.id).filter_by(reference=lookup))
+    ]
+    older = tx.connection.scalars(select(checks.c.id).where(checks.c.reference.is_(None))).all()
+    for group in batched(older, PAGE):
+        records = open_verifications(tx, list(rows_among(tx, checks.c.id, group)))
+        ids += [record.id for record in records if reference_lookup(tx, record.reference) == lookup]
+    return ids
 
 
 def _pages(tx: Transaction, where: AuditFilter) -> Iterator[list[AuditEntry]]:
@@ -133,17 +162,19 @@ def _pages(tx: Transaction, where: AuditFilter) -> Iterator[list[AuditEntry]]:
 
 def _entries(tx: Transaction, rows: Sequence[Row[Any]]) -> list[AuditEntry]:
     stored_writers = read_writers(tx, list({row.writer for row in rows if row.writer}))
-    verifications = rows_among(
-        tx, schema.verifications.c.id, list({row.verification for row in rows if row.verification})
-    )
-    records = {record.id: record for record in open_verifications(tx, list(verifications))}
+    accounts = read_accounts(tx, list({row.account for row in rows if row.account}))
+    ids = list({row.verification for row in rows if row.verification})
+    records: dict[int, Verification | Document] = {
+        record.id: record for record in open_verifications(tx, list(rows_among(tx, schema.verifications.c.id, ids)))
+    }
+    records |= {row.id: open_document(tx, row).document for row in rows_among(tx, documents.c.id, ids)}
     entries = []
     for row in rows:
         body = msgspec.json.decode(open_row(audit, tx.key, row), type=Body)
-        stored, record, member = (
-            stored_writers.get(row.writer),
-            records.get(row.verification),
-            tx.state.roster.get(row.operator),
+        stored, member = stored_writers.get(row.writer), tx.state.roster.get(row.operator)
+        record, account = records.get(row.verification), accounts.get(row.account)
+        particulars = (
+            record.particulars if record else Particulars(account=(account.number or ERASED) if account else "")
         )
         entry = AuditEntry(
             number=row.number,
@@ -154,13 +185,14 @@ def _entries(tx: Transaction, rows: Sequence[Row[Any]]) -> list[AuditEntry]:
             name=stored.writer.name if stored else "",
             verification=row.verification,
             outcome=body.details.pop("outcome", ""),
-            reference=record.reference if record else "",
-            purpose=record.purpose if record else "",
+            reference=particulars.reference,
+            purpose=particulars.purpose,
             note=next((d.note for d in record.decisions if d.entry == row.number), "") if record else "",
             model=body.details.pop("model", ""),
             policy=body.details.pop("policy", body.policy),
             details=body.details,
             hash=row.hash.hex(),
+            account=particulars.account,
         )
         entries.append(entry)
     return entries

@@ -1,4 +1,4 @@
-"""A new vault key, and a new key for every writer, so that old keys open nothing in the live vault."""
+"""A new vault key, and a new key for every writer and document, so that old keys open nothing in the live vault."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,13 +7,15 @@ from sqlalchemy import Row
 
 from paraph.progress import Progress, track
 from paraph.vault.access.operators import issue_recovery_key
+from paraph.vault.accounts.stored import all_accounts, save_account
+from paraph.vault.documents.stored import load_pages, open_document, save_document, store_pages
 from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.database import prepare_for_rewriting
 from paraph.vault.storage.inbox import put_item, read_items
 from paraph.vault.storage.keys import Key, make_grant
 from paraph.vault.storage.mending import mend
-from paraph.vault.storage.rows import reseal_rows
+from paraph.vault.storage.rows import all_rows, reseal_rows
 from paraph.vault.storage.salvage import drop_damaged_rows
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.writers.stored import all_writers, save_writer
@@ -31,7 +33,11 @@ def rotate(tx: Transaction, progress: Progress) -> tuple[str, tuple[str, ...]]:
     old = replace(tx)
     tx.key, tx.generation = Key(), tx.generation + 1
     _reseal_writers(old, tx, progress)
-    reseal_rows(tx.connection, schema.audit, lambda _: (old.key, tx.key))
+    _reseal_documents(old, tx)
+    for account in all_accounts(old):
+        save_account(tx, account)
+    for table in (schema.audit, schema.batches):
+        reseal_rows(tx.connection, table, lambda _: (old.key, tx.key))
     items = read_items(old)
     tx.connection.execute(schema.inbox.delete())
     for item in items:
@@ -43,6 +49,15 @@ def rotate(tx: Transaction, progress: Progress) -> tuple[str, tuple[str, ...]]:
             tx.connection.execute(schema.credentials.update().filter_by(operator=operator), grant)
     tx.record_for(tx.operator, Action.ROTATE_KEY, None, None, losses.details)
     return issue_recovery_key(tx), losses.sentences
+
+
+def _reseal_documents(old: Transaction, tx: Transaction) -> None:
+    for row in all_rows(tx.connection, schema.documents):
+        stored = open_document(old, row)
+        files, renewed = load_pages(old, stored), replace(stored, key=stored.key and Key())
+        save_document(tx, renewed)
+        if files:
+            store_pages(tx, renewed, files)
 
 
 def _reseal_writers(old: Transaction, tx: Transaction, progress: Progress) -> None:

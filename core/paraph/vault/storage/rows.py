@@ -11,7 +11,10 @@ from sqlalchemy import Connection, Row, Table, Update, bindparam, select, tuple_
 from paraph.vault.errors import TamperedError
 from paraph.vault.storage.keys import Key
 
-PAGE_SIZE, PAGE_SIZES = 500, {"signatures": 20, "templates": 20, "inbox": 20}  # rows; those tables have large ones
+PAGE_SIZE, PAGE_SIZES = (
+    500,
+    {"signatures": 20, "templates": 20, "inbox": 20, "pages": 20},
+)  # rows; those tables have large ones
 
 
 def seal_row(table: Table, key: Key, data: bytes, **columns: Any) -> dict[str, Any]:

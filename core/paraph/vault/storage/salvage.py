@@ -10,6 +10,7 @@ from sqlalchemy.types import NullType
 from paraph.parallel import batched
 from paraph.progress import Progress, track
 from paraph.vault.audit.faults import Fault
+from paraph.vault.documents.stored import open_document
 from paraph.vault.storage import schema
 from paraph.vault.storage.database import up_to_damage
 from paraph.vault.storage.keys import Key
@@ -17,10 +18,10 @@ from paraph.vault.storage.rows import page_size, try_row
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.writers.stored import open_writer
 
-# Writers come before the rows that their keys open. Templates are left out, to be built again.
+# Writers and documents come before the rows that their keys open. Templates are left out, to be built again.
 TABLES = sorted(
-    (table for table in schema.metadata.sorted_tables if table is not schema.templates),
-    key=lambda table: table in schema.OF_A_WRITER,
+    (table for table in schema.metadata.sorted_tables if table not in (schema.templates, schema.claims)),
+    key=lambda table: table in (*schema.OF_A_WRITER, schema.pages),
 )
 
 
@@ -81,6 +82,7 @@ class _Sieve:
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
         self._secrets: dict[int, bytes] = {}
+        self._page_secrets: dict[int, bytes] = {}
 
     def sift(self, table: Table) -> Iterator[tuple[Row[Any], bool]]:
         """Each row with whether it is sound, and a sound one only once."""
@@ -92,11 +94,15 @@ class _Sieve:
                 seen.add(key)
                 if table is schema.writers:
                     self._secrets[row.id] = open_writer(tx, row).key.secret
+                elif table is schema.documents and (own := open_document(tx, row).key):
+                    self._page_secrets[row.id] = own.secret
                 yield row, True
 
     def _is_sound(self, table: Table, row: Row[Any]) -> bool:
         if "sealed" not in table.c:
             return is_well_formed(table, row)
+        if table is schema.pages:
+            return row.id in self._page_secrets and try_row(table, Key(self._page_secrets[row.id]), row) is not None
         if table not in schema.OF_A_WRITER:
             return try_row(table, self._tx.key, row) is not None
         return row.writer in self._secrets and try_row(table, Key(self._secrets[row.writer]), row) is not None

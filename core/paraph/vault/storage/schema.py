@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "1"
+REVISION = "2"
 Number = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
@@ -39,6 +39,9 @@ failed_sign_ins = Table(
     _column("chained", Boolean),
 )
 
+# Which desk has an item of the queue open. Nothing depends on it, and backups leave it out.
+claims = Table("claims", metadata, _key("id"), _column("operator"), _column("desk", Text), _column("until", Text))
+
 # Sealed with the vault key. `entry` is the audit entry that last changed a row.
 state = _sealed_table("state", _key("generation"), _column("salt", LargeBinary))
 audit = _sealed_table(
@@ -50,6 +53,7 @@ audit = _sealed_table(
     Column("writer", Number),
     Column("verification", Number, index=True),
     _column("hash", LargeBinary),
+    Column("account", Number, index=True),
     Index("ix_audit_action", "action", "number"),
     Index("ix_audit_operator", "operator", "number"),
     Index("ix_audit_writer", "writer", "number"),
@@ -58,6 +62,26 @@ writers = _sealed_table(
     "writers", _key("id"), _column("lookup", LargeBinary, index=True, unique=True), _column("entry", index=True)
 )
 inbox = _sealed_table("inbox", _key("lookup", LargeBinary))
+accounts = _sealed_table(
+    "accounts", _key("id"), _column("lookup", LargeBinary, index=True, unique=True), _column("entry")
+)
+batches = _sealed_table("batches", _key("id"), _column("lookup", LargeBinary, index=True, unique=True))
+documents = _sealed_table(
+    "documents",
+    _key("id"),
+    Column("account", LargeBinary),
+    Column("reference", LargeBinary, index=True),
+    Column("batch_row", LargeBinary, index=True),
+    Column("batch", Number, index=True),
+    Column("writer", Number, index=True),
+    _column("entry"),
+    _column("pending", Boolean),
+    Index("ix_documents_account", "account", "reference"),
+    Index("ix_documents_pending", "pending", "id"),
+)
+
+# Sealed with their document's own key.
+pages = _sealed_table("pages", _key("id"))
 
 # Sealed with their writer's own key.
 signatures = _sealed_table("signatures", _key("id"), _column("writer", index=True))
@@ -68,6 +92,9 @@ verifications = _sealed_table(
     _column("entry"),
     _column("pending", Boolean),
     Column("batch_row", LargeBinary, index=True, unique=True),
+    Column("reference", LargeBinary, index=True),
+    Column("batch", Number, index=True),
+    Column("unconfirmed", Boolean, index=True),  # a batch's reject that nobody has looked at
     Index("ix_verifications_writer", "writer", "id"),
     Index("ix_verifications_pending", "pending", "id"),
 )

@@ -2,12 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 import msgspec
 from sqlalchemy import Connection
 
+from paraph.rules.clearing import Limits
 from paraph.rules.text import folded
 from paraph.vault.errors import NotAllowedError
 from paraph.vault.records import Action, Role
@@ -17,6 +18,7 @@ from paraph.vault.storage.rows import seal_row
 from paraph.verdicts.verdict import Policy
 
 RECOVERY = 0  # the recovery key is held like the password of an operator with this id
+PAGE_DAYS = 400  # thirteen months, in which a customer can commonly dispute a payment
 
 
 @dataclass
@@ -34,6 +36,8 @@ class State:
 
     The trail begins an epoch when it is created and at each restore: `epochs` has each one's number, by its first
     entry (0 for the first epoch). `rollbacks` are entries that some desk had seen, and later found gone.
+    Documents keep their pages for `page_days`, and those before `pages_from` may have lost them so.
+    `has_mandates` is false in a vault of version 0.1, until someone signs in.
     """
 
     anchor: bytes = field(default_factory=new_secret, repr=False)
@@ -45,6 +49,10 @@ class State:
     head: bytes = b""
     epochs: dict[int, int] = field(default_factory=dict)
     rollbacks: set[int] = field(default_factory=set)
+    limits: Limits = field(default_factory=Limits)
+    page_days: int = PAGE_DAYS
+    pages_from: int = 0
+    has_mandates: bool = False
 
     @property
     def epoch(self) -> int:
@@ -83,6 +91,11 @@ class Transaction:
     def member(self) -> Member:
         return self.state.roster[self.operator]
 
+    @property
+    def today(self) -> date:
+        """On this machine's calendar."""
+        return self.now.astimezone().date()
+
     def require_supervisor(self, deed: str) -> None:
         if self.member.role is not Role.SUPERVISOR:
             raise NotAllowedError(f"Only a supervisor may {deed}.")
@@ -106,11 +119,12 @@ class Transaction:
         writer: int | None,
         verification: int | None,
         details: dict[str, str],
+        account: int | None = None,
     ) -> int:
         state = self.state
         state.entries += 1
         columns = {"number": state.entries, "time": stamp(self.now), "action": action.value}
-        columns |= {"operator": operator, "writer": writer, "verification": verification}
+        columns |= {"operator": operator, "writer": writer, "verification": verification, "account": account}
         body = msgspec.json.encode(Body(state.policy, details))
         state.head = link(state.head, columns, body)
         self.connection.execute(

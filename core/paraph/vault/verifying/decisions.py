@@ -8,8 +8,9 @@ from sqlalchemy import select
 from paraph.rules.attempts import count_decision
 from paraph.rules.overrides import is_decided, lifts_reject
 from paraph.rules.text import folded
-from paraph.rules.verification import Decision, Verification
-from paraph.vault.records import Action
+from paraph.rules.verification import Decided, Decision, Verification
+from paraph.vault.errors import VaultError
+from paraph.vault.records import LONGEST_NOTE, Action, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying.history import checks_of
@@ -27,8 +28,32 @@ def standing_decisions(
     return last.decisions if last and not is_withdrawn else ()
 
 
+def checked_decision(outcome: Outcome, note: str, *, is_override: bool) -> str:
+    """Gives the note."""
+    note = checked(note, "note", longest=LONGEST_NOTE, required=is_override)
+    if outcome is Outcome.REVIEW:
+        raise VaultError("A decision is to accept or to reject.")
+    return note
+
+
+def require_right_to_decide(tx: Transaction, record: Decided, outcome: Outcome, *, is_override: bool) -> None:
+    if is_override:
+        tx.require_supervisor("override a verdict or a decision")
+    elif record.decisions:
+        raise VaultError(f"{record.decided_by} has already decided this; a supervisor can override.")
+    elif lifts_reject(record, outcome):
+        tx.require_supervisor("override a reject")
+        raise VaultError("Accepting a rejected signature is an override, which needs a note.")
+
+
 def record_decision(
-    tx: Transaction, stored: StoredWriter, record: Verification, outcome: Outcome, note: str, action: Action
+    tx: Transaction,
+    stored: StoredWriter,
+    record: Verification,
+    outcome: Outcome,
+    note: str,
+    action: Action,
+    **cause: str,
 ) -> Verification:
     """On this verification, and on each other that it holds for. Only an override lifts another's reject."""
 
@@ -44,7 +69,7 @@ def record_decision(
         return record
 
     (stored.refused.add if outcome is Outcome.REJECT else stored.refused.discard)(record.attempt)
-    decided = decide(record)
+    decided = decide(record, **cause)
     for other in checks_of(tx, stored, record.attempt):
         is_allowed = action is Action.OVERRIDE or not lifts_reject(other, outcome)
         if is_allowed and not is_decided(other, outcome) and _holds_for(tx, stored, decided, other):

@@ -82,13 +82,14 @@ def _record_all(
 
 
 def record_verdict(
-    tx: Transaction, query: Query, snapshot: Snapshot, verdict: Verdict, runs: Runs, group: Recorded
+    tx: Transaction, query: Query, snapshot: Snapshot, verdict: Verdict, runs: Runs, group: Recorded, document: int = 0
 ) -> Verification:
     """`runs` are the earlier checks of its row, and `group` is what this transaction has recorded so far."""
     stored = require_writer(tx, query.number)
     if choose_basis(stored.writer, query.signing.kind) != snapshot.basis:
         raise OvertakenError
     record = _conclude(tx, stored, query, snapshot, verdict, _find_original(tx, stored, query, snapshot, group), runs)
+    record = replace(record, document=document, batch=query.row.batch if query.row else 0)
     if query.attended:
         record, stored.failures = count_attempt(record, stored.failures)
     elif query.row:
@@ -97,6 +98,8 @@ def record_verdict(
     verdict = record.verdict
     details = {"outcome": verdict.outcome, "policy": verdict.policy, "model": verdict.model}
     details |= {"score": f"{verdict.score:.3f}", "likelihood_ratio": f"{verdict.likelihood_ratio:.4g}"}
+    if document:
+        details["document"] = str(document)
     if record.decisions:
         details |= {"standing": record.outcome, "decided_in_entry": str(record.decisions[-1].entry)}
     save_writer(tx, stored, tx.record(Action.VERIFY, stored.id, record.id, **details))

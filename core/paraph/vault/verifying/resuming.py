@@ -5,16 +5,13 @@ model, is stored under a fingerprint that is derived from the last. So a row's v
 """
 
 import hashlib
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
-
-import msgspec
 
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.verification import Verification
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.transaction import Transaction
-from paraph.vault.verifying.spreadsheets import BatchRow
 from paraph.vault.writers.stored import find_batch_rows
 from paraph.verdicts.verdict import Policy
 
@@ -29,17 +26,12 @@ class Runs:
 
 @dataclass(frozen=True, eq=False)
 class ListRow:
-    """A query's row in a list. It had `runs` verifications when it was read, and its writer these recent `rejects`."""
+    """A query's row in a batch. It had `runs` verifications when it was read, and its writer these recent `rejects`."""
 
-    listed: BatchRow
+    batch: int
     name: str
     runs: int
     rejects: Set[int] = frozenset()
-
-
-def name_list(rows: Sequence[BatchRow]) -> str:
-    listed = [(row.writer, row.file, row.reference, row.purpose) for row in rows]
-    return hashlib.sha256(msgspec.json.encode(listed)).hexdigest()
 
 
 def name_row(listing: str, place: int, file: SignatureFile) -> str:

@@ -25,6 +25,7 @@ from paraph.verdicts.verdict import Policy, Verdict
 
 if TYPE_CHECKING:
     from paraph.engines.description import Description
+    from paraph.engines.engine import Engine
     from paraph.engines.template import Template
     from paraph.verdicts.model import Model
     from paraph.verdicts.verifier import Verifier
@@ -32,13 +33,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """A signing that is said to be by the writer of this customer number. If `attended`, they see the result."""
+    """A signing that is said to be by the writer of this customer number. If `attended`, they see the result.
+
+    `chances` counts the writers whose signature it might pass for.
+    """
 
     number: str
     signing: Signing
     occasion: Occasion
     attended: bool
     row: ListRow | None = None
+    chances: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +73,7 @@ def score_queries(
                 snapshots[query] = _look_up(tx, verifier, query, workers)
     for query, description in _describe(snapshots, errors).items():
         with _blaming(query, errors):
-            verdict = _judge(session, snapshots[query], description, policy)
+            verdict = _judge(session, snapshots[query], description, policy, query.chances)
             any(wait() for wait in snapshots[query].is_repeated.values())  # so that the lock need not wait for them
             scored[query] = snapshots[query], verdict
     return policy, scored, errors
@@ -98,18 +103,21 @@ def _look_up(tx: Transaction, verifier: "Verifier", query: Query, workers: Worke
 def _describe(snapshots: Mapping[Query, Snapshot], errors: Errors) -> dict[Query, "Description"]:
     """In order, with one pass through each engine's network."""
     forms = defaultdict(list)
-    descriptions: dict[Prepared, Description] = {}
+    descriptions: dict[tuple[Engine, Prepared], Description] = {}
     for query, snapshot in snapshots.items():
         forms[snapshot.model.engine].append(query.signing.form)
     for engine, own in forms.items():
-        described, refused = engine.describe_each(own)
-        descriptions |= described
-        errors |= {query: refused[query.signing.form] for query in snapshots if query.signing.form in refused}
-    return {query: descriptions[query.signing.form] for query in snapshots if query not in errors}
+        described, refused = engine.describe_each(list(dict.fromkeys(own)))
+        descriptions |= {(engine, form): description for form, description in described.items()}
+        own_queries = (query for query, snapshot in snapshots.items() if snapshot.model.engine is engine)
+        errors |= {query: refused[query.signing.form] for query in own_queries if query.signing.form in refused}
+    return {
+        q: descriptions[snapshot.model.engine, q.signing.form] for q, snapshot in snapshots.items() if q not in errors
+    }
 
 
-def _judge(session: Session, snapshot: Snapshot, description: "Description", policy: Policy) -> Verdict:
+def _judge(session: Session, snapshot: Snapshot, description: "Description", policy: Policy, chances: int) -> Verdict:
     from paraph.verdicts.verifier import judge
 
     template = snapshot.template or load_template(session, snapshot.model.engine, snapshot.stored.id, snapshot.basis)
-    return judge(snapshot.model, template, [description], policy)[0]
+    return judge(snapshot.model, template, [description], policy, chances)[0]

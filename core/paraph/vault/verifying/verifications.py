@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
@@ -13,19 +13,18 @@ from paraph.errors import FileError, ParaphError
 from paraph.parallel import Workers
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.occasions import Occasion
-from paraph.rules.overrides import lifts_reject
 from paraph.rules.signings import read_signing
 from paraph.rules.verification import Verification
 from paraph.signatures import Signature
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings
 from paraph.vault.errors import NotFoundError, VaultError
-from paraph.vault.records import LONGEST_NOTE, Action, Writer, checked, checked_occasion
+from paraph.vault.operations.clearing import BatchResult, refreshed
+from paraph.vault.records import Action, Specimen, Writer, checked_occasion
 from paraph.vault.storage import schema
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying import history
-from paraph.vault.verifying.batch import BatchResult
-from paraph.vault.verifying.decisions import record_decision
+from paraph.vault.verifying.decisions import checked_decision, record_decision, require_right_to_decide
 from paraph.vault.verifying.recording import record_verdicts
 from paraph.vault.verifying.scoring import Query
 from paraph.vault.writers.stored import (
@@ -34,7 +33,6 @@ from paraph.vault.writers.stored import (
     open_verifications,
     require_verification,
     require_writer,
-    rows_among,
 )
 from paraph.vault.writers.templates import Basis, load_template
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
@@ -43,7 +41,6 @@ if TYPE_CHECKING:
     from paraph.engines.matcher import Explanation
 
 MOST_RECENT_SHOWN = 10
-DECISIONS = (Action.DECIDE, Action.OVERRIDE)
 
 verifications = schema.verifications
 
@@ -71,6 +68,7 @@ class Evidence:
     """`explanation.nearest` is an index into `references`. If kinds were crossed, traces come drawn as ink.
 
     The explanation is by today's model, which `model` names; the verdict stays as it was given.
+    `specimens` has the record of each of the `references`.
     """
 
     verification: Verification
@@ -79,6 +77,7 @@ class Evidence:
     references: tuple[Signature, ...] = field(repr=False)
     explanation: "Explanation | None" = field(repr=False)
     model: str
+    specimens: tuple[Specimen, ...]
 
 
 class Verifications:
@@ -142,18 +141,8 @@ class Verifications:
 
     def refresh(self, results: Sequence[BatchResult]) -> list[BatchResult]:
         """A batch's results with the decisions that people have made since."""
-        ids = {done.result.id for done in results if isinstance(done.result, Verification)}
-        audit = schema.audit.c
-        since = select(audit.verification).where(audit.number > min(ids, default=0), audit.action.in_(DECISIONS))
         with self._session.reading() as tx:
-            rows = rows_among(tx, verifications.c.id, list(ids.intersection(tx.connection.scalars(since))))
-            decided = {record.id: record for record in open_verifications(tx, list(rows))}
-        return [
-            replace(done, result=decided[done.result.id])
-            if isinstance(done.result, Verification) and done.result.id in decided
-            else done
-            for done in results
-        ]
+            return refreshed(tx, results)
 
     def queue(self, limit: int = 200, after: int = 0) -> list[Verification]:
         """Reviews that nobody has decided, oldest first. For the next page, `after` is the last one's id."""
@@ -180,7 +169,19 @@ class Verifications:
             explanation = verifier.explain(template, query)
             shown = tuple(int(reference.name) for reference in template.references)
         references = tuple(for_engine(engine.kind, files[id_].shown()) for id_ in shown)
-        return Evidence(record, stored.writer, query, references, explanation, engine.model)
+        by_id = {specimen.id: specimen for specimen in stored.writer.specimens}
+        specimens = tuple(by_id[id_] for id_ in shown)
+        return Evidence(record, stored.writer, query, references, explanation, engine.model, specimens)
+
+    def view(self, ids: Sequence[int]) -> list[Signature]:
+        """The signature that each of these checked, without its specimens. Each goes into the audit trail."""
+        files = []
+        with self._session.writing() as tx:
+            for id_ in ids:
+                stored, record = require_verification(tx, id_)
+                files.append(load_file(tx, stored, record.query))
+                tx.record(Action.VIEW, stored.id, id_)
+        return [file.shown() for file in files]
 
     def record_report(self, verification: int, to: Literal["file", "printer"]) -> None:
         """Call this before a report is saved or printed: it takes the query and the specimens out of the vault."""
@@ -201,20 +202,12 @@ class Verifications:
         return self._decide(verification, Outcome(outcome), note, Action.OVERRIDE)
 
     def _decide(self, verification: int, outcome: Outcome, note: str, action: Action) -> Verification:
-        note = checked(note, "note", longest=LONGEST_NOTE, required=action is Action.OVERRIDE)
-        if outcome is Outcome.REVIEW:
-            raise VaultError("A decision is to accept or to reject.")
+        note = checked_decision(outcome, note, is_override=action is Action.OVERRIDE)
         with self._session.writing() as tx:
             stored, record = require_verification(tx, verification)
-            if action is Action.OVERRIDE:
-                tx.require_supervisor("override a verdict or a decision")
-            elif record.decisions:
-                raise VaultError(
-                    f"{record.decisions[-1].operator} has already decided this; a supervisor can override."
-                )
-            elif lifts_reject(record, outcome):
-                tx.require_supervisor("override a reject")
-                raise VaultError("Accepting a rejected signature is an override, which needs a note.")
+            if record.document:
+                raise VaultError(f"This signature is on document {record.document}; decide on that.")
+            require_right_to_decide(tx, record, outcome, is_override=action is Action.OVERRIDE)
             return record_decision(tx, stored, record, outcome, note, action)
 
 

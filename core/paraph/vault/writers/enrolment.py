@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from paraph.rules.specimen_counts import WANTED_SPECIMENS, are_enough, are_full_set
+from paraph.rules.specimen_counts import WANTED_SPECIMENS, are_full_set
 from paraph.rules.specimen_quality import Inspection, SpecimenCheck, consistency, obstacles
 from paraph.signatures import Kind
 from paraph.vault.errors import VaultError
@@ -58,9 +58,13 @@ class Enrolment:
 
 
 def check_enrolment(
-    verifier: "Verifier", identifier: Identifier, inspection: Inspection, number: str | None
+    verifier: "Verifier",
+    identifier: Identifier | None,
+    inspection: Inspection,
+    number: str | None,
+    fewest: Mapping[Kind, int],
 ) -> EnrolmentCheck:
-    """`number` is the writer's own, if they are already enrolled."""
+    """`number` is the writer's own, if they are already enrolled. With an `identifier`, lookalikes are sought."""
     warnings = [f"{check.name} is left out: {check.problem}." for check in inspection.checks if check.left_out]
     words: dict[Kind, str] = {}
     lookalikes: dict[str, Writer] = {}
@@ -68,7 +72,7 @@ def check_enrolment(
         model, count = verifier.model(kind), len(signings)
         if count > 1:
             words[kind] = consistency(model.engine.variability(inspection.templates[kind]))
-        if not are_enough(count):
+        if count < fewest[kind]:
             continue
         if not are_full_set(count):
             warnings.append(f"With {WANTED_SPECIMENS} {kind}s in place of {count}, verdicts would be surer.")
@@ -76,13 +80,15 @@ def check_enrolment(
             warnings.append(SHARED_PRINT)
         if not model.engine.guard.trusted(inspection.templates[kind].distances):
             warnings.append(f"The {kind}s differ so much that no verdict would be an accept; ask for more.")
+        if identifier is None:
+            continue
         if len(identifier.stale(model.engine)) <= MOST_INDEXED_MEANWHILE:
             identifier.catch_up(model.engine)
         else:
             warnings.append(NOT_ALL_COMPARED)
         lookalikes |= {w.number: w for w in _matching_writers(identifier, model, signings) if w.number != number}
     warnings += [f"This matches the signature of writer {other}, who is already enrolled." for other in lookalikes]
-    problems = tuple(obstacles(inspection))
+    problems = tuple(obstacles(inspection, fewest))
     return EnrolmentCheck(tuple(inspection.checks), words, problems, tuple(warnings), tuple(lookalikes.values()))
 
 

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import IO
 
@@ -12,6 +13,8 @@ from paraph.reading.files import StrPath
 from paraph.rules.verification import Verification
 from paraph.storage import Output
 from paraph.vault.access.session import Session
+from paraph.vault.documents.erasure import accounts_of, documents_of
+from paraph.vault.documents.stored import load_pages
 from paraph.vault.errors import VaultError
 from paraph.vault.records import Action
 from paraph.vault.storage import schema
@@ -36,6 +39,28 @@ def export_writer(session: Session, number: str, path: StrPath) -> None:
             for id_ in ids:
                 if (file := load_file(tx, stored, id_)).data:  # or else it was lost to damage
                     archive.writestr(f"{folder}/{id_}{PureWindowsPath(file.name).suffix}", file.data)
+        _write_accounts(tx, stored, archive)
+
+
+def _write_accounts(tx: Transaction, stored: StoredWriter, archive: zipfile.ZipFile) -> None:
+    """Their own part in each mandate, and the documents that may bear their signature. Other signatories stay out."""
+    number, accounts = stored.writer.number, accounts_of(tx, stored)
+    for account in accounts:
+        versions = [
+            replace(
+                one,
+                mandate=replace(
+                    one.mandate, signatories=tuple(s for s in one.mandate.signatories if s.writer == number)
+                ),
+            )
+            for one in account.versions
+        ]
+        archive.writestr(f"accounts/{account.id}.json", _json({"account": account.number, "versions": versions}))
+    for one in (one for account in (None, *accounts) for one in documents_of(tx, stored, account)):
+        signatures = tuple(s if s.writer == number else replace(s, writer=None) for s in one.document.signatures)
+        archive.writestr(f"documents/{one.document.id}.json", _json(replace(one.document, signatures=signatures)))
+        for place, file in enumerate(load_pages(tx, one), 1):
+            archive.writestr(f"documents/{one.document.id}-{place}{PureWindowsPath(file.name).suffix}", file.data)
 
 
 def _write_facts(tx: Transaction, stored: StoredWriter, file: IO[bytes]) -> list[int]:

@@ -8,6 +8,8 @@ from sqlalchemy import func, select
 from paraph.reading.files import StrPath
 from paraph.rules.text import folded
 from paraph.vault.access.session import Session
+from paraph.vault.accounts.mandates import join_accounts, leave_accounts
+from paraph.vault.documents.erasure import erase_from_accounts
 from paraph.vault.errors import VaultError
 from paraph.vault.records import Action, Writer, checked
 from paraph.vault.storage import schema
@@ -65,7 +67,9 @@ class Writers:
             if name is not None:
                 stored.writer = replace(stored.writer, name=checked(name, "name"))
             if accounts is not None:
-                stored.writer = replace(stored.writer, accounts=checked_accounts(accounts))
+                accounts = checked_accounts(accounts)
+                leave_accounts(tx, stored, accounts)
+                join_accounts(tx, stored, [(account, "") for account in accounts])
             fields = [field for field, value in (("name", name), ("accounts", accounts)) if value is not None]
             save_writer(tx, stored, tx.record(Action.EDIT_WRITER, stored.id, fields=" ".join(fields)))
             return stored.writer
@@ -84,12 +88,13 @@ class Writers:
         with self._session.writing() as tx:
             tx.require_supervisor("erase a writer")
             stored = require_writer(tx, number)
+            erase_from_accounts(tx, stored)
             for table in schema.OF_A_WRITER:
                 tx.connection.execute(table.delete().where(table.c.writer == stored.id))
             tx.connection.execute(schema.writers.delete().where(schema.writers.c.id == stored.id))
             discard_items_of(tx, number)
             tx.record(Action.ERASE, stored.id)
-        if not self._session.database.scrub(schema.writers, schema.inbox):
+        if not self._session.database.scrub(schema.writers, schema.inbox, schema.accounts, schema.documents):
             raise VaultError(
                 "The writer is erased, but the database could not clear its files; the next erasure retries."
             )

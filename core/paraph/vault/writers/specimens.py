@@ -6,16 +6,19 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
+from paraph.errors import ParaphError
 from paraph.progress import Progress, silent, track
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.occasions import Occasion
 from paraph.rules.overrides import may_become_specimen
 from paraph.rules.specimen_counts import FEWEST_SPECIMENS, MOST_SPECIMENS, are_enough
 from paraph.rules.specimen_quality import Inspection, OfferedSpecimen, consistency, inspect, offer_specimen
+from paraph.rules.verification import Verification
 from paraph.signatures import Floats, Kind, Signature
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings
-from paraph.vault.errors import NotFoundError, VaultError
+from paraph.vault.accounts.mandates import join_accounts
+from paraph.vault.errors import FATAL, NotFoundError, VaultError
 from paraph.vault.records import Action, Role, Specimen, Writer, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.transaction import Transaction
@@ -23,6 +26,7 @@ from paraph.vault.verifying.copy_index import remember
 from paraph.vault.writers.enrolment import Enrolment, EnrolmentCheck, EnrolmentError, check_enrolment
 from paraph.vault.writers.identification import Identifier
 from paraph.vault.writers.register import checked_accounts
+from paraph.vault.writers.renewal import specimen_candidates
 from paraph.vault.writers.stored import (
     StoredWriter,
     find_writer,
@@ -53,7 +57,7 @@ class SpecimenFeature:
 
 
 @dataclass(frozen=True, eq=False)
-class _Offer:
+class ExaminedSpecimens:
     """Files that were examined as specimens. `enrolled` has the id of each of the writer's own that they joined."""
 
     verifier: "Verifier"
@@ -87,9 +91,8 @@ class Specimens:
         offer = self._require_fit(files, None)
         with self._session.writing() as tx:
             _require_free(tx, number)
-            stored = StoredWriter(tx.new_id(), Writer(number, name, accounts, tx.now))
-            _adopt(tx, stored, offer, Action.ENROL)
-        return Enrolment(stored.writer, offer.check)
+            stored = StoredWriter(tx.new_id(), Writer(number, name, (), tx.now))
+            return store_new_writer(tx, stored, offer, [(account, "") for account in accounts])
 
     def add(self, number: str, files: Sequence[SignatureFile]) -> Enrolment:
         """More specimens for an enrolled writer, of a kind that they have or of the other."""
@@ -102,7 +105,25 @@ class Specimens:
             file = load_file(tx, stored, record.query)
         if not may_become_specimen(record):
             raise VaultError("Only an accepted signature can become a specimen.")
-        return self._add(record.writer, [file], verification)
+        return self._add(record.writer, [file], record)
+
+    def candidates(self, limit: int = 200) -> list[Verification]:
+        """For supervisors: the latest accepted signatures of writers who have fewer than five specimens."""
+        with self._session.reading() as tx:
+            tx.require_supervisor(CHANGE)
+            return specimen_candidates(tx, limit)
+
+    def keep(self, verifications: Sequence[int], progress: Progress = silent) -> dict[int, Enrolment | ParaphError]:
+        """`add_verified` for each. One that is refused does not stop the others."""
+        results: dict[int, Enrolment | ParaphError] = {}
+        for verification in track(verifications, "Keeping specimens", progress):
+            try:
+                results[verification] = self.add_verified(verification)
+            except FATAL:
+                raise
+            except ParaphError as error:
+                results[verification] = error
+        return results
 
     def retire(self, number: str, specimen: int) -> Writer:
         """It is kept for earlier verdicts and the copy check, but no longer scored against."""
@@ -153,30 +174,34 @@ class Specimens:
             features += [SpecimenFeature(stored.writer, int(r.name), r.feature) for r in template.references]
         return features
 
-    def _add(self, number: str, files: Sequence[SignatureFile], verification: int | None) -> Enrolment:
+    def _add(self, number: str, files: Sequence[SignatureFile], record: Verification | None) -> Enrolment:
         with self._session.reading() as tx:
             tx.require_supervisor(CHANGE)
             before = require_writer(tx, number)
         offer = self._require_fit(files, before)
         with self._session.writing() as tx:
             stored = _unchanged(tx, before)
-            _adopt(tx, stored, offer, Action.ADD_SPECIMENS, verification)
+            stored.kept |= {record.attempt} if record else set()
+            _adopt(tx, stored, offer, Action.ADD_SPECIMENS, record.id if record else None)
         return Enrolment(stored.writer, offer.check)
 
-    def _require_fit(self, files: Sequence[SignatureFile], stored: StoredWriter | None) -> _Offer:
+    def _require_fit(self, files: Sequence[SignatureFile], stored: StoredWriter | None) -> ExaminedSpecimens:
         offer = self._examine(files, stored)
         if not offer.check.ok:
             raise EnrolmentError(offer.check)
         return offer
 
-    def _examine(self, files: Sequence[SignatureFile], stored: StoredWriter | None) -> _Offer:
+    def _examine(self, files: Sequence[SignatureFile], stored: StoredWriter | None) -> ExaminedSpecimens:
         if len(files) > len(Kind) * MOST_SPECIMENS:
             raise VaultError(f"A writer can have at most {MOST_SPECIMENS} specimens of each kind.")
         verifier = self._settings.verifier()
         enrolled = self._usable(verifier, stored) if stored else {}
         inspection = inspect(verifier, [offer_specimen(verifier, file) for file in files], list(enrolled))
-        check = check_enrolment(verifier, self._identifier, inspection, stored.writer.number if stored else None)
-        return _Offer(verifier, inspection, enrolled, check)
+        number, kinds = (stored.writer.number, stored.writer.kinds) if stored else (None, ())
+        is_few = stored and stored.writer.has_few_specimens  # then each further one is a gain
+        fewest = {kind: 1 if is_few and kind in kinds else FEWEST_SPECIMENS for kind in Kind}
+        check = check_enrolment(verifier, self._identifier, inspection, number, fewest)
+        return ExaminedSpecimens(verifier, inspection, enrolled, check)
 
     def _usable(self, verifier: "Verifier", stored: StoredWriter) -> dict[OfferedSpecimen, int]:
         """A specimen that would now be refused is passed over, or it would stand in the way of its own renewal."""
@@ -188,6 +213,15 @@ class Specimens:
         signings = {id_: offer_specimen(verifier, file) for id_, file in files.items()}
         fit = {s: id_ for id_, s in signings.items() if isinstance(s, OfferedSpecimen) and s.kind == s.signature.kind}
         return {s: id_ for s, id_ in fit.items() if not is_coarse(s.description)}
+
+
+def store_new_writer(
+    tx: Transaction, stored: StoredWriter, offer: ExaminedSpecimens, accounts: Iterable[tuple[str, str]]
+) -> Enrolment:
+    """`accounts` pairs each account with the writer's group there."""
+    warnings = join_accounts(tx, stored, accounts)
+    _adopt(tx, stored, offer, Action.ENROL)
+    return Enrolment(stored.writer, replace(offer.check, warnings=(*offer.check.warnings, *warnings)))
 
 
 def _require_free(tx: Transaction, number: str) -> None:
@@ -204,7 +238,7 @@ def _unchanged(tx: Transaction, before: StoredWriter) -> StoredWriter:
 
 
 def _adopt(
-    tx: Transaction, stored: StoredWriter, offer: _Offer, action: Action, verification: int | None = None
+    tx: Transaction, stored: StoredWriter, offer: ExaminedSpecimens, action: Action, verification: int | None = None
 ) -> None:
     added: dict[OfferedSpecimen, int] = {}
     for kind, signings in offer.inspection.signings.items():
@@ -228,6 +262,7 @@ def _store(tx: Transaction, stored: StoredWriter, signing: OfferedSpecimen) -> i
 
 
 def _use(tx: Transaction, stored: StoredWriter, engine: "Engine", template: "Template") -> None:
-    words = {**stored.writer.consistency, template.kind: consistency(engine.variability(template))}
+    word = consistency(engine.variability(template)) if len(template.references) > 1 else "too few to compare"
+    words = {**stored.writer.consistency, template.kind: word}
     stored.writer = replace(stored.writer, consistency=words)
     store_template(tx, stored, engine, template, template.kind)

@@ -28,6 +28,7 @@ IDS_PER_QUERY = 500
 LARGEST_ID = 2**63 - 1
 
 writers, verifications, audit = schema.writers, schema.verifications, schema.audit
+WAITING = verifications.c.pending.is_(True) | verifications.c.unconfirmed.is_(True)
 
 # Every verdict runs these, and building a statement takes longer than running it.
 BY_ID, BY_LOOKUP = (select(writers).where(writers.c[name] == bindparam("value")) for name in ("id", "lookup"))
@@ -43,6 +44,8 @@ class StoredWriter:
 
     `failures` are the times of recent attempts that were not accepted, `refused` the attempts that a person
     rejected, and `sketches` counts each kind's sketches. Here, deleting other rows cannot make the vault forget them.
+    `mandates` are the accounts that they have ever signed for, `kept` the attempts that became specimens, and
+    `origin` tells the rows that they were imported from.
     """
 
     id: int
@@ -52,6 +55,9 @@ class StoredWriter:
     failures: dict[int, datetime] = field(default_factory=dict)
     refused: set[int] = field(default_factory=set)
     sketches: dict[str, int] = field(default_factory=dict)
+    mandates: set[int] = field(default_factory=set)
+    kept: set[int] = field(default_factory=set)
+    origin: str = ""
 
 
 @dataclass(frozen=True)
@@ -136,12 +142,20 @@ def load_file(tx: Transaction, stored: StoredWriter, id_: int) -> SignatureFile:
     return msgspec.msgpack.decode(open_row(schema.signatures, stored.key, row), type=StoredFile)
 
 
+def reference_lookup(tx: Transaction, reference: str) -> bytes:
+    """Leading zeros do not count. It stays the same under a new vault key."""
+    return Key(tx.state.anchor).lookup(f"reference {folded(reference).lstrip('0')}")
+
+
 def save_verification(
     tx: Transaction, stored: StoredWriter, verification: Verification, batch_row: bytes | None
 ) -> None:
     """With the stored writer, whose `entry` must be the one that made this change."""
     columns = {"id": verification.id, "writer": stored.id, "entry": stored.entry, "batch_row": batch_row}
-    columns["pending"] = verification.outcome is Outcome.REVIEW
+    is_review = verification.outcome is Outcome.REVIEW
+    columns |= {"pending": verification.is_waiting and is_review, "batch": verification.batch or None}
+    columns["unconfirmed"] = (verification.is_waiting and not is_review) or None
+    columns["reference"] = reference_lookup(tx, verification.reference)
     put_row(tx.connection, verifications, stored.key, encode_verification(verification), **columns)
 
 
@@ -160,7 +174,7 @@ def require_verification(tx: Transaction, id_: int) -> tuple[StoredWriter, Verif
     row = tx.connection.execute(select(verifications).where(verifications.c.id == min(abs(id_), LARGEST_ID))).first()
     if row is None or row.id != id_:
         raise NotFoundError(f"There is no verification {id_}.")
-    if _changed(tx, OF_VERIFICATION, row, VERIFICATION_CHANGES):
+    if has_changed(tx, OF_VERIFICATION, row, VERIFICATION_CHANGES):
         raise TamperedError("a verification is older than the audit trail says")
     stored = require_writer(tx, row.writer)
     return stored, open_verification(stored, row)
@@ -175,12 +189,12 @@ def _current(tx: Transaction, query: Select[Any], value: int | bytes) -> StoredW
     row = tx.connection.execute(query, {"value": value}).first()
     if row is None:
         return None
-    if _changed(tx, OF_WRITER, row, WRITER_CHANGES):
+    if has_changed(tx, OF_WRITER, row, WRITER_CHANGES):
         raise TamperedError("a writer's record is older than the audit trail says")
     return open_writer(tx, row)
 
 
-def _changed(tx: Transaction, query: Select[Any], row: Row[Any], actions: Sequence[Action]) -> bool:
+def has_changed(tx: Transaction, query: Select[Any], row: Row[Any], actions: Sequence[Action]) -> bool:
     """Whether the trail has one of these actions on the row, later than the entry that the row knows of."""
     later = tx.connection.scalars(query, {"id": row.id, "entry": row.entry}).all()
     return any(action in actions for action in later)

@@ -1,4 +1,4 @@
-"""Verifying a list. Running it again resumes it.
+"""Verifying a list by writer. Running it again resumes it.
 
 Rows are read here and decoded by workers, a little ahead. Each group of them is then described and stored at once.
 """
@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from typing import TYPE_CHECKING
 
 from paraph.engines.preparation import Preparer
 from paraph.errors import FileError, ModelError, ParaphError
 from paraph.parallel import Workers, batched
-from paraph.progress import Progress
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.occasions import Occasion, count_repeats
 from paraph.rules.signings import read_signing
@@ -22,75 +22,68 @@ from paraph.signatures import Kind
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings, policy_in
 from paraph.vault.errors import VaultError
+from paraph.vault.operations.clearing import READ_AT_ONCE, BatchResult, BatchRun, queue_unchecked
+from paraph.vault.operations.lists import BatchRow
 from paraph.vault.records import checked_occasion
 from paraph.vault.verifying.history import RecentRejects
 from paraph.vault.verifying.recording import record_verdicts
-from paraph.vault.verifying.resuming import ListRow, find_runs, name_list, name_row
+from paraph.vault.verifying.resuming import ListRow, find_runs, name_row
 from paraph.vault.verifying.scoring import Query
-from paraph.vault.verifying.spreadsheets import BatchRow
 from paraph.vault.writers.stored import find_writers
 from paraph.verdicts.verdict import Outcome, Policy
 
 if TYPE_CHECKING:
     from paraph.verdicts.verifier import Verifier
 
-READ_AT_ONCE = 8  # files, whose earlier verdicts are then looked up together
-
-
-@dataclass(frozen=True)
-class BatchResult:
-    """`resumed` marks a verdict that an earlier run of the same list gave, with the same model and policy."""
-
-    row: BatchRow
-    result: Verification | ParaphError
-    resumed: bool = False
-
 
 @dataclass(frozen=True, eq=False)
 class _Due:
     """A row that has no result yet."""
 
+    writer: str
     row: ListRow
     file: SignatureFile
     occasion: Occasion
 
 
-def run_batch(
-    session: Session, settings: Settings, rows: Sequence[BatchRow], policy: Policy | None, progress: Progress
+def verify_rows(
+    session: Session, settings: Settings, run: BatchRun, rows: Sequence[BatchRow], policy: Policy | None
 ) -> Iterator[BatchResult]:
-    progress("Verifying", 0, len(rows))
-    verifier, rejects = settings.verifier(), RecentRejects()
+    verifier, rejects, remaining = settings.verifier(), RecentRejects(), iter(rows)
+    indices = count()
     with Workers(len(rows)) as workers:
-        items = workers.map(partial(_to_query, verifier.preparer()), _read_all(session, verifier, rows, policy))
-        groups = batched(items, verifier.batch_size)
-        results = (result for group in groups for result in _verify(session, settings, group, policy, workers, rejects))
-        for done, result in enumerate(results, 1):
-            yield result
-            progress("Verifying", done, len(rows))
+        items = workers.map(partial(_to_query, verifier.preparer()), _read_all(session, verifier, run, rows, policy))
+        for group in batched(items, verifier.batch_size):
+            due = [item for item in group if isinstance(item, Query)]
+            recorded = iter(_verify(session, settings, due, policy, workers, rejects))
+            results = [
+                BatchResult(row, next(recorded) if isinstance(item, Query) else item, isinstance(item, Verification))
+                for item, row in zip(group, remaining, strict=False)
+            ]
+            yield from queue_unchecked(session, verifier, run, list(zip(results, indices, strict=False)))
 
 
 def _read_all(
-    session: Session, verifier: "Verifier", rows: Sequence[BatchRow], policy: Policy | None
-) -> Iterator[BatchResult | _Due]:
-    listing = name_list(rows)
+    session: Session, verifier: "Verifier", run: BatchRun, rows: Sequence[BatchRow], policy: Policy | None
+) -> Iterator[Verification | ParaphError | _Due]:
     repeats = list(count_repeats((folded(row.writer), folded(row.reference), folded(row.purpose)) for row in rows))
     for group in batched(enumerate(rows), READ_AT_ONCE):
         files = {place: _read(row) for place, row in group}
-        names = {p: name_row(listing, p, file) for p, file in files.items() if isinstance(file, SignatureFile)}
+        names = {p: name_row(run.listing, p, file) for p, file in files.items() if isinstance(file, SignatureFile)}
         with session.reading() as tx:
             in_force, runs = policy_in(tx, policy), find_runs(tx, names.values())
             writers = find_writers(tx, (each.records[0].writer for each in runs.values() if each.records))
         refused = {attempt for stored in writers for attempt in stored.refused}
         for place, row in group:
             if isinstance(file := files[place], ParaphError):
-                yield BatchResult(row, file)
+                yield file
                 continue
             records = runs[names[place]].records
             if done := next((r for r in reversed(records) if _stands(r, verifier, in_force, refused)), None):
-                yield BatchResult(row, done, resumed=True)
+                yield done
             else:
                 occasion = Occasion(row.reference, row.purpose, records[0].query if records else 0, repeats[place])
-                yield _Due(ListRow(row, names[place], len(records)), file, occasion)
+                yield _Due(row.writer, ListRow(run.id, names[place], len(records)), file, occasion)
 
 
 def _stands(record: Verification, verifier: "Verifier", policy: Policy, refused: set[int]) -> bool:
@@ -113,27 +106,24 @@ def _read(row: BatchRow) -> SignatureFile | ParaphError:
         return error
 
 
-def _to_query(preparer: Preparer, item: BatchResult | _Due) -> BatchResult | Query:
-    if isinstance(item, BatchResult):
+def _to_query(preparer: Preparer, item: Verification | ParaphError | _Due) -> Verification | ParaphError | Query:
+    if not isinstance(item, _Due):
         return item
     try:
-        signing, occasion = read_signing(item.file, preparer), checked_occasion(item.occasion)
+        return Query(item.writer, read_signing(item.file, preparer), checked_occasion(item.occasion), False, item.row)
     except ParaphError as error:
-        return BatchResult(item.row.listed, error)
-    return Query(item.row.listed.writer, signing, occasion, attended=False, row=item.row)
+        return error
 
 
 def _verify(
     session: Session,
     settings: Settings,
-    group: Sequence[BatchResult | Query],
+    due: Sequence[Query],
     policy: Policy | None,
     workers: Workers,
     rejects: RecentRejects,
-) -> list[BatchResult]:
-    rows = {item: item.row for item in group if isinstance(item, Query) and item.row}
+) -> list[Verification | ParaphError]:
     with session.reading() as tx:
-        rejects.catch_up(tx, (query.number for query in rows))
-    queries = [replace(query, row=replace(row, rejects=rejects.of(query.number))) for query, row in rows.items()]
-    results = iter(record_verdicts(session, settings.verifier(), queries, policy, workers))
-    return [BatchResult(rows[item].listed, next(results)) if isinstance(item, Query) else item for item in group]
+        rejects.catch_up(tx, (query.number for query in due))
+    queries = [replace(one, row=one.row and replace(one.row, rejects=rejects.of(one.number))) for one in due]
+    return record_verdicts(session, settings.verifier(), queries, policy, workers)

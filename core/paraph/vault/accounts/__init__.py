@@ -1,0 +1,1 @@
+"""Accounts, and every version of their mandates."""

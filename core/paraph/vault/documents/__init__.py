@@ -1,0 +1,1 @@
+"""Cheques and forms that are presented on an account."""

@@ -1,0 +1,1 @@
+"""A bank's day: batches, the queue of what is undecided, the outcomes and the overview."""
