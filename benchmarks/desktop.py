@@ -163,11 +163,11 @@ def at_the_counter(clerk, folder, times):
 def in_the_back_office(clerk, folder, times):
     from PySide6.QtWidgets import QTreeWidget
 
-    clerk.go("Reviews")
-    clerk.press("Start with the oldest")
+    clerk.go("Queue")
+    clerk.press("Start at the top")
     clerk.press("Reject")
     clerk.wait_for_work()
-    clerk.press("Back to the queue")
+    clerk.press("Back")
     yield f"decide one of {REVIEWS * times} reviews"
     clerk.go("Audit trail")
     for _ in range(AUDIT_PAGES * times):
@@ -181,8 +181,13 @@ def in_the_back_office(clerk, folder, times):
     yield f"open a finished batch of {BATCH_ROWS * times:,} rows"
     clerk.workspace.batch.resume()
     yield "watch it run"
+    clerk.go("Queue")
+    clerk.choose("Sort by", "Reason")
+    yield f"open and sort a queue of {(BATCH_ROWS + REVIEWS) * times - 1:,} items"
+    clerk.go("Overview")
+    yield "open the overview"
     clerk.go("Settings")
-    for page in ("Tablets", "Operators", "Vault"):
+    for page in ("Tablets", "Operators", "Documents", "Vault"):
         clerk.tab(page)
     yield "open the settings"
 

@@ -68,7 +68,8 @@ class Window(QWidget):
         if event.type() in ACTIVE:
             self.station.touch()
             was_read = event.type() in KEYS and time.monotonic() - self.toast.since > READING_SECONDS
-            if self.toast.isVisible() and (was_read or event.type() in PRESSES):
+            is_beside = event.type() in PRESSES and not self.toast.underMouse()  # or it would press what lies under it
+            if self.toast.isVisible() and (was_read or is_beside):
                 self.toast.dismiss()
         return False
 

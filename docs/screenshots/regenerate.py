@@ -20,15 +20,20 @@ from paraph.reading.corpora.corpus import read_corpus
 from paraph.reading.images.raster import encode_png
 from paraph.signatures import Kind
 from paraph.synthetic import SyntheticWriter
+from paraph.vault import MandateChange
 from paraph_desktop.app import make_application
 from paraph_desktop.models.exploring.demo import Demo, synthetic_corpus
-from paraph_desktop.models.intake.signature_files import from_corpus
+from paraph_desktop.models.exploring.demo_bank import COMPANY, SAMPLES
+from paraph_desktop.models.intake.signature_files import as_file, from_corpus
 from paraph_desktop.screens.feature_map import Scatter
 from paraph_desktop.widgets.verifying.curves import Curves
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parents[1] / "tests" / "desktop"))
+import clerk as clerks  # noqa: E402
 from clerk import Clerk, card, cheque  # noqa: E402
+
+clerks.PATIENCE_SECONDS = 900  # the Lab scores a whole corpus
 
 PUBLISHED = {
     "verify-scan": "light",
@@ -36,6 +41,9 @@ PUBLISHED = {
     "forged-trace-speed": "dark",
     "enrol": "light",
     "crop": "light",
+    "document": "light",
+    "queue": "light",
+    "overview": "dark",
     "map": "dark",
     "lab": "light",
 }
@@ -96,13 +104,14 @@ def tour(clerk, demo, folder):
     clerk.pick("Manage", "Erase…")
     yield "erase"
     clerk.press("Cancel")
-    clerk.go("Reviews")
-    yield "reviews"
-    clerk.press("Start with the oldest")
+    clerk.go("Queue")
+    clerk.click_row("Queue", "copy")
     yield "review"
+    if demo.bank:
+        yield from a_banks_day(clerk, demo, folder)
 
     clerk.go("Batch")
-    yield "batch-empty"
+    clerk.tab("Run a batch")
     lines, writer = ["writer,file", "C-1006,missing.png"], demo.corpora[0].writers[5]
     for file in map(from_corpus, (*writer.genuine[6:10], *writer.forged[:2])):
         (folder / Path(file.name).name).write_bytes(file.data)
@@ -139,15 +148,91 @@ def tour(clerk, demo, folder):
     clerk.press("Listen for tablets")
     clerk.press("Pair a tablet")
     yield "settings-tablets"
-    for page in ("Operators", "Vault"):
+    for page in ("Operators", "Documents", "Vault"):
         clerk.tab(page)
         yield f"settings-{page.lower()}"
     clerk.press("Lock")
     yield "sign-in"
 
 
+def a_banks_day(clerk, demo, folder):
+    clerk.go("Accounts")
+    clerk.type("Search", COMPANY, Qt.Key.Key_Return)
+    clerk.press("Edit")
+    clerk.type("Rule 3", "3 of B")
+    yield "mandate"
+    clerk.press("Cancel")
+    clerk.go("Documents")
+    yield "document-empty"
+    given, file = demo.bank.cheque(SAMPLES["Genuine, company account"])
+    (folder / file.name).write_bytes(file.data)
+    for name, text in (("Account", given.account), ("Amount", str(given.amount)), ("Serial", given.reference)):
+        clerk.type(name, text)
+    clerk.drop(folder / file.name)
+    yield "document-brought"
+    clerk.press("Check the document")
+    yield "document"
+    clerk.press("Next document")
+    clerk.pick("Try a sample", "Lacking a signature")
+    yield "document-lacking"
+    clerk.press("Enlarge")
+    yield "document-enlarged"
+
+    clerk.go("Batch")
+    yield "batch-empty"
+    clerk.press("Try a day’s file")
+    yield "clearing-file"
+    clerk.tab("History")
+    yield "batch-history"
+    clerk.go("Queue")
+    yield "queue"
+    clerk.press("Start at the top")
+    yield "queue-item"
+    clerk.press("Reject")
+    yield "queue-next"
+    clerk.press("Back")
+    clerk.click_row("Queue", "No signature was found")
+    yield "queue-unsigned"
+    clerk.press("Assign")
+    yield "assign"
+    clerk.press("Cancel")
+    clerk.go("Accounts")
+    yield "accounts"
+    clerk.go("Overview")
+    yield "overview"
+
+    writer, vault = SyntheticWriter(12), clerk.station.vault
+    (folder / "card.txt").write_bytes(as_file(writer.genuine_trace(0), "").data)
+    (folder / "old.csv").write_text(f"writer,name,file\nC-3001,{writer.name},card.txt\nC-3002,,missing.png")
+    clerk.go("Batch")
+    clerk.tab("Import customers")
+    clerk.press("Open a list")
+    clerk.name_file(folder / "old.csv")
+    yield "import"
+    for signing in (1, 2, 3):
+        checked = vault.verifications.verify("C-3001", as_file(writer.genuine_trace(signing), "slip"), attended=False)
+        vault.verifications.override(checked.verification.id, "accept", "Known to the branch")
+    clerk.tab("Specimens to keep")
+    clerk.press("Tick all")
+    yield "specimens-to-keep"
+    vault.accounts.change(MandateChange("40-3001-01", ["C-3001"]))
+    clerk.go("Documents")
+    clerk.press("Next document")
+    clerk.type("Account", "40-3001-01")
+    clerk.press("Sign here")
+    clerk.sign(writer.genuine_trace(4))
+    clerk.press("Done")
+    clerk.press("Check the document")
+    yield "document-signed-here"
+    clerk.go("Writers")
+    clerk.type("Search", "C-3001", Qt.Key.Key_Return)
+    yield "writers-few"
+
+
 def photograph(clerk, path):
     clerk.wait_for_work()
+    if path.stem in PUBLISHED:
+        clerk.window.toast.dismiss()
     shot = clerk.window.grab()
     if (dialog := clerk.top) is not clerk.window:
         with QPainter(shot) as painter:

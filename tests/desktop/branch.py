@@ -13,6 +13,7 @@ WRITERS = {
 }
 PAPER, OTHER_PAPER, TABLET = (SyntheticWriter(seed) for _, seed, _ in WRITERS.values())
 NEWCOMER = SyntheticWriter(4)
+JOINT = "55-20"
 
 
 def typical(kind, writer, rank=0):

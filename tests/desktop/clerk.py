@@ -6,7 +6,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QInputDevice, QMouseEvent, QPointingDevice, QTabletEvent
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDropEvent,
+    QInputDevice,
+    QKeySequence,
+    QMouseEvent,
+    QPointingDevice,
+    QTabletEvent,
+)
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -120,6 +128,18 @@ class Clerk:
         if then:
             QTest.keyClick(box, then)
 
+    def keys(self, *keys):
+        """Press each, wherever the focus is."""
+        self.top.activateWindow()
+        for key in keys:
+            self.process_events()
+            target = QApplication.focusWidget() or self.top
+            if len(key) == 1:
+                QTest.keyClicks(target, key.lower())
+            else:
+                QTest.keySequence(target, QKeySequence(key))
+        self.process_events()
+
     def choose(self, name, text):
         box = self.find(QComboBox, name)
         index = self.until(lambda: box.findText(text, Qt.MatchFlag.MatchStartsWith) + 1, text) - 1
@@ -128,7 +148,8 @@ class Clerk:
 
     def tab(self, title):
         def found():
-            return [(bar, n) for bar in self.all(QTabBar) for n in range(bar.count()) if bar.tabText(n) == title]
+            tabs = [(bar, n) for bar in self.all(QTabBar) for n in range(bar.count())]
+            return [(bar, n) for bar, n in tabs if bar.tabText(n) in (title, f"{title} ({n + 1})")]
 
         bar, index = self.until(found, title)[0]
         QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())

@@ -17,11 +17,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
 from paraph.progress import silent
+from paraph.reading.scanners import Naps2, Sane, ScannerError
 from paraph.scans.ink import find_ink
 from paraph.signatures import Scan
 from paraph.synthetic import SyntheticWriter
 from paraph_desktop.models.intake.frames import Frame
-from paraph_desktop.models.intake.scanners import Naps2, Sane, ScannerError
 from paraph_desktop.widgets.drawing import to_image
 from paraph_desktop.widgets.intake.page_view import PageView
 from paraph_desktop.widgets.intake.rubber import Rubbable
@@ -77,7 +77,7 @@ def test_a_driver_that_hangs_after_a_jam_is_stopped(tmp_path, monkeypatch):
     program.write_text("#!/bin/sh\necho 'scanimage: sane_read: Document feeder jammed' >&2\nexec sleep 60\n")
     program.chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    monkeypatch.setattr("paraph_desktop.models.intake.scanners.PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("paraph.reading.scanners.PATIENCE_SECONDS", 0.2)
     with pytest.raises(ScannerError, match="Clear the feeder"):
         Sane().scan("", "", silent)
 

@@ -8,7 +8,7 @@ import pytest
 
 from paraph.progress import silent
 from paraph.reading.files import decode_pages
-from paraph_desktop.models.intake.scanners import Naps2, Sane, ScannerError
+from paraph.reading.scanners import Naps2, Sane, ScannerError
 
 FEEDER = "--source 'Automatic Document Feeder' --test-picture Grid -x 20 -y 20"
 ECHO = "output.write_text(json.dumps(sys.argv[1:]))"
@@ -20,7 +20,7 @@ def sane(require, tmp_path, monkeypatch):
     require(shutil.which("scanimage"), "SANE's scanimage is not installed")
     (tmp_path / "dll.conf").write_text("test\n")
     monkeypatch.setenv("SANE_CONFIG_DIR", str(tmp_path))
-    monkeypatch.setattr("paraph_desktop.models.intake.scanners.IN_MEMORY", memory := tmp_path / "memory")
+    monkeypatch.setattr("paraph.reading.scanners.IN_MEMORY", memory := tmp_path / "memory")
     memory.mkdir()
     return memory
 

@@ -4,13 +4,13 @@ from dataclasses import asdict
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
 from paraph.vault import Role
 from paraph_desktop.look import theme
 from paraph_desktop.models.preferences import Choices, Preferences
 from paraph_desktop.models.workspace import Place
+from paraph_desktop.screens.shell import KEYS
 
 from .branch import PAPER, PASSWORD, typical
 from .clerk import Clerk
@@ -99,14 +99,14 @@ def test_every_screen_opens_from_the_keyboard_names_its_controls_and_shows_no_ma
     clerk.verdict()
     clerk.window.activateWindow()
     clerk.until(clerk.window.isActiveWindow)
-    for number, place in enumerate(Place, 1):
-        QTest.keyClick(clerk.window, str(number), Qt.KeyboardModifier.ControlModifier)
-        clerk.process_events()
+    for place in Place:
+        clerk.keys(KEYS[place])
         assert clerk.workspace.place is place
         tabbed = [w for w in clerk.all(QWidget) if w.focusPolicy() & Qt.FocusPolicy.TabFocus and not w.focusProxy()]
         assert [widget for widget in tabbed if not widget.accessibleName()] == []
         assert {each.textFormat() for each in clerk.all(QLabel) if each.text()} == {Qt.TextFormat.PlainText}
         assert clerk.window.content.minimumSizeHint().width() <= clerk.window.minimumWidth()
+        assert clerk.window.content.minimumSizeHint().height() <= clerk.window.minimumHeight()
 
 
 @pytest.mark.parametrize("colours", [theme.LIGHT, theme.DARK], ids=["light", "dark"])

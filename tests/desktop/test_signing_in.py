@@ -123,7 +123,7 @@ def test_an_operator_who_is_removed_elsewhere_is_signed_out(clerk, vault_path):
         vault.sign_in(SUPERVISOR, PASSWORD)
         vault.operators.remove(CLERK)
 
-    clerk.workspace.reviews.refresh()
+    clerk.workspace.queue.refresh()
 
     clerk.see("Sign in")
     assert clerk.workspace is None

@@ -130,11 +130,11 @@ def test_a_review_is_decided_with_a_note_and_the_report_shows_text_as_it_was_typ
     clerk.drop(file_of(PAPER.genuine_scan(0)))
     assert clerk.verdict() == "Needs review"
 
-    clerk.go("Reviews")
-    clerk.click_row("Review queue", "copy")
+    clerk.go("Queue")
+    clerk.click_row("Queue", "copy")
     clerk.type("Note", "<img src=x> photocopy")
     clerk.press("Reject")
-    clerk.see("Nothing waits for review")
+    clerk.see("Nothing waits for a decision")
     assert clerk.all(Toast)[0].property("tone") == "plain"
 
     clerk.go("Verify")
@@ -155,14 +155,14 @@ def test_the_review_queue_follows_a_change_of_name(supervisor, file_of):
     supervisor.serve("P-2")
     supervisor.drop(file_of(OTHER_PAPER.genuine_scan(0)))
     supervisor.verdict()
-    supervisor.go("Reviews")
-    supervisor.until(lambda: supervisor.rows("Review queue"))
+    supervisor.go("Queue")
+    supervisor.until(lambda: supervisor.rows("Queue"))
 
     supervisor.station.vault.writers.edit("P-2", name="New Name", accounts=[])
-    supervisor.workspace.reviews.refresh()
+    supervisor.workspace.queue.refresh()
     supervisor.wait_for_work()
 
-    assert [row[1] for row in supervisor.rows("Review queue")] == ["New Name"]
+    assert [row[1] for row in supervisor.rows("Queue")] == ["P-2  New Name"]
 
 
 def test_every_row_of_a_long_batch_is_listed_in_order(clerk, tmp_path):
@@ -243,7 +243,7 @@ def test_a_batchs_table_and_saved_results_follow_decisions_made_here_and_elsewhe
     clerk.press("Reject")
     clerk.go("Batch")
     clerk.see("Accepted: 1  ·  Needs review: 0  ·  Rejected: 1")
-    [outcome, why] = clerk.rows("Results")[0][3:]
+    [outcome, why] = clerk.rows("Results")[0][4:]
     assert (outcome, why.startswith(f"Rejected by {CLERK}; Paraph's verdict was accept.")) == ("Rejected", True)
 
     clerk.wait_for_work()
@@ -326,22 +326,22 @@ def test_a_click_or_key_meant_for_one_review_does_not_decide_the_next(clerk, fil
         clerk.serve("T-1")
         clerk.drop(file_of(TABLET.genuine_trace(specimen)))
         clerk.verdict()
-    clerk.go("Reviews")
+    clerk.go("Queue")
     clerk.wait_for_work()
-    assert [row[1] for row in clerk.rows("Review queue")] == ["Tariq Tablet"] * 2
-    clerk.press("Start with the oldest")
+    assert [row[1] for row in clerk.rows("Queue")] == ["T-1  Tariq Tablet"] * 2
+    clerk.press("Start at the top")
     accept = clerk.find(QAbstractButton, "Accept")
     accept.setFocus()
 
     for _ in range(2):
         QTest.mouseClick(accept, LEFT)
         clerk.wait_for_work()
-        QTest.keyClick(clerk.window.focusWidget(), Qt.Key.Key_Return)
+        clerk.keys("Return", "A", "R")
         clerk.wait_for_work()
 
-    assert clerk.station.vault.verifications.queue_length() == 1
+    assert clerk.station.vault.queue.length() == 1
     clerk.press("Accept")
-    clerk.see("Nothing waits for review")
+    clerk.see("Nothing waits for a decision")
 
 
 def test_a_copys_score_is_shown_as_evidence_neither_on_screen_nor_in_the_report(clerk, file_of, tmp_path):

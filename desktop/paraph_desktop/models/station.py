@@ -120,7 +120,7 @@ class Station(ViewModel):
         tasks = Tasks(self._post, self.report)
         self.workspace = Workspace(Shift(self.vault, self._operator, tasks, self.preferences, self.noticed), self.demo)
         if self._last_list[0] == self._operator:
-            self.workspace.batch.path = self._last_list[1]
+            self.workspace.batch.remember(self._last_list[1])
         self._touched = time.time()
         self.show(Stage.OPEN)
         if not self.demo and Path(self.vault.name).is_file():  # a server's address may hold a password
@@ -131,6 +131,7 @@ class Station(ViewModel):
         if self.workspace:
             self._leaving, self.workspace = self.workspace, None
             self._leaving.tablets.suspend()
+            self._leaving.queue.leave()
             administration = self._leaving.administration
             is_key_lost = administration.recovery_key or administration.renewing.running
             self.show(Stage.SIGN_IN, KEY_LOST if is_key_lost else remark)

@@ -1,9 +1,10 @@
 """The core's terms in a clerk's words."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from decimal import Decimal
 
 from paraph.signatures import Kind
-from paraph.vault import Verification, Writer
+from paraph.vault import Document, Particulars, Verification, Writer
 from paraph.verdicts.verdict import Outcome
 from paraph_desktop.models.shift import Tone
 
@@ -14,12 +15,47 @@ ADVICE = {
     Outcome.REVIEW: "A person needs to compare and decide.",
     Outcome.REJECT: "The signature does not match the specimens.",
 }
+DOCUMENT_ADVICE = {
+    Outcome.ACCEPT: "It is signed as the mandate asks.",
+    Outcome.REVIEW: "A person needs to look and decide.",
+    Outcome.REJECT: "It is not signed as the mandate asks.",
+}
+ERASED_SIGNATORY = "An erased signatory"
 KINDS = {Kind.SCAN: "on paper", Kind.TRACE: "on screen"}
 
 
 def local_time(time: datetime) -> str:
     local = time.astimezone()
     return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+def money(amount: Decimal | None) -> str:
+    return "" if amount is None else f"{amount:,}"
+
+
+def duration(age: timedelta) -> str:
+    """In its largest whole unit."""
+    minutes = age // timedelta(minutes=1)
+    return (
+        counted(age.days, "day")
+        if age.days > 0
+        else f"{minutes // 60} h"
+        if minutes >= 60
+        else f"{max(minutes, 0)} min"
+    )
+
+
+def drawn_on(given: Particulars) -> str:
+    """The account, or else the writer."""
+    return given.account or given.writer
+
+
+def document_title(document: Document) -> tuple[str, str]:
+    """A heading, and a line to go under it."""
+    given = document.particulars
+    heading = (drawn_on(given) or "No account", money(given.amount))
+    details = (f"Document {document.id}", given.reference and f"Serial {given.reference}", given.purpose)
+    return "  ·  ".join(filter(None, heading)), "  ·  ".join(filter(None, details))
 
 
 def counted(number: int, noun: str) -> str:
@@ -34,6 +70,15 @@ def display_name(writer: Writer) -> str:
     return writer.name or writer.number
 
 
+def listed_name(writer: Writer) -> str:
+    """With the mark that a writer with one or two specimens has in every list."""
+    return display_name(writer) + " (few specimens)" * writer.has_few_specimens
+
+
+def few_specimens_tone(writer: Writer) -> Tone | None:
+    return Tone.WARNING if writer.has_few_specimens else None
+
+
 def number_and_accounts(writer: Writer) -> str:
     return "  ·  ".join([writer.number, *writer.accounts[:2], *["…"] * (len(writer.accounts) > 2)])
 
@@ -43,10 +88,16 @@ def specimen_summary(writer: Writer) -> str:
     return ", ".join(f"{len(writer.references(kind))} {KINDS[kind]}" for kind in writer.kinds)
 
 
-def last_word(verification: Verification) -> str:
-    """The last word on a verification, and whose it is."""
-    who = f" by {verification.decided_by}" if verification.decisions else ""
-    return OUTCOMES[verification.outcome] + who
+def own_outcome(record: Verification | Document) -> Outcome:
+    """Paraph's verdict, whatever people have decided since."""
+    return record.verdict if isinstance(record, Document) else record.verdict.outcome
+
+
+def last_word(record: Verification | Document) -> str:
+    """The last word on it, and whose it is."""
+    if isinstance(record, Document) and record.replaced_by:
+        return "Checked again"
+    return OUTCOMES[record.outcome] + (f" by {record.decided_by}" if record.decisions else "")
 
 
 def odds(likelihood_ratio: float) -> str:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from paraph.vault import Action, AuditEntry, AuditFilter
 from paraph.verdicts.verdict import Outcome
-from paraph_desktop.look.theme import WIDE
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.supervising.audit import ACTION_NAMES
 from paraph_desktop.models.wording import OUTCOMES, TONES, local_time
@@ -19,7 +18,10 @@ from paraph_desktop.widgets.status import Blank, Note, Working
 from paraph_desktop.widgets.table import Column, RecordTable
 
 PERIODS = (("Any time", None), ("Today", 0), ("The last 7 days", 6), ("The last 30 days", 29), ("The last year", 364))
-TOLD_BY_OTHER_COLUMNS = (Action.VIEW, Action.VERIFY, Action.DECIDE, Action.OVERRIDE, Action.ENROL, Action.ADD_SPECIMENS)
+TOLD_BY_OTHER_COLUMNS = (
+    *(Action.DECIDE_DOCUMENT, Action.OVERRIDE_DOCUMENT),
+    *(Action.VIEW, Action.VERIFY, Action.DECIDE, Action.OVERRIDE, Action.ENROL, Action.ADD_SPECIMENS),
+)
 
 
 class AuditScreen(QWidget):
@@ -30,7 +32,9 @@ class AuditScreen(QWidget):
         choices = [("Anything", ()), *sorted((ACTION_NAMES[action], (action,)) for action in Action)]
         self._action, self._period = Choice("What", choices, self._filter), Choice("When", PERIODS, self._filter)
         self._operator, self._writer = entry("Operator", "Anyone"), entry("Customer number", "Any")
-        for box in (self._operator, self._writer):
+        self._account, self._reference = entry("Account", "Any"), entry("Reference", "Any")
+        self._boxes = (self._operator, self._writer, self._account, self._reference)
+        for box in self._boxes:
             box.textEdited.connect(self._filter)
         self._table: RecordTable[AuditEntry] = RecordTable(
             "Audit entries",
@@ -38,23 +42,20 @@ class AuditScreen(QWidget):
                 Column("No.", lambda each: str(each.number), 76),
                 Column("When", lambda each: local_time(each.time), 156),
                 Column("Operator", lambda each: each.operator, 120),
-                Column("What", lambda each: ACTION_NAMES[each.action], 170),
-                Column("Customer", lambda each: f"{each.writer}  {each.name}"),
+                Column("What", lambda each: ACTION_NAMES[each.action], 190),
+                Column("Customer or account", lambda each: f"{each.writer}  {each.name}".strip() or each.account),
                 Column("Outcome", lambda each: OUTCOMES[Outcome(each.outcome)] if each.outcome else "", 146, _tone),
                 Column("Details", _details),
             ],
             Blank("audit", "No entries match", "Widen the filters. Names and numbers must be typed in full."),
         )
         self._table.opened.connect(self._open)
-        bar = self._table.view.verticalScrollBar()
-        bar.valueChanged.connect(lambda value: trail.more() if value > max(0, bar.maximum() - bar.pageStep()) else None)
+        self._table.on_reaching_end(trail.more)
         self._report = Note()
         actions = [button("Check the trail", trail.check, "verify")]
         if workspace.shift.is_supervisor:
             actions.append(button("Export…", self._export, "save"))
-        filters = row(
-            *((field(box), 1) for box in (self._action, self._period, self._operator, self._writer)), gap=WIDE
-        )
+        filters = row(*((field(box), 1) for box in (self._action, self._period, *self._boxes)), gap=12)
         header = Header("Audit trail", "Everything that was done, the latest first", *actions)
         lay_out(self, header, filters, Working(trail.checking), self._report, (card(self._table), 1))
         self.setFocusProxy(self._writer)
@@ -66,17 +67,15 @@ class AuditScreen(QWidget):
     def _filter(self, *_: object) -> None:
         midnight, days = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0), self._period.value
         since = None if days is None else midnight - timedelta(days)
-        self._trail.filter(
-            AuditFilter(self._action.value, self._operator.text().strip(), self._writer.text().strip(), since)
-        )
+        operator, writer, account, reference = (box.text().strip() for box in self._boxes)
+        self._trail.filter(AuditFilter(self._action.value, operator, writer, since, None, account, reference))
 
     def _export(self) -> None:
         choose_target(self, "Export", "audit.csv", self._trail.export, is_new=True)
 
     def _open(self, chosen: AuditEntry) -> None:
-        if (id_ := chosen.verification) is not None:
-            shift = self._workspace.shift
-            shift.tasks.run(lambda: shift.vault.verifications.get(id_), self._workspace.examine)
+        if chosen.verification is not None:
+            self._workspace.examine(chosen.verification)
 
     def _show(self) -> None:
         self._table.fill(self._trail.entries)

@@ -11,12 +11,15 @@ from paraph_desktop.look.theme import GAP, MARGIN, TIGHT, WIDE
 from paraph_desktop.models.intake.tablets import TabletSignature
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.workspace import Place, Workspace
+from paraph_desktop.screens.accounts import AccountsScreen
 from paraph_desktop.screens.audit import AuditScreen
 from paraph_desktop.screens.batch import BatchScreen
+from paraph_desktop.screens.documents import DocumentsScreen
 from paraph_desktop.screens.enrol import EnrolScreen
 from paraph_desktop.screens.feature_map import MapScreen
 from paraph_desktop.screens.lab import LabScreen
-from paraph_desktop.screens.reviews import ReviewsScreen
+from paraph_desktop.screens.overview import OverviewScreen
+from paraph_desktop.screens.queue import QueueScreen
 from paraph_desktop.screens.settings import SettingsScreen
 from paraph_desktop.screens.verify import VerifyScreen
 from paraph_desktop.screens.writers import WritersScreen
@@ -26,15 +29,25 @@ from paraph_desktop.widgets.status import Note
 
 SCREENS: dict[Place, Callable[[Workspace], QWidget]] = {
     Place.VERIFY: VerifyScreen,
+    Place.DOCUMENTS: DocumentsScreen,
+    Place.QUEUE: QueueScreen,
+    Place.BATCH: BatchScreen,
     Place.ENROL: EnrolScreen,
     Place.WRITERS: WritersScreen,
-    Place.REVIEWS: ReviewsScreen,
-    Place.BATCH: BatchScreen,
+    Place.ACCOUNTS: AccountsScreen,
+    Place.OVERVIEW: OverviewScreen,
     Place.AUDIT: AuditScreen,
     Place.MAP: MapScreen,
     Place.LAB: LabScreen,
     Place.SETTINGS: SettingsScreen,
 }
+GROUPS = (
+    (Place.VERIFY, Place.DOCUMENTS, Place.QUEUE, Place.BATCH),
+    (Place.ENROL, Place.WRITERS, Place.ACCOUNTS),
+    (Place.OVERVIEW, Place.AUDIT),
+    (Place.MAP, Place.LAB),
+)
+KEYS = {place: f"Ctrl+{key}" for place, key in zip(Place, [*"123456789", "Shift+M", "Shift+L", ","], strict=True)}
 FIRST_SCREEN_MILLISECONDS = 10  # after the rail: both at once would hold up the window while the engine loads
 RAIL_ICON = "#A9B4C8"
 
@@ -45,10 +58,7 @@ class Rail(QFrame):
         self.setObjectName("rail")
         self.setFixedWidth(196)
         self._workspace, group, operator = workspace, QButtonGroup(self), workspace.shift.operator
-        self._places = {
-            place: button(place, partial(workspace.go, place), keys=f"Ctrl+{number}")
-            for number, place in enumerate(Place, 1)
-        }
+        self._places = {place: button(place, partial(workspace.go, place), keys=KEYS[place]) for place in Place}
         leave = button("Lock", lock, keys="Ctrl+L")
         for name, each in (*((place.name.lower(), b) for place, b in self._places.items()), ("lock", leave)):
             each.setIcon(icons.icon(name, RAIL_ICON))
@@ -58,21 +68,20 @@ class Rail(QFrame):
             each.setCheckable(True)
             group.addButton(each)
         self._waiting, self._status = label(look="badge"), label(look="small", wrap=True)
-        self._places[Place.REVIEWS].setLayout(row(None, self._waiting, margin=GAP))
+        self._places[Place.QUEUE].setLayout(row(None, self._waiting, margin=TIGHT))
         brand = row(picture("paraph", "#FFFFFF", 28), label("Paraph", "title"), None, margin=GAP)
-        who = column(
-            self._status, Line(operator.name, "strong"), Line(operator.role.capitalize(), "small"), gap=2, margin=12
-        )
-        *counter, map_, lab, settings = self._places.values()
-        groups = [column(*group, gap=2) for group in (counter, [map_, lab])]
-        self.setLayout(column(brand, *groups, None, column(who, settings, leave, gap=2), gap=WIDE, margin=12))
-        self._status.setContentsMargins(0, 0, 0, TIGHT + GAP)
-        follow(self, self._show, workspace, workspace.reviews, workspace.warming, workspace.filling)
+        who = column(self._status, Line(operator.name, "strong"), Line(operator.role.capitalize(), "small"), gap=0)
+        who.setContentsMargins(12, 0, 12, TIGHT)
+        groups = [column(*(self._places[place] for place in group), gap=0) for group in GROUPS]
+        foot = column(who, self._places[Place.SETTINGS], leave, gap=0)
+        self.setLayout(column(brand, *groups, None, foot, gap=12, margin=12))
+        self._status.setContentsMargins(0, 0, 0, TIGHT)
+        follow(self, self._show, workspace, workspace.queue, workspace.warming, workspace.filling)
 
     def _show(self) -> None:
-        workspace, waiting = self._workspace, self._workspace.reviews.waiting
+        workspace, waiting = self._workspace, self._workspace.queue.waiting
         self._places[workspace.place].setChecked(True)
-        self._places[Place.REVIEWS].setAccessibleDescription(f"{waiting} waiting")
+        self._places[Place.QUEUE].setAccessibleDescription(f"{waiting} waiting")
         self._waiting.setText(f"{waiting:,}")
         self._waiting.setVisible(bool(waiting))
         busy = [f"{each.stage}…" for each in (workspace.warming, workspace.filling) if each.running]
@@ -94,7 +103,14 @@ class Shell(QWidget):
         self.setLayout(row(Rail(workspace, lock), (column(self._banner, (self._stack, 1), gap=0), 1), gap=0))
         listen(self, workspace.changed, self._go)
         QTimer.singleShot(FIRST_SCREEN_MILLISECONDS, self, self._go)
-        follow(self, self._show_late, tablets, workspace.counter.verifying, workspace.enrolling.checking)
+        follow(
+            self,
+            self._show_late,
+            tablets,
+            workspace.counter.verifying,
+            workspace.enrolling.checking,
+            workspace.presenting,
+        )
         listen(self, workspace.administration.changed, self._show_new_key)
         QTimer.singleShot(FIRST_SCREEN_MILLISECONDS, self, self._show_new_key)
 
@@ -119,6 +135,7 @@ class Shell(QWidget):
 
     def _show_late(self) -> None:
         errand = late.errand if (late := self._workspace.late) else None
-        text = f"A tablet signature of {errand.writer} waits to be used: “{errand.purpose}”." if errand else ""
+        whose = f" of {errand.writer}" if errand and errand.writer else ""
+        text = f"A tablet signature{whose} waits to be used: “{errand.purpose}”." if errand else ""
         self._late.say(text, Tone.WARNING)
         self._banner.setContentsMargins(MARGIN, WIDE if errand else 0, MARGIN, 0)

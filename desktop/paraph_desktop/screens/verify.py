@@ -13,7 +13,7 @@ from paraph_desktop.widgets.parts import button, column, entry, field, follow, p
 from paraph_desktop.widgets.status import Blank, Note
 from paraph_desktop.widgets.table import Column
 from paraph_desktop.widgets.verifying.case import CaseView
-from paraph_desktop.widgets.writer_list import WriterList
+from paraph_desktop.widgets.writer_list import NAME, WriterList
 
 
 class VerifyScreen(Receiving):
@@ -31,7 +31,7 @@ class VerifyScreen(Receiving):
         self._writers = WriterList(
             workspace.search,
             [
-                Column("Name", display_name),
+                NAME,
                 Column("Customer number", lambda writer: writer.number),
                 Column("Accounts", lambda writer: ", ".join(writer.accounts)),
                 Column("Specimens", specimen_summary),

@@ -41,7 +41,7 @@ from paraph_desktop.widgets.parts import (
 )
 from paraph_desktop.widgets.status import Blank
 from paraph_desktop.widgets.table import Column, RecordTable
-from paraph_desktop.widgets.writer_list import WriterList
+from paraph_desktop.widgets.writer_list import NAME, WriterList
 
 ACROSS, ROW_HEIGHT = 5, 150
 
@@ -50,9 +50,7 @@ class WritersScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._profile, self._shift = workspace, workspace.profile, workspace.shift
-        self._list = WriterList(
-            workspace.search, [Column("", display_name), Column("", lambda writer: writer.number, 110)]
-        )
+        self._list = WriterList(workspace.search, [NAME.bare, Column("", lambda writer: writer.number, 90)])
         self._list.setFixedWidth(340)
         self._list.table.selected.connect(self._profile.show)
         self._list.table.opened.connect(self._profile.show)
@@ -78,11 +76,11 @@ class WritersScreen(QWidget):
                 Column("When", lambda record: local_time(record.time), 160),
                 Column("Outcome", last_word, tone=lambda record: TONES[record.outcome]),
                 Column("Reference", lambda record: record.reference, 120),
-                Column("Purpose", lambda record: record.purpose),
+                Column("Purpose", _purpose),
             ],
             Blank("audit", "No history yet", "Each check of this writer’s signature will be listed here."),
         )
-        self._history.opened.connect(workspace.examine)
+        self._history.opened.connect(lambda record: workspace.examine(record.id))
         self._details = card(
             row((column(self._name, self._number_and_accounts, gap=2), 1), *manage, verify),
             self._state,
@@ -181,6 +179,10 @@ class WritersScreen(QWidget):
             done=lambda _: workspace.forget(writer),
             is_grave=True,
         )
+
+
+def _purpose(record: Verification) -> str:
+    return f"Document {record.document}  ·  {record.purpose}" if record.document else record.purpose
 
 
 def _state(writer: Writer) -> str:

@@ -87,7 +87,10 @@ def picture(name: str, colour: str, size: int = icons.SIZE) -> QLabel:
     return made
 
 
-def button(text: str, press: Callable[[], object], icon: str = "", look: str = "", keys: str = "") -> QPushButton:
+def button(
+    text: str, press: Callable[[], object], icon: str = "", look: str = "", keys: str = "", key: str = ""
+) -> QPushButton:
+    """Its tool tip gives its `keys`. A `key` stands on the button itself, and does not repeat when it is held."""
     made = QPushButton(text, autoDefault=True)  # so that Enter presses it
     made.setProperty("look", look)
     made.setAccessibleName(text.removesuffix("…"))
@@ -101,6 +104,9 @@ def button(text: str, press: Callable[[], object], icon: str = "", look: str = "
     if keys:
         shortcut(made, keys, made.click)
         made.setToolTip(QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText))
+    if key:
+        shortcut(made, key, made.click).setAutoRepeat(False)
+        made.setText(f"{made.text()} ({key})")
     return made
 
 
@@ -120,9 +126,11 @@ def menu_button(text: str, icon: str, choices: Mapping[str, Callable[[], object]
     return made
 
 
-def shortcut(owner: QWidget, keys: str, press: Callable[[], object]) -> None:
+def shortcut(owner: QWidget, keys: str, press: Callable[[], object]) -> QShortcut:
     """It works while `owner` is on screen."""
-    QShortcut(QKeySequence(keys), owner).activated.connect(lambda: press())
+    made = QShortcut(QKeySequence(keys), owner)
+    made.activated.connect(lambda: press())
+    return made
 
 
 def entry(name: str, hint: str = "", *, text: str = "", secret: bool = False) -> QLineEdit:

@@ -7,13 +7,14 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QWidget
 
 from paraph_desktop.look import icons
-from paraph_desktop.look.theme import GAP, MARGIN, colours
+from paraph_desktop.look.theme import GAP, TIGHT, colours
 from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.tasks import Activity
 from paraph_desktop.widgets.parts import Item, button, column, follow, icon_button, label, panel, picture, restyle, row
 
 TOAST_MILLISECONDS = 5000
-TOAST_WIDTH = 600
+TOAST_WIDTH, TOAST_TRIM = 800, 116  # pixels: at most, and of all but its words
+TOAST_PLACE = 0.6  # of the spare width, to its left: between a screen's title and its buttons
 MOST_ERRORS = 4
 
 
@@ -46,7 +47,7 @@ class Note(QFrame):
 
 
 class Toast(Note):
-    """Floats over the foot of its parent. A confirmation fades; an error stays until it is dealt with."""
+    """Floats over the screen's header, where no signature is. A confirmation fades; an error stays until it is seen."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(icon_button("Dismiss", self.dismiss, "close"))
@@ -72,19 +73,20 @@ class Toast(Note):
     def reposition(self) -> None:
         parent = self.parentWidget()
         assert parent
-        height = self.heightForWidth(TOAST_WIDTH)
-        self.setGeometry((parent.width() - TOAST_WIDTH) // 2, parent.height() - height - MARGIN, TOAST_WIDTH, height)
+        longest = max(map(self.text.fontMetrics().horizontalAdvance, self.text.text().split("\n")))
+        width = min(longest + TOAST_TRIM, TOAST_WIDTH)
+        self.setGeometry(round(TOAST_PLACE * (parent.width() - width)), TIGHT, width, self.heightForWidth(width))
         self.raise_()
 
 
 class Working(QFrame):
     """An activity's progress, shown only while it runs."""
 
-    def __init__(self, activity: Activity, *, may_cancel: bool = True) -> None:
+    def __init__(self, activity: Activity, *, may_cancel: bool = True, verb: str = "Cancel") -> None:
         super().__init__()
         self._activity, self._stage, self._bar = activity, label(look="quiet"), QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Progress")
-        cancel = [button("Cancel", activity.cancel)] if may_cancel else []
+        cancel = [button(verb, activity.cancel)] if may_cancel else []
         self.setLayout(row(self._stage, (self._bar, 1), *cancel, gap=12))
         self.hide()
         follow(self, self._show, activity)

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 from paraph.vault import Writer
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import WIDE
-from paraph_desktop.models.wording import counted
+from paraph_desktop.models.wording import counted, few_specimens_tone, listed_name
 from paraph_desktop.models.writers.lookup import MOST_FOUND, WriterSearch
 from paraph_desktop.widgets.parts import column, entry, follow, label
 from paraph_desktop.widgets.status import Blank
 from paraph_desktop.widgets.table import Column, RecordTable
+
+NAME: Column[Writer] = Column("Name", listed_name, tone=few_specimens_tone)
 
 
 class WriterList(QFrame):

@@ -13,6 +13,7 @@ from paraph.reading.corpora.corpus import Corpus, CorpusFile, CorpusWriter
 from paraph.signatures import Kind
 from paraph.synthetic.names import personal_name
 from paraph.vault import FEWEST_SPECIMENS, WANTED_SPECIMENS, EnrolmentError, SignatureFile, Vault
+from paraph_desktop.models.exploring.demo_bank import WRITERS_NEEDED, DemoBank
 from paraph_desktop.models.intake.signature_files import as_file, from_corpus
 from paraph_desktop.models.writers.lookup import find_writer
 
@@ -20,6 +21,7 @@ OPERATOR = "Demo"
 SYNTHETIC_WRITERS, GENUINE, FORGED = 10, 14, 8
 MOST_ENROLLED = 60
 FIRST_NUMBER = 1001
+SYNTHETIC = "Synthetic {}s"
 
 
 def synthetic_corpus(kind: Kind, writers: int = SYNTHETIC_WRITERS) -> Corpus:
@@ -39,11 +41,14 @@ def synthetic_corpus(kind: Kind, writers: int = SYNTHETIC_WRITERS) -> Corpus:
         CorpusWriter(personal_name(seed), files(seed, "genuine", GENUINE), files(seed, "forged", FORGED))
         for seed in range(writers)
     )
-    return Corpus(f"Synthetic {kind}s", kind, tuple(signers))
+    return Corpus(SYNTHETIC.format(kind), kind, tuple(signers))
 
 
 class Demo:
-    """`corpora` list the same writers. The last of several is left for the visitor to enrol."""
+    """`corpora` list the same writers. The last of several is left for the visitor to enrol.
+
+    Only synthetic writers have a `bank`, so that no real signature is put on a cheque.
+    """
 
     def __init__(self, folder: Path, corpora: Sequence[Corpus] = ()) -> None:
         self.folder, self.location = folder, str(folder / "demo.db")
@@ -53,6 +58,8 @@ class Demo:
         self.left_out: dict[str, str] = {}  # why enrolment refused each, by name
         enrolled = min(max(len(self.corpora[0].writers) - 1, 1), MOST_ENROLLED)
         self._places = {f"C-{FIRST_NUMBER + place}": place for place in range(enrolled)}
+        is_synthetic = any(corpus.name == SYNTHETIC.format(Kind.SCAN) for corpus in self.corpora)
+        self.bank = DemoBank(folder, [*self._places]) if is_synthetic and enrolled >= WRITERS_NEEDED else None
         self._used: Counter[tuple[str, Kind, bool]] = Counter()
         self._samples: set[bytes] = set()
 
@@ -60,7 +67,7 @@ class Demo:
         return Vault.create(self.location, OPERATOR, self.password)[0]
 
     def fill(self, vault: Vault, progress: Progress, grown: Callable[[], object]) -> None:
-        """Enrol the writers, and leave some work in the review queue."""
+        """Enrol the writers, open their accounts, and leave some work in the queue."""
         for number, place in track([*self._places.items()], "Enrolling demo writers", progress):
             writers = [corpus.writers[place] for corpus in self.corpora]
             files = [from_corpus(file) for writer in writers for file in specimens_of(writer)]
@@ -75,6 +82,9 @@ class Demo:
                     copy = replace(files[2 - place], name=f"presented{Path(files[2 - place].name).suffix}")
                     reference = f"{place + 315:06}"
                     vault.verifications.verify(number, copy, reference=reference, purpose="Withdrawal", attended=False)
+            grown()
+        if self.bank:
+            self.bank.open_accounts(vault, vault.writers.names(self._places))
             grown()
         self.is_filled = True
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from paraph.pages.boxes import Box
 from paraph.signatures import Floats, Pixels, Scan
 
 ROOM = 0.18  # of a box’s size, left around it for the flourishes that the detector cuts short
@@ -47,6 +48,12 @@ class Frame:
     def corners(self) -> Floats:
         """(4, 2), clockwise from its top left."""
         return np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [self.width, self.height] / 2 @ self.axes + self.centre
+
+    @property
+    def box(self) -> Box:
+        """The upright rectangle around it."""
+        (left, top), (right, bottom) = np.rint([self.corners.min(0), self.corners.max(0)]).clip(0).astype(int).tolist()
+        return Box(left, top, right - left, bottom - top)
 
     @property
     def centre(self) -> Floats:

@@ -9,14 +9,18 @@ from uuid import uuid4
 from psygnal import Signal
 
 from paraph.pages.framing import is_bare, is_in_one_piece
+from paraph.progress import Progress
+from paraph.reading import scanners
 from paraph.reading.files import StrPath, decode_pages, has_pages, list_files
 from paraph.signatures import Scan, Signature
 from paraph.vault import SignatureFile
-from paraph_desktop.models.intake import scanners
+from paraph.vault.documents.reading import pages_of
 from paraph_desktop.models.intake.cropping import Chosen, Cropping
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane, ignore
 from paraph_desktop.models.view_model import ViewModel
+
+SCANNED = "scan.png"
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,17 @@ class Arrival:
     is_recropped: bool = False
 
 
+Reader = Callable[[SignatureFile, bool], Arrival | list[Scan]]
+"""From a file, and whether it is known to be a page, to what is taken or to the pages that must be cropped first."""
+
+
 class Intake(ViewModel):
     """`most` signatures are taken at a time. Pages wait in `croppings` until the clerk has seen each crop."""
 
     began = Signal()
 
-    def __init__(self, shift: Shift, take: Callable[[Arrival], object], most: int) -> None:
+    def __init__(self, shift: Shift, take: Callable[[Arrival], object], most: int, read: Reader | None = None) -> None:
+        self._read = read or _read_signature
         self._shift, self._take, self.most = shift, take, most
         self.scanning = Activity(shift.tasks)
         self.croppings: list[Cropping] = []
@@ -60,11 +69,10 @@ class Intake(ViewModel):
         self._shift.tasks.run(partial(list_files, list(paths)), listed)
 
     def scan(self) -> None:
-        choices = self._shift.preferences.now
         self.scanning.start(
             "Scanning",
-            lambda progress: scanners.for_this_system().scan(choices.scanner, choices.scanner_options, progress),
-            lambda data: self.offer(lambda: SignatureFile("scan.png", data), is_page=True),
+            partial(scan_page, self._shift),
+            lambda data: self.offer(lambda: SignatureFile(SCANNED, data), is_page=True),
         )
 
     def offer(self, fetch: Callable[[], SignatureFile], *, is_page: bool = False) -> None:
@@ -83,7 +91,7 @@ class Intake(ViewModel):
 
         self.reading += 1
         self.began.emit()
-        self._shift.tasks.run(lambda: _read(fetch(), is_page), ended, ended, Lane.COUNTER)
+        self._shift.tasks.run(lambda: self._read(_without_folder(fetch()), is_page), ended, ended, Lane.COUNTER)
         self.changed.emit()
 
     def crop(self, pages: Sequence[Scan], *, again: bool = False) -> None:
@@ -106,8 +114,22 @@ class Intake(ViewModel):
         self.changed.emit()
 
 
-def _read(file: SignatureFile, is_page: bool) -> Arrival | list[Scan]:
-    file = SignatureFile(PureWindowsPath(file.name).name, file.data)
+def scan_page(shift: Shift, progress: Progress) -> bytes:
+    choices = shift.preferences.now
+    return scanners.for_this_system().scan(choices.scanner, choices.scanner_options, progress)
+
+
+def read_whole(file: SignatureFile, is_page: bool) -> Arrival:
+    """A document's file is taken as it is. Its first page stands for it."""
+    pages = pages_of(file)
+    return Arrival(file, pages[0], [page for page in pages if isinstance(page, Scan)])
+
+
+def _without_folder(file: SignatureFile) -> SignatureFile:
+    return SignatureFile(PureWindowsPath(file.name).name, file.data)
+
+
+def _read_signature(file: SignatureFile, is_page: bool) -> Arrival | list[Scan]:
     if not has_pages(file.data):
         return Arrival(file, file.decode())
     pages = decode_pages(file.data, file.name)

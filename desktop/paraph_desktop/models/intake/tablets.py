@@ -21,11 +21,15 @@ from paraph_desktop.models.view_model import ViewModel
 class Use(StrEnum):
     ENROL = "enrol"
     VERIFY = "verify"
+    DOCUMENT = "document"
 
 
 @dataclass(frozen=True)
 class Errand:
-    """What a signature is asked for. It travels with the request as JSON, so it outlives a restart."""
+    """What a signature is asked for. It travels with the request as JSON, so it outlives a restart.
+
+    One for a document has an `account` and an `amount` as they were typed, and no `writer`.
+    """
 
     use: Use
     writer: str
@@ -33,6 +37,8 @@ class Errand:
     reference: str = ""
     step: int = 1
     steps: int = 1
+    account: str = ""
+    amount: str = ""
 
 
 @dataclass(frozen=True)

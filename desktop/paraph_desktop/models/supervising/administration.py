@@ -1,15 +1,17 @@
 """Operators, policy, engine, devices and backups."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from psygnal import Signal
 
-from paraph.vault import Operator
+from paraph.errors import ParaphError
+from paraph.reading import scanners
+from paraph.reading.lists.amounts import to_amount
+from paraph.vault import Limits, Operator
 from paraph.vault.errors import DamagedVaultError
 from paraph.verdicts.verdict import Policy
-from paraph_desktop.models.intake import scanners
 from paraph_desktop.models.shift import Shift
 from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.view_model import ViewModel
@@ -26,6 +28,8 @@ class Setup:
     engine: str
     engines: list[str]
     devices: list[str]
+    limits: Limits
+    page_days: int
 
 
 class Administration(ViewModel):
@@ -54,6 +58,18 @@ class Administration(ViewModel):
 
     def set_policy(self, policy: Policy) -> None:
         self._change(lambda: self._vault.settings.set_policy(policy), f"The policy is now {policy}.")
+
+    def set_limit(self, limit: str, typed: str) -> None:
+        """One field of `Limits`. Call this off the GUI thread, as `set_page_days`."""
+        settings = self._vault.settings
+        settings.set_limits(replace(settings.limits, **{limit: to_amount(typed)}))
+
+    def set_page_days(self, typed: str) -> None:
+        try:
+            days = int(typed)
+        except ValueError as error:
+            raise ParaphError("Type a whole number of days, such as 90.") from error
+        self._vault.settings.set_page_days(days)
 
     def set_engine(self, engine: str) -> None:
         self._change(lambda: self._vault.settings.set_engine(engine), f"The engine is now {engine}.")
@@ -110,7 +126,8 @@ class Administration(ViewModel):
         from paraph.verdicts.model import shipped_engines
 
         settings, gpus = self._vault.settings, [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-        return Setup(self._vault.operators.all(), settings.policy, settings.engine, shipped_engines(), ["cpu", *gpus])
+        engines = settings.engine, shipped_engines(), ["cpu", *gpus]
+        return Setup(self._vault.operators.all(), settings.policy, *engines, settings.limits, settings.page_days)
 
 
 def _listed(heading: str, sentences: Sequence[str]) -> str:

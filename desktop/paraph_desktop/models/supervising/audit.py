@@ -17,7 +17,7 @@ ACTION_NAMES = {
     Action.EDIT_WRITER: "Edited details",
     Action.ADD_SPECIMENS: "Added specimens",
     Action.RETIRE_SPECIMEN: "Retired a specimen",
-    Action.VIEW: "Saw specimens",
+    Action.VIEW: "Saw signatures",
     Action.VERIFY: "Verified",
     Action.DECIDE: "Decided",
     Action.OVERRIDE: "Overrode",
@@ -37,6 +37,15 @@ ACTION_NAMES = {
     Action.ROTATE_KEY: "Renewed the key",
     Action.BACKUP: "Made a backup",
     Action.RESTORE: "Restored a backup",
+    Action.SET_MANDATE: "Changed an account",
+    Action.SET_LIMITS: "Changed the limits",
+    Action.CLEAR: "Cleared a document",
+    Action.DECIDE_DOCUMENT: "Decided a document",
+    Action.OVERRIDE_DOCUMENT: "Overrode a document",
+    Action.REPLACE_DOCUMENT: "Checked a document again",
+    Action.DROP_PAGES: "Dropped old pages",
+    Action.BATCH: "Began a batch",
+    Action.EXPORT_OUTCOMES: "Exported outcomes",
 }
 
 

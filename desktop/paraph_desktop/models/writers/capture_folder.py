@@ -22,7 +22,7 @@ Listing = dict[str, tuple[str, ...]]  # each writer's file names
 
 
 @dataclass(frozen=True)
-class Imported:
+class Captured:
     writer: str
     tone: Tone
     result: str
@@ -35,7 +35,7 @@ class CaptureFolder(ViewModel):
     def __init__(self, shift: Shift) -> None:
         self._shift = shift
         self.importing, self._looking = Activity(shift.tasks), Activity(shift.tasks)
-        self.imported: dict[str, Imported] = {}
+        self.imported: dict[str, Captured] = {}
         self.problem = ""
         self._seen: Listing = {}
         self._tried: Listing = {}
@@ -84,21 +84,21 @@ class CaptureFolder(ViewModel):
         for writer in track(writers, "Enrolling", progress):
             self._shift.tasks.post(partial(self._note, self._enrol_one(writer)))
 
-    def _enrol_one(self, writer: CorpusWriter) -> Imported:
+    def _enrol_one(self, writer: CorpusWriter) -> Captured:
         vault = self._shift.vault
         try:
             if find_writer(vault, writer.name):
-                return Imported(writer.name, Tone.PLAIN, "Left alone", "This customer number is enrolled already.")
+                return Captured(writer.name, Tone.PLAIN, "Left alone", "This customer number is enrolled already.")
             files = [from_corpus(file) for file in writer.genuine[-MOST_SPECIMENS:]]
             enrolment = vault.specimens.enrol(writer.name, files)
         except ParaphError as error:
             checks = error.check.specimens if isinstance(error, EnrolmentError) else ()
             problems = [f"{Path(check.name).name}: {check.problem}." for check in checks if check.problem]
-            return Imported(writer.name, Tone.BAD, "Not enrolled", " ".join(problems) or str(error))
+            return Captured(writer.name, Tone.BAD, "Not enrolled", " ".join(problems) or str(error))
         remark = " ".join([f"{counted(len(enrolment.writer.specimens), 'specimen')}.", *enrolment.check.warnings])
-        return Imported(writer.name, Tone.WARNING if enrolment.check.warnings else Tone.GOOD, "Enrolled", remark)
+        return Captured(writer.name, Tone.WARNING if enrolment.check.warnings else Tone.GOOD, "Enrolled", remark)
 
-    def _note(self, imported: Imported) -> None:
+    def _note(self, imported: Captured) -> None:
         self.imported[imported.writer] = imported
         self.changed.emit()
         if imported.tone in (Tone.GOOD, Tone.WARNING):

@@ -1,6 +1,6 @@
 """What belongs to this computer."""
 
-from paraph_desktop.models.intake.scanners import FEEDER_OPTION
+from paraph.reading.scanners import FEEDER_OPTION
 from paraph_desktop.models.preferences import IDLE_MINUTES
 from paraph_desktop.models.station import confirmed_password
 from paraph_desktop.models.wording import counted

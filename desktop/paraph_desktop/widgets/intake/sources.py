@@ -1,16 +1,16 @@
 """The ways of bringing a signature, the same wherever one is wanted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QKeyEvent, QKeySequence, QPainter
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from paraph.errors import ParaphError
+from paraph.reading.corpora.corpus import Corpus
 from paraph.reading.images.page import Raster, make_page, require_pixels
-from paraph.signatures import Kind
 from paraph.vault import SignatureFile
 from paraph_desktop.models.exploring.demo import Demo
 from paraph_desktop.models.intake.intake import Intake
@@ -30,12 +30,36 @@ INCHES_PER_METRE = 39.37
 class Receiving(QWidget):
     """A screen that takes drops and pastes, and opens the crop editor for the pages among them."""
 
+    lacking = "Say who the customer is first, and then bring their signature."
+    takes_files_first = False
+
     def __init__(self, workspace: Workspace, intake: Intake, errand: Callable[[], Errand | None]) -> None:
         super().__init__()
         self.workspace, self.intake, self.errand = workspace, intake, errand
         self._editor: CropEditor | None = None
         self.setAcceptDrops(True)
         follow(self, self._edit_crops, intake)
+
+    def samples(self) -> Mapping[str, Callable[[], object]]:
+        """What the demo offers here, by name."""
+
+        def offer(demo: Demo, corpus: Corpus, genuine: bool) -> None:
+            if errand := self.errand():
+                self.intake.offer(partial(demo.sample, errand.writer, corpus, genuine))
+
+        if not (demo := self.workspace.demo):
+            return {}
+        return {
+            f"{'Genuine' if genuine else 'Forged'}, {KINDS[corpus.kind]}": partial(offer, demo, corpus, genuine)
+            for corpus in demo.corpora
+            for genuine in (True, False)
+        }
+
+    def require_errand(self) -> Errand | None:
+        """Without one, the clerk is told what is `lacking`."""
+        if not (errand := self.errand()):
+            self.workspace.shift.refuse(self.lacking)
+        return errand
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasImage())
@@ -54,9 +78,9 @@ class Receiving(QWidget):
 
     def receive(self, data: QMimeData | None) -> None:
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
-        if not self.errand():
-            self.workspace.shift.refuse("Say who the customer is first, and then bring their signature.")
-        elif files:
+        if not (self.takes_files_first or self.require_errand()):
+            return
+        if files:
             self.intake.open(files)
         elif data and data.hasImage():
             self.intake.offer(partial(_image_file, QImage(data.imageData())))
@@ -78,39 +102,26 @@ class Receiving(QWidget):
 class Sources(QFrame):
     def __init__(self, screen: Receiving, *, is_centred: bool = False) -> None:
         super().__init__()
-        self._screen, intake, demo = screen, screen.intake, screen.workspace.demo
+        self._screen, intake, samples = screen, screen.intake, screen.samples()
         buttons = [
             button("Scan", intake.scan, "scan", keys="F2"),
             button("Sign on tablet", self._ask_tablet, "tablet", keys="F3"),
             button("Sign here", self._sign, "pen", keys="F4"),
             button("Open…", lambda: choose_files(self, "Open a signature", intake.open), "folder", keys="Ctrl+O"),
             button("Paste", lambda: screen.receive(QGuiApplication.clipboard().mimeData()), "paste", keys="Ctrl+V"),
-            *([self._samples(demo)] if demo else []),
+            *([menu_button("Try a sample", "sample", samples, "primary")] if samples else []),
         ]
         self.setLayout(column(row(*[None] * is_centred, *buttons, None), Working(intake.scanning)))
         follow(self, lambda: buttons[0].setEnabled(not intake.scanning.running), intake.scanning)
 
-    def _samples(self, demo: Demo) -> QPushButton:
-        def offer(kind: Kind, genuine: bool) -> None:
-            corpus = next(corpus for corpus in demo.corpora if corpus.kind is kind)
-            if errand := self._screen.errand():
-                self._screen.intake.offer(partial(demo.sample, errand.writer, corpus, genuine))
-
-        choices: dict[str, Callable[[], object]] = {
-            f"{'Genuine' if genuine else 'Forged'}, {KINDS[corpus.kind]}": partial(offer, corpus.kind, genuine)
-            for corpus in demo.corpora
-            for genuine in (True, False)
-        }
-        return menu_button("Try a sample", "sample", choices, "primary")
-
     def _sign(self) -> None:
-        if errand := self._screen.errand():
+        if errand := self._screen.require_errand():
             intake = self._screen.intake
             SigningDialog(self, errand.purpose, lambda trace: intake.offer(partial(as_file, trace, "signed here")))
 
     def _ask_tablet(self) -> None:
         tablets = self._screen.workspace.tablets
-        if errand := self._screen.errand():
+        if errand := self._screen.require_errand():
             tablets.ask(errand)
             if tablets.errand:
                 AwaitingTablet(self, self._screen.workspace)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QStackedWidget, QTabBar, QWidget
 
 from paraph.signatures import Scan, Trace
 from paraph_desktop.look.theme import GAP, WIDE
@@ -66,7 +66,7 @@ class Ramp(QWidget):
 
 
 class EvidenceView(QFrame):
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, *, has_keys: bool = False) -> None:
         super().__init__()
         self.setProperty("look", "card")
         self._case = case
@@ -79,8 +79,8 @@ class EvidenceView(QFrame):
         self._in = icon_button("Zoom in", lambda: zoom.enlarge(STEP), "plus")
         for keys, times in ZOOM_KEYS.items():
             shortcut(self, keys, partial(zoom.enlarge, times))
-        self._scan_views = tabs("View", list(SCAN_HINTS), lambda _: self._draw())
-        self._trace_views = tabs("Colour by", TRACE_VIEWS, lambda _: self._draw())
+        self._scan_views = self._tabs("View", list(SCAN_HINTS), has_keys)
+        self._trace_views = self._tabs("Colour by", TRACE_VIEWS, has_keys)
         self._replay = button("Replay", self._play, "play", "flat", keys="Ctrl+R")
         self._low, self._high = label(look="small"), label(look="small")
         self._scale = panel(row(self._low, Ramp(), self._high))
@@ -111,6 +111,13 @@ class EvidenceView(QFrame):
         self._arrange()
         follow(self, self._show, case)
         follow(self, self._offer_zoom, zoom)
+
+    def _tabs(self, name: str, views: list[str], has_keys: bool) -> QTabBar:
+        titles = [f"{view} ({number})" for number, view in enumerate(views, 1)] if has_keys else views
+        bar = tabs(name, titles, lambda _: self._draw())
+        for index in range(len(views) * has_keys):
+            shortcut(bar, str(index + 1), partial(_turn, bar, index))
+        return bar
 
     def _offer_zoom(self) -> None:
         self._out.setEnabled(self.zoom.factor > 1)
@@ -156,7 +163,7 @@ class EvidenceView(QFrame):
     def _draw(self) -> None:
         comparison, evidence, query = self._shown, self._case.evidence, self._case.query
         is_trace = isinstance(comparison, TraceComparison)
-        by, view = (bar.tabText(bar.currentIndex()) for bar in (self._trace_views, self._scan_views))
+        by, view = TRACE_VIEWS[self._trace_views.currentIndex()], [*SCAN_HINTS][self._scan_views.currentIndex()]
         is_scan, closest = isinstance(comparison, ScanComparison), comparison and comparison.nearest
         self._scan_views.setVisible(is_scan)
         for widget in (self._trace_views, self.curves, self._legend):
@@ -165,7 +172,8 @@ class EvidenceView(QFrame):
         self._replay.setVisible(isinstance(query, Trace))
         for index, paper in self._thumbnails.items():
             paper.mark(index == (self._chosen if view == SIDE_BY_SIDE or not is_scan else closest))
-        is_long = isinstance(query, Scan) and query.grey.shape[1] > LONG * query.grey.shape[0]
+        has_height = not self._case.document  # whose page stands above
+        is_long = has_height and isinstance(query, Scan) and query.grey.shape[1] > LONG * query.grey.shape[0]
         self._abreast.setDirection(QBoxLayout.Direction.TopToBottom if is_long else QBoxLayout.Direction.LeftToRight)
 
         if isinstance(comparison, ScanComparison) and view != SIDE_BY_SIDE:
@@ -217,3 +225,8 @@ class EvidenceView(QFrame):
             self.query.point_at(frame)
             self.reference.point_at(int(comparison.partner[frame]) if comparison.nearest == self._chosen else -1)
             self.hint.setText(comparison.remark(frame))
+
+
+def _turn(bar: QTabBar, index: int) -> None:
+    if bar.isTabVisible(index):
+        bar.setCurrentIndex(index)

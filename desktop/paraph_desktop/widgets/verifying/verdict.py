@@ -46,28 +46,31 @@ class Strength(QWidget):
 
 
 class VerdictView(QFrame):
-    def __init__(self) -> None:
+    """`more` stands between the outcome and the reasons of the signature's verdict."""
+
+    def __init__(self, *more: QWidget) -> None:
         super().__init__()
         self._icon = picture("verify", colours().quiet, 34)
         self.word, self.advice = label(look="title"), label(wrap=True)
         self.banner = panel(row(self._icon, (column(self.word, self.advice, gap=0), 1), gap=12, margin=WIDE), "note")
         self._strength, self._odds, self.reasons = Strength(), label(look="small", wrap=True), label(wrap=True)
         self._weight = panel(column(self._strength, self._odds, gap=TIGHT))
-        self.setLayout(column(self.banner, self.reasons, self._weight, gap=WIDE))
+        self.setLayout(column(self.banner, *more, self.reasons, self._weight, gap=WIDE))
 
-    def display(self, verdict: Verdict, outcome: Outcome, advice: str) -> None:
+    def display(self, verdict: Verdict | None, outcome: Outcome, advice: str) -> None:
         """`outcome` is the last word, which may be a person's."""
-        tone = TONES[outcome]
-        if (self.word.text(), self._strength.ratio) != (OUTCOMES[outcome], verdict.likelihood_ratio):
+        tone, ratio = TONES[outcome], verdict.likelihood_ratio if verdict else 1.0
+        if (self.word.text(), self._strength.ratio) != (OUTCOMES[outcome], ratio):
             announce(self, f"{OUTCOMES[outcome]}. {advice}")
         self._icon.setPixmap(icons.pixmap(tone, colours().of(tone), 34))
         self.word.setText(OUTCOMES[outcome])
         self.advice.setText(advice)
         restyle(self.word, tone=tone)
         restyle(self.banner, tone=tone)
-        self.reasons.setText("\n\n".join(verdict.reasons))
-        self._weight.setVisible(not verdict.is_copy)
-        self._odds.setText(odds(verdict.likelihood_ratio))
-        self._strength.ratio = verdict.likelihood_ratio
+        self.reasons.setText("\n\n".join(verdict.reasons) if verdict else "")
+        self.reasons.setVisible(verdict is not None)
+        self._weight.setVisible(bool(verdict and not verdict.is_copy))
+        self._odds.setText(odds(ratio))
+        self._strength.ratio = ratio
         self._strength.setAccessibleDescription(self._odds.text())
         self._strength.update()

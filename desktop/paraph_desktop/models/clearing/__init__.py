@@ -1,0 +1,1 @@
+"""A bank's day: documents at the counter, batches, and the queue."""

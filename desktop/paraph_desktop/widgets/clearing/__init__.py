@@ -1,0 +1,1 @@
+"""Showing a document, and putting it right."""
