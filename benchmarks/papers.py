@@ -22,8 +22,8 @@ from paraph.evaluation.trials import Protocol
 from paraph_common.files import write_whole
 
 PAGE, RESULTS = Path(__file__).parents[1] / "docs/researcher/papers.md", Path(__file__).with_suffix(".json")
-PARTS = ("default", "vanilla", "dacfrn", "identification", "resolution", "labels", "processes")
-ENGINES = [("default", CEDAR), ("vanilla", CEDAR), ("default", SVC), ("vanilla", SVC), ("dacfrn", SVC)]
+PARTS = ("vanilla", "dacfrn", "identification", "resolution", "labels", "processes")
+ENGINES = [("vanilla", CEDAR), ("vanilla", SVC), ("dacfrn", SVC)]
 CORPORA = {CEDAR: "CEDAR", SVC: "SVC2004 Task 2"}
 PROTOCOLS = [Protocol(), PAPERS_PROTOCOL, Protocol(12, partitioned=True)]
 MISSING = ["not measured"]
