@@ -1,8 +1,7 @@
-"""Accounts under load.
+"""Accounts under load: `python benchmarks/vault/accounts.py panels CORPUS CHEQUES`, or `import`.
 
-`python benchmarks/vault/accounts.py panels CORPUS CHEQUES` lays a corpus's signatures on whole real cheques, in 1 bit at
-200 dpi, and clears them on accounts of five signatories under `any 1`.
-`python benchmarks/vault/accounts.py import --customers 10000` imports synthetic customers, killing the command on the way.
+`panels` lays a corpus's signatures on whole real cheques, in 1 bit at 200 dpi, and clears them on accounts of five
+signatories under `any 1`. `import` imports synthetic customers, and kills the command twice on the way.
 """
 
 import argparse
