@@ -84,12 +84,12 @@ def test_an_update_is_equally_long_in_every_direction(rows, columns, size):
     assert 0.6 < lengths.min() <= lengths.max() < 1.3
 
 
-@pytest.mark.parametrize(("network", "module"), [(Detector, detecting), (Cleaner, cleaning)])
-def test_training_lowers_the_loss(paper, network, module):
+@pytest.mark.parametrize(("network", "objective"), [(Detector, detecting.DetectorObjective), (Cleaner, cleaning.CleanerObjective)])
+def test_training_lowers_the_loss(paper, network, objective):
     page = paper.letter()
     edges = page.sign(SIGNATURE, 280, 2100).edges[None]
     torch.manual_seed(0)
-    objective = module.Objective(network(), [[BoxedPage(page.scan, edges)]], STOCK)
+    objective = objective(network(), [[BoxedPage(page.scan, edges)]], STOCK)
     before = objective(np.random.default_rng(9)).item()
     fit(objective, Muon(objective, 4e-3, 0), Run("test", 5, 0, None), silent)
     assert objective(np.random.default_rng(9)).item() < 0.85 * before

@@ -38,7 +38,7 @@ def difference(grey, clean=GREY):
 
 
 def printed(grey, shape, *arguments, **options):
-    image = Image.fromarray(grey)
+    image = Image.fromarray(grey.copy())  # Pillow may draw into the array itself
     getattr(ImageDraw.Draw(image), shape)(*arguments, **options)
     return np.array(image)
 

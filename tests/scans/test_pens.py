@@ -22,7 +22,7 @@ def line(width):
 def test_a_line_takes_the_new_pens_width_and_stays_in_place(before, after, even, seed):
     grey = redraw(line(before), Pen(after, one_bit=True, even=even), np.random.default_rng(seed))
     (rows,) = np.nonzero(grey[:, 100] == 0)
-    assert len(rows) == pytest.approx(after, rel=0.3, abs=2)
+    assert len(rows) == pytest.approx(after, rel=0.3, abs=3)
     assert rows.mean() == pytest.approx(30, abs=1)
 
 

@@ -29,6 +29,7 @@ from paraph.training.settings import TrainingSettings
 PRETRAINED = "timm/resnet18.a1_in1k"
 PEAK_IMAGES = 64
 WORN = 0.15  # the share of the scans that are also read from under a seal or print
+KEPT = 0.25  # of the starting weights, mixed back in after fine-tuning (Wortsman et al. 2022); it undoes forgetting
 FROM_SCRATCH = Schedule(3000, 18, 1.5e-3, muon=True)  # much longer, and the network learns its writers by heart
 FINE_TUNING = {"cpu": Schedule(150, 1, 3e-5, muon=True), "cuda": Schedule(500, 18, 2e-4, muon=True)}
 
@@ -48,9 +49,12 @@ class ScanRecipe:
         torch.manual_seed(job.seed)
         rng = np.random.default_rng(job.seed)
         matcher = (_to_fine_tune(self.start) if self.start else _pretrained()).to(job.device)
+        start = {name: tensor.detach().clone() for name, tensor in matcher.named_parameters()}
         objective = ScanObjective(matcher, writers, job.processes.share(self.schedule.episodes))
         objective.centre(rng, is_new=not self.start)
         self.schedule.follow(objective, matcher, job, FROM_SCRATCH.learning_rate)
+        for name, tensor in matcher.named_parameters() if self.start else ():
+            tensor.detach().lerp_(start[name], KEPT)
         canvases = [in_any_pen(sample, rng) for sample in draw_singles(writers, PEAK_IMAGES, rng)[0]]
         network = matcher.eval().network
         network.peaks.copy_(resnet.peaks(network.backbone, to_images(canvases, job.device)))
