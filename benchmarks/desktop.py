@@ -44,7 +44,7 @@ def enlarged(signature, times):
 
 def stock(folder, writers, times):
     from PIL import Image
-    from vault_scale import fill
+    from vault.scale import fill
 
     from paraph.synthetic import SyntheticWriter
     from paraph.vault import Vault

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from vault_rates import show
+from vault.shares import show
 
 from paraph import ParaphError, Policy, Verifier, read_corpus
 from paraph.engines.coarseness import is_coarse

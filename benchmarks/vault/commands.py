@@ -1,7 +1,7 @@
 """Every command, from a cold start, at a usual size and at ten times that: `python benchmarks/vault/commands.py`.
 
 Times are seconds of processor time, workers included, so other work on the machine hardly changes them.
-Signatures are synthetic scans, and the vaults are filled as in vault_scale.py. Training is timed with the models.
+Signatures are synthetic scans, and the vaults are filled as in scale.py. Training is timed with the models.
 """
 
 import argparse

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from copying import ALTERATIONS, COPYINGS, cut_short
+from shares import show
 
 from paraph import ParaphError, read_corpus
 from paraph.rules.specimen_quality import OfferedSpecimen, inspect, offer_specimen
@@ -87,12 +88,6 @@ def measure(corpus, vault, rng, options):
     for number, file in held_out.items():
         trials["writers identified first"].append(vault.identify(file)[0].writer.number == number)
     return trials, causes
-
-
-def show(title, trials):
-    print(title)
-    for figure, results in trials.items():
-        print(f"  {figure:40} {100 * np.mean(results):6.2f}%  ({sum(results)} of {len(results)})", flush=True)
 
 
 def main():

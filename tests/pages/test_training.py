@@ -84,7 +84,9 @@ def test_an_update_is_equally_long_in_every_direction(rows, columns, size):
     assert 0.6 < lengths.min() <= lengths.max() < 1.3
 
 
-@pytest.mark.parametrize(("network", "objective"), [(Detector, detecting.DetectorObjective), (Cleaner, cleaning.CleanerObjective)])
+@pytest.mark.parametrize(
+    ("network", "objective"), [(Detector, detecting.DetectorObjective), (Cleaner, cleaning.CleanerObjective)]
+)
 def test_training_lowers_the_loss(paper, network, objective):
     page = paper.letter()
     edges = page.sign(SIGNATURE, 280, 2100).edges[None]

@@ -34,7 +34,7 @@ from paraph.vault.writers.stored import require_writer
 
 PASSWORD = "correct horse"
 RELEASED = sorted(Path(__file__).parent.glob("released/*.backup"))
-DURABILITY = Path(__file__).parents[2] / "benchmarks" / "vault_durability.py"
+DURABILITY = Path(__file__).parents[2] / "benchmarks/vault/durability.py"
 
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 
