@@ -22,8 +22,10 @@ def references(tmp_path, save):
 def test_a_genuine_signature_exits_0_and_a_forgery_1(run_paraph, signer, save, tmp_path):
     files = [save(reference, tmp_path / "references") for reference in signer.references()]
     accepted = run_paraph("compare", save(signer.genuine(5), tmp_path), "--references", files[0].parent, "--json")
-    rejected = run_paraph("compare", save(signer.forged(0), tmp_path), *(f"--references={file}" for file in files))
-    assert (accepted.status, rejected.status) == (0, 1)
+    one_by_one = [f"--references={file}" for file in files]
+    forged = run_paraph("compare", save(signer.forged(0), tmp_path), *one_by_one)
+    rejected = run_paraph("compare", save(signer.other(2).genuine(0), tmp_path), *one_by_one)
+    assert (accepted.status, forged.status, rejected.status) == (0, 1, 1)
     assert accepted.records[0].keys() >= {"file", "verdict", "score", "likelihood_ratio", "reasons"}
     assert "reject" in rejected.out
 
