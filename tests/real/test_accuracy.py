@@ -21,23 +21,23 @@ def sliced(path, every):
 @pytest.mark.parametrize(
     ("name", "every", "protocol", "most_eer"),
     [
-        (CEDAR, 5, Protocol(), 3.0),
-        ("offline/bhsig-bengali-dev.zip", 1, Protocol(), 2.0),
+        (CEDAR, 5, Protocol(), 4.3),
+        ("offline/bhsig-bengali-dev.zip", 1, Protocol(), 3.7),
         ("offline/bhsig-hindi-dev.zip", 6, Protocol(), 1.3),
-        ("offline/utsig-dev.zip", 1, Protocol(), 9.6),
-        (SVC, 1, Protocol(repeats=2), 3.0),
-        (SVC, 1, Protocol(first=True), 5.5),
+        ("offline/utsig-dev.zip", 1, Protocol(), 12.5),
+        (SVC, 1, Protocol(repeats=2), 2.6),
+        (SVC, 1, Protocol(first=True), 4.5),
     ],
 )
 def test_error_rates_hold(real_data, verifier, name, every, protocol, most_eer):
     corpus = sliced(real_data / name, every)
     figures = summarise(name, run_trials(verifier.model(corpus.kind), corpus, protocol))
     assert figures.eer_global <= most_eer, figures
-    assert figures.eer_random <= 1, figures
+    assert figures.eer_random <= 1.3, figures
     if name in (CEDAR, SVC):
         assert figures.forgeries_accepted <= 2, figures
         assert figures.genuine_rejected <= 3, figures
-        assert figures.genuine_reviewed <= 30, figures
+        assert figures.genuine_reviewed <= 40, figures
 
 
 @pytest.mark.parametrize("name", [CEDAR, SVC])

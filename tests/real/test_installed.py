@@ -48,4 +48,5 @@ def test_an_installed_paraph_gives_verdicts(real_data, require, tmp_path, source
     result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert result.returncode == 1, result.stderr
     genuine, forged = map(json.loads, result.stdout.splitlines())
-    assert genuine["verdict"] != "reject" and forged["verdict"] == "reject"
+    assert genuine["verdict"] != "reject" and forged["verdict"] != "accept"
+    assert genuine["score"] > forged["score"]

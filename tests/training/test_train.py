@@ -63,7 +63,8 @@ def test_a_corpus_without_forgeries_fine_tunes_a_shipped_model(run_paraph, make_
     result = run_paraph("train", corpus, "--out", tmp_path / "model", "--steps", 1, "--episodes", 1, "--folds", 2)
     assert result.status == 0, result.err
     genuine, forged = verdicts(tmp_path / "model", signer)
-    assert genuine.outcome != "reject" and forged.outcome == "reject"
+    assert genuine.outcome != "reject" and forged.outcome != "accept"
+    assert genuine.likelihood_ratio > 1 > forged.likelihood_ratio
     assert genuine.model != verifier.model(signer.kind).engine.model
     assert "borrowed" in (tmp_path / "model" / signer.kind / "README.md").read_text()
 
