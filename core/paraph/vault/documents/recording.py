@@ -64,7 +64,7 @@ def _by_another_process(tx: Transaction, presentation: Presentation) -> Document
     digest, replaced = digest_of(presentation.contents.files), presentation.replaces.id if presentation.replaces else 0
     rivals = find_documents(tx, documents.c.batch_row == place.row, documents.c.id > replaced)
     same = (one.document for one in rivals if one.digest == digest and not one.document.replaced_by)
-    return next(same, None) if not presentation.attended else None
+    return next(same, None)
 
 
 def _record(tx: Transaction, scored: ScoredDocument, wanted: Policy | None, group: Recorded) -> Document:

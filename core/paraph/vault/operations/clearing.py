@@ -110,7 +110,7 @@ def queue_unchecked(
         standing = [one for one in earlier if one.batch_row == place.row and not one.document.replaced_by]
         if isinstance(done.result, ParaphError):
             presentation = _presentation(done.row, place, done.result)
-            queued = _same(standing, presentation.contents.files)
+            queued = _same(standing, digest_of(presentation.contents.files))
             document = queued.document if queued else None
             done = replace(
                 done, queued=document or record_documents(session, verifier, [presentation], None, Workers())[0]
@@ -159,7 +159,8 @@ def _resumed(tx: Transaction, presentation: Presentation) -> Document | Presenta
     assert presentation.place
     earlier = list(find_documents(tx, documents.c.batch_row == presentation.place.row))
     standing = [one for one in earlier if not one.document.replaced_by]
-    if same := _same(standing, presentation.contents.files):
+    digest = digest_of(presentation.contents.files)
+    if same := _same(standing, digest):
         document = same.document
         is_known_now = not document.mandate and terms_for(tx, document.particulars, None).mandate
         is_as_listed = document.particulars == presentation.particulars
@@ -168,15 +169,13 @@ def _resumed(tx: Transaction, presentation: Presentation) -> Document | Presenta
             if document.is_waiting and is_known_now and is_as_listed
             else document
         )
-    digest = digest_of(presentation.contents.files)
     if any(one.digest == digest or not digest for one in earlier):  # a clerk has scanned it again, or its file is gone
         return (standing or earlier)[-1].document
     missing = (one.document for one in standing if not one.digest and one.document.is_waiting)
     return replace(presentation, replaces=next(missing, None))
 
 
-def _same(standing: Sequence[StoredDocument], files: Sequence[SignatureFile]) -> StoredDocument | None:
-    digest = digest_of(files)
+def _same(standing: Sequence[StoredDocument], digest: str) -> StoredDocument | None:
     return next((one for one in standing if one.digest == digest), None)
 
 
