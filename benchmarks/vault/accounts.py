@@ -1,4 +1,4 @@
-"""Accounts under load: `python benchmarks/vault/accounts.py panels CORPUS CHEQUES`, or `import`.
+"""Accounts under load: `python -m benchmarks.vault.accounts panels CORPUS CHEQUES`, or `import`.
 
 `panels` lays a corpus's signatures on whole real cheques, in 1 bit at 200 dpi, and clears them on accounts of five
 signatories under `any 1`. `import` imports synthetic customers, and kills the command twice on the way.
@@ -13,18 +13,15 @@ import time
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
-from itertools import count, cycle, islice
+from itertools import count, cycle
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from benchmarks.clearing.cheques import on_cheque, unsigned_cheques
 
-from paraph import Outcome, Scan, read_corpus
+from paraph import Outcome, read_corpus
 from paraph.evaluation.slices import spread
-from paraph.evaluation.stress import overprints
-from paraph.evaluation.stress.scan_changes import one_bit
 from paraph.parallel import batched
-from paraph.reading.corpora.corpus import read_images
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import (
     Action,
@@ -33,31 +30,10 @@ from paraph.vault import (
     MandateChange,
     SignatureFile,
     Vault,
-    encode_png,
     encode_trace_file,
 )
 
 PASSWORD, SPECIMENS, PANEL, SYNTHETIC_WRITERS = "a long password", 5, 5, 100
-ROOM_MM = (75, 35)
-
-
-def unsigned_cheques(path, every):
-    """Each with its signature painted out, and the x and y where that was."""
-    for page in islice(read_images(path), 0, None, every):
-        if corner := overprints.signing_corner(page):
-            top = len(page.grey) // 2
-            yield np.vstack([page.grey[:top], corner.paper.grey]), corner.place + np.array([0, top])
-
-
-def on_cheque(signature, paper, place, rng):
-    """At its true size, unless that is more than a cheque has room for."""
-    pixels_a_mm = paper.shape[1] / overprints.CHEQUE_MM
-    ink = Image.fromarray(np.uint8(255 * np.minimum(signature.grey / np.median(signature.grey), 1)))
-    scale = min(pixels_a_mm * 25.4 / signature.dpi, *(pixels_a_mm * np.divide(ROOM_MM, ink.size)))
-    ink, layer = ImageOps.scale(ink, scale), Image.new("L", paper.shape[::-1], 255)
-    layer.paste(ink, np.minimum(place - np.divide(ink.size, 2), np.subtract(layer.size, ink.size)).astype(int).tolist())
-    page = Scan(np.uint8(paper * (np.asarray(layer) / 255)), pixels_a_mm * 25.4)
-    return SignatureFile("cheque.png", encode_png(one_bit(page, rng)))
 
 
 def panels(vault, folder, options):
@@ -74,7 +50,7 @@ def panels(vault, folder, options):
             queries = {"genuine": spread(writer.genuine[SPECIMENS:], options.genuine)}
             for truth, files in (queries | {"forged": spread(writer.forged, options.forged)}).items():
                 for file in files:
-                    cheque = on_cheque(file.read(), *next(cheques), rng)
+                    cheque = SignatureFile("cheque.tiff", on_cheque(file.read(), *next(cheques), rng))
                     document = vault.documents.clear(str(number), cheque, reference=f"1{next(serials)}", attended=False)
                     tallies[truth].update([document.outcome, f"({document.grounds[0].code})"])
     for truth, tally in tallies.items():

@@ -1,16 +1,21 @@
-"""Loading the shipped detector and cleaner. They run on the CPU, so that any worker can hold them."""
+"""Loading the shipped networks that read paper. They run on the CPU, so that any worker can hold them."""
 
+from functools import cache
 from typing import TypeVar
 
+import msgspec
 import safetensors.torch
 import torch
 from torch import nn
 
+from paraph import int8
 from paraph.errors import ModelError
 from paraph.resnet import fold_batch_norms
 from paraph_models import paper_weights
 
 Network = TypeVar("Network", bound=nn.Module)
+
+SPANS = "spans.json"  # beside the weights: how far each layer's output reaches
 
 
 def with_shipped_weights(network: Network, name: str) -> Network:
@@ -23,11 +28,16 @@ def with_shipped_weights(network: Network, name: str) -> Network:
 
 
 def load_shipped(network: Network, name: str) -> Network:
-    """Ready to be asked."""
+    """Ready to be asked. Its `head` always gives floats."""
     fold_batch_norms(with_shipped_weights(network, name).eval().requires_grad_(False))
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if int8.has_exact_int8():
+        spans = msgspec.json.decode(paper_weights(name).with_name(SPANS).read_bytes(), type=dict[str, int8.Span])
+        int8.convert(network, {layer: span for layer, span in spans.items() if layer != "head"})
+    return network
 
 
+@cache
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Without instructions for it, bfloat16 is emulated and slower than float32."""
     if device.type == "cuda":

@@ -4,5 +4,5 @@ from pathlib import Path
 
 
 def paper_weights(network: str) -> Path:
-    """Those of the `detector` or the `cleaner`, which serve every engine."""
+    """Those of the `scout`, the `detector` or the `cleaner`, which serve every engine."""
     return Path(__file__).parent / network / "weights.safetensors"

@@ -49,8 +49,7 @@ def test_workers_change_neither_verdicts_nor_errors(run_paraph, signer, save, tm
     queries = [save(query, tmp_path) for query in (signer.genuine(5), blank, signer.forged(0), WRITER.genuine_trace(6))]
     arguments = ["compare", "--json", tmp_path / "gone.png", *queries, *references]
     alone = run_paraph(*arguments)
-    for module in ("parallel", "verdicts.files"):
-        monkeypatch.setattr(f"paraph.{module}.FEWEST_ITEMS", 0)
+    monkeypatch.setattr("paraph.parallel.FEWEST_ITEMS", 0)
     assert run_paraph(*arguments) == alone
     assert ["error" in record for record in alone.records] == [True, False, True, False, False]
 

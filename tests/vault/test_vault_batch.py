@@ -55,7 +55,7 @@ def outcomes(results):
 
 
 def test_every_row_is_reported_and_a_stopped_batch_resumes(enrolled, listing, monkeypatch):
-    monkeypatch.setattr("paraph.verdicts.verifier.CPU_BATCH", 4)
+    monkeypatch.setattr("paraph.parallel.RUN", 4)
     assert outcomes(islice(enrolled.batch(listing), 4)) == ["accept", None, None, "accept"]
     steps = []
     results = list(enrolled.batch(listing, progress=lambda stage, done, total: steps.append((done, total))))
@@ -207,7 +207,7 @@ def test_two_runs_of_a_list_at_once_record_each_row_once(enrolled, clerk, rows_o
 
 @pytest.mark.parametrize("group", [1, 16])
 def test_a_batch_mentions_rejects_and_is_not_held_back_by_them(enrolled, rows_of, sure, wait, group, monkeypatch):
-    monkeypatch.setattr("paraph.verdicts.verifier.CPU_BATCH", group)
+    monkeypatch.setattr("paraph.parallel.RUN", group)
     forged, genuine = sure("reject"), sure("accept")
     for file in forged[:2]:
         enrolled.verifications.verify("C-1", file)

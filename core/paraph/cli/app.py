@@ -11,6 +11,7 @@ from paraph.cli import apps, compare, convert, evaluate, locate, models
 from paraph.cli.output import ERROR, complain, escape_what_streams_cannot_encode
 from paraph.cli.vault import access, accounts, operations, supervision, verifying, writers
 from paraph.errors import ParaphError
+from paraph.parallel import tune_process
 
 app = typer.Typer(
     help="Verify handwritten signatures, from scans and from stylus traces.",
@@ -37,8 +38,7 @@ for module in (
 
 
 def main() -> None:
-    # Importing torch makes a million lasting objects. Sweeping them as it goes, and at exit, is a third of a short run.
-    gc.set_threshold(100_000)
+    tune_process()
     atexit.register(gc.freeze)
     escape_what_streams_cannot_encode()
     try:

@@ -35,14 +35,12 @@ def _results(
     queries: Sequence[Path], references: Sequence[Path], policy: Policy, engine: str, device: str | None
 ) -> Iterator[Result]:
     """A bad query is one result among others, but a bad reference ends the run."""
-    from paraph.reading.files import list_files, read_signature
+    from paraph.reading.files import list_files
+    from paraph.verdicts.files import verify_files
 
     try:
-        files, genuine = list_files(queries), [read_signature(file) for file in list_files(references)]
-        from paraph.verdicts.files import verify_files  # brings torch, for which a mistyped name need not wait
-        from paraph.verdicts.verifier import Verifier
-
-        results = verify_files(Verifier(engine, device), genuine, files, policy, _note_duplicate)
+        files = list_files(queries)
+        results = verify_files(list_files(references), files, policy, engine, device, _note_duplicate)
         for file, result in zip(map(str, files), results, strict=True):
             if isinstance(result, FileError):
                 yield failed(file, result)

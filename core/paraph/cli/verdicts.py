@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 STYLES = {Outcome.ACCEPT: "bold green", Outcome.REVIEW: "bold yellow", Outcome.REJECT: "bold red"}
 FAILED = "in error"
+MOST_ROWS = 2000  # in one table, so that a long batch need not keep them all
 
 # A label, what came of it, and its JSON. A verification's outcome and reasons are those that stand.
 Result = tuple[str, "Verdict | Verification | Document | ParaphError", Record]
@@ -42,10 +43,13 @@ def report(results: Iterable[Result], as_json: bool) -> NoReturn:
                 rows.append([label, outcome, *facts.values(), " ".join(result.reasons)])
         if as_json:
             print_json(record)
+        if len(rows) == MOST_ROWS:
+            print_table(["File", "Verdict", *facts, "Why"], rows)
+            rows = []
     if rows:
         print_table(["File", "Verdict", *facts, "Why"], rows)
-        if tally.total() > 1:  # errors came before the table, and may have scrolled away
-            say("In all: " + ", ".join(f"{tally[end]} {end}" for end in (*Outcome, FAILED) if tally[end]) + ".")
+    if facts and tally.total() > 1:  # errors came before the table, and may have scrolled away
+        say("In all: " + ", ".join(f"{tally[end]} {end}" for end in (*Outcome, FAILED) if tally[end]) + ".")
     raise typer.Exit(ERROR if tally[FAILED] else DONE if tally.total() == tally[Outcome.ACCEPT] else NOT_ACCEPTED)
 
 

@@ -12,11 +12,11 @@ from paraph.engines.choice import for_engine
 from paraph.engines.coarseness import with_pixels
 from paraph.engines.description import Description, description_of, encodings
 from paraph.engines.guard import Guard, are_few, outside
-from paraph.engines.matcher import Explanation, Match, Matcher
+from paraph.engines.matcher import Explanation, Match, Matcher, Pairing
 from paraph.engines.preparation import Prepared, Preparer
 from paraph.engines.scan.stroke_evidence import stroke_evidence
 from paraph.engines.svm import WriterSvm, fit_svm
-from paraph.engines.template import Template
+from paraph.engines.template import Doubts, Template
 from paraph.errors import FileError, ModelError, NotASignatureError, OutlierError, ParaphError
 from paraph.parallel import batched, parallel_map
 from paraph.reading.corpora.corpus import CorpusFile
@@ -27,6 +27,8 @@ from paraph.signatures import Floats, Kind, Scan, Signature
 
 MOST_REFERENCES = 100  # every pair of them is compared
 BATCH = 64
+
+Case = tuple[Sequence[Description], Tensor, Sequence[Description]]  # references, their spreads, and queries
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,27 +104,22 @@ class Engine:
             distances = self.matcher.distances(encodings(references))
         references = tuple(replace(with_pixels(reference), signature=None) for reference in references)
         svm = fit_svm(features(references), self.negatives) if self.svm_weight else WriterSvm(np.zeros(len(kept)), 0)
-        template = Template(self.kind, self.model, references, distances, svm, duplicates, printed)
+        template = Template(
+            self.kind, self.model, references, distances, svm, duplicates, printed, self._doubts(distances)
+        )
         return template, min(self._strangers(distances), default=None)
 
     def score(self, template: Template, queries: Sequence[Description]) -> Scores:
-        spreads = self.guard.spreads.bound(self._own(template).distances)
-        queries = self._without(template.printed, queries)
-        match, queries = match_posed(self.matcher, template.references, spreads, queries)
-        matching = match.scores[-1].numpy(force=True).astype(np.float64)
-        svm = template.svm.decide(features(template.references), self.negatives, features(queries))
-        distances = match.distances.numpy(force=True)
-        is_copy = distances.min(0) < self.guard.copy_distance
-        count = len(template.references)
-        doubted = outside(self.guard.trusted(template.distances), count)
-        is_mixed = bool(doubted) and not are_few(len(self._strangers(template.distances)), count)
-        fused = matching + self.svm_weight * svm
-        return Scores(fused, matching, is_copy, np.isin(distances.argmin(0), doubted), is_mixed)
+        return self.score_all([(template, queries)])[0]
+
+    def score_all(self, claims: Sequence[tuple[Template, Sequence[Description]]]) -> list[Scores]:
+        """Each template's queries, in one pass through the matcher."""
+        matched = match_posed(self.matcher, [self._case(template, queries) for template, queries in claims])
+        return [self._fuse(template, *posed) for (template, _), posed in zip(claims, matched, strict=True)]
 
     def explain(self, template: Template, query: Description) -> Explanation | None:
-        spreads = self.guard.spreads.bound(self._own(template).distances)
-        (query,), references = self._without(template.printed, [query]), encodings(template.references)
-        match, (posed,) = match_posed(self.matcher, template.references, spreads, [query])
+        _, spreads, (query,) = case = self._case(template, [query])
+        [(match, (posed,))], references = match_posed(self.matcher, [case]), encodings(template.references)
         explanation = self.matcher.explain(references, spreads[-1], posed.encoding)
         if explanation is None or not isinstance(query.signature, Scan):
             return explanation
@@ -134,6 +131,25 @@ class Engine:
     def variability(self, template: Template) -> float:
         """How much the references differ among themselves, where 1 is a typical writer."""
         return float(self.guard.spreads.bound(template.distances)[-1, 0]) / self.guard.spreads.typical[0]
+
+    def _case(self, template: Template, queries: Sequence[Description]) -> Case:
+        spreads = self.guard.spreads.bound(self._own(template).distances)
+        return template.references, spreads, self._without(template.printed, queries)
+
+    def _fuse(self, template: Template, match: Match, queries: Sequence[Description]) -> Scores:
+        fused = matching = match.scores[-1].numpy(force=True).astype(np.float64)
+        if self.svm_weight:
+            svm = template.svm.decide(features(template.references), self.negatives, features(queries))
+            fused = matching + self.svm_weight * svm
+        distances = match.distances.numpy(force=True)
+        is_copy = distances.min(0) < self.guard.copy_distance
+        doubted, is_mixed = template.doubts or self._doubts(template.distances)
+        return Scores(fused, matching, is_copy, np.array([one in doubted for one in distances.argmin(0)]), is_mixed)
+
+    def _doubts(self, distances: Tensor) -> Doubts:
+        count = distances.shape[1]
+        doubted = outside(self.guard.trusted(distances), count)
+        return Doubts(doubted, bool(doubted) and not are_few(len(self._strangers(distances)), count))
 
     def _without(self, printed: Ink | None, descriptions: Sequence[Description]) -> list[Description]:
         """One that shows nothing but the print stays as it is, and so is unlike any signature."""
@@ -170,21 +186,25 @@ def describe_prepared(matcher: Matcher, prepared: Iterable[Prepared]) -> Iterato
         yield from map(description_of, signatures, matcher.encode(inputs))
 
 
-def match_posed(
-    matcher: Matcher, references: Sequence[Description], spreads: Tensor, queries: Sequence[Description]
-) -> tuple[Match, list[Description]]:
+def match_posed(matcher: Matcher, cases: Sequence[Case]) -> list[tuple[Match, list[Description]]]:
     """Match each query as it arrived and in its other pose, if it has one, and keep the better."""
-    own, posed = encodings(references), list(queries)
-    match = matcher.match(own, spreads, encodings(queries))
-    for index, query in enumerate(queries):
-        if (other := matcher.other_pose(references, query)) is not None:
-            (encoding,) = matcher.encode([other])
-            second = matcher.match(own, spreads, [encoding])
-            scores = second.scores.minimum(second.scores * matcher.posed_credit)[:, 0]
-            if scores[-1] > match.scores[-1, index]:
-                match.scores[:, index], match.distances[:, index] = scores, second.distances[:, 0]
-                posed[index] = replace(query, encoding=encoding)
-    return match, posed
+    pairings = [Pairing(encodings(theirs), spreads, encodings(ours)) for theirs, spreads, ours in cases]
+    results = [(match, list(case[2])) for match, case in zip(matcher.match_all(pairings), cases, strict=True)]
+    others = {
+        (number, index): other
+        for number, (references, _, queries) in enumerate(cases)
+        for index, query in enumerate(queries)
+        if (other := matcher.other_pose(references, query)) is not None
+    }
+    turned = dict(zip(others, matcher.encode(list(others.values())) if others else (), strict=True))
+    again = matcher.match_all([pairings[number]._replace(queries=[one]) for (number, _), one in turned.items()])
+    for (number, index), second in zip(turned, again, strict=True):
+        match, posed = results[number]
+        scores = second.scores.minimum(second.scores * matcher.posed_credit)[:, 0]
+        if scores[-1] > match.scores[-1, index]:
+            match.scores[:, index], match.distances[:, index] = scores, second.distances[:, 0]
+            posed[index] = replace(posed[index], encoding=turned[number, index])
+    return results
 
 
 def features(descriptions: Sequence[Description]) -> Floats:

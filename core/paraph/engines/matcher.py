@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -26,6 +26,14 @@ class Match:
 
     scores: Tensor
     distances: Tensor
+
+
+class Pairing(NamedTuple):
+    """What `Matcher.match` takes."""
+
+    references: Sequence[Encoding]
+    spreads: Tensor
+    queries: Sequence[Encoding]
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +107,10 @@ class Matcher(nn.Module, ABC):
     @abstractmethod
     def match(self, references: Sequence[Encoding], spreads: Tensor, queries: Sequence[Encoding]) -> Match:
         """Row n of `spreads` (references, measures) is the mean distance among the first n + 1 references."""
+
+    def match_all(self, pairings: Sequence[Pairing]) -> list[Match]:
+        """Several writers at once, which a GPU may gain from."""
+        return [self.match(*pairing) for pairing in pairings]
 
     @abstractmethod
     def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation | None:

@@ -4,11 +4,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from inspect import isfunction
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from paraph.errors import FileError
-from paraph.reading.files import read_signature
 from paraph.signatures import Kind, Signature, require_kind
 
 if TYPE_CHECKING:
@@ -50,10 +48,3 @@ class Preparer:
 
     def read(self, file: "CorpusFile") -> Prepared:
         return self(file.read())
-
-    def attempt(self, path: Path) -> Prepared | FileError:
-        """A worker's error would end the whole run."""
-        try:
-            return self(read_signature(path))
-        except FileError as error:
-            return error

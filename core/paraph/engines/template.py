@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
 
 import safetensors.torch
 import torch
@@ -11,6 +12,13 @@ from paraph.engines.description import Description, Manner
 from paraph.engines.svm import WriterSvm
 from paraph.scans.tones import Ink
 from paraph.signatures import Kind
+
+
+class Doubts(NamedTuple):
+    """The guard's: the references that may not vouch for a query, and whether they are clearly several people's."""
+
+    doubted: list[int]
+    is_mixed: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +36,7 @@ class Template:
     svm: WriterSvm = field(repr=False)
     duplicates: tuple[str, ...] = ()
     printed: Ink | None = field(default=None, repr=False)
+    doubts: Doubts | None = None
 
     def to_bytes(self) -> bytes:
         """Safetensors. These are biometric data: store them as carefully as the signatures."""
@@ -37,6 +46,7 @@ class Template:
             "references": [[r.name, r.manner and asdict(r.manner), r.drawn, list(r.encoding)] for r in self.references],
             "intercept": self.svm.intercept,
             "duplicates": self.duplicates,
+            "doubts": self.doubts,
         }
         tensors = {
             "facts": torch.frombuffer(bytearray(json.dumps(facts).encode()), dtype=torch.uint8),
@@ -60,6 +70,7 @@ class Template:
             for index, (name, manner, drawn, keys) in enumerate(facts["references"])
         )
         svm = WriterSvm(tensors["coefficients"].numpy(), facts["intercept"])
-        distances = tensors["distances"].to(device)
+        distances = tensors["distances"]
         printed = tensors["printed"].numpy() if "printed" in tensors else None
-        return cls(Kind(facts["kind"]), facts["model"], references, distances, svm, tuple(facts["duplicates"]), printed)
+        duplicates, doubts = tuple(facts["duplicates"]), Doubts(*facts["doubts"]) if facts.get("doubts") else None
+        return cls(Kind(facts["kind"]), facts["model"], references, distances, svm, duplicates, printed, doubts)

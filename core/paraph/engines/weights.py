@@ -10,6 +10,7 @@ from torch import Tensor
 
 from paraph.engines.matcher import Matcher
 from paraph.errors import ModelError
+from paraph.int8 import to_int8
 
 # Imported on demand: a scan need not wait for the compiler that traces use.
 ARCHITECTURES = {
@@ -44,12 +45,6 @@ def encode_weights(matcher: Matcher) -> bytes:
 def round_as_stored(matcher: Matcher) -> None:
     """Give a matcher the very numbers that it will have when it is loaded again."""
     matcher.load_state_dict(_from_int8(safetensors.torch.load(encode_weights(matcher))))
-
-
-def to_int8(kernel: Tensor) -> tuple[Tensor, Tensor]:
-    """Whole numbers, and what to multiply each output channel's by."""
-    scale = kernel.abs().amax(tuple(range(1, kernel.ndim)), keepdim=True).clamp(min=1e-12) / 127
-    return (kernel / scale).round().to(torch.int8), scale
 
 
 def _all_to_int8(tensors: dict[str, Tensor]) -> dict[str, Tensor]:

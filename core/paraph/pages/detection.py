@@ -1,16 +1,17 @@
-"""Running the shipped detector, and merging what its cells say into boxes."""
+"""Running the shipped scout and detector, and merging what their cells say into boxes."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 import torch
 
-from paraph.networks import has_fast_bfloat16, load_shipped
+from paraph.networks import load_shipped
 from paraph.pages.boxes import Box, area, overlap, shared_area
-from paraph.pages.network import STRIDE, Answers, Detector, places
-from paraph.pages.view import FAR, VIEW_PIXELS, shrink, to_view
-from paraph.scans.tones import Ink
+from paraph.pages.network import STRIDE, Answers, Detector, Finder, Scout, places
+from paraph.pages.view import FAR, View, near_view, shrink
 from paraph.signatures import Floats, Scan
 
 LEAST_CONFIDENCE = 0.05
@@ -18,6 +19,11 @@ MOST_BOXES = 40
 SAME_BOX = 0.5  # intersection over union, from which two cells vote on one box
 SAME_SIGNATURE = 0.6  # of the smaller box that lies within the larger, from which only the likelier is kept
 LEAST_TURN_ODDS = 1.0  # as a logarithm; most pages are upright
+
+CHEQUE_SHAPES = (1.7, 3.2)  # width over height
+PLAIN_ODDS = 2.0  # as a logarithm, that the scout must give for a whole page, and for an upright one
+UNSURE = (0.2, 0.8)  # confidences of the scout, between which the detector is asked
+PART = 0.1  # of a box that lies within the likeliest one, from which it is of the same signature
 
 
 @dataclass(frozen=True)
@@ -30,35 +36,70 @@ class Detection:
 
 
 @cache
-def load_detector() -> Detector:
+def load_detector() -> Finder:
     return load_shipped(Detector(), "detector")
 
 
+@cache
+def load_scout() -> Finder:
+    return load_shipped(Scout(), "scout")
+
+
 def detect(page: Scan) -> Detection:
-    near, turns = shrink(page.grey, VIEW_PIXELS), 0
-    answers = _ask(to_view(near), far=False)
+    return _scout(page) or _search(page)
+
+
+def _scout(page: Scan) -> Detection | None:
+    """Only of an upright cheque with plainly one signature. It sees a long one in parts, which overlap."""
+    (height, width), near = page.grey.shape, near_view(page)
+    if not CHEQUE_SHAPES[0] < width / height < CHEQUE_SHAPES[1]:
+        return None
+    answers = _ask(load_scout(), near, far=False)
+    if answers.close > -PLAIN_ODDS or answers.turns.log_softmax(1)[0, 0] < -math.exp(-PLAIN_ODDS):
+        return None
+    boxes = _boxes(load_scout(), answers, near, page.grey.shape)
+    if not boxes or boxes[0].confidence < UNSURE[1]:
+        return None
+    parts = [box for box in boxes if shared_area(box.edges, boxes[0].edges) > PART * area(box.edges)]
+    if any(box.confidence > UNSURE[0] for box in boxes if box not in parts):
+        return None
+    edges = np.array([box.edges for box in parts if box.confidence > UNSURE[0]], int)
+    (left, top), (right, bottom) = edges[:, :2].min(0).tolist(), edges[:, 2:].max(0).tolist()
+    whole = Box(left, top, right - left, bottom - top, boxes[0].confidence)
+    return Detection([whole, *(box for box in boxes if box not in parts)])
+
+
+def _search(page: Scan) -> Detection:
+    detector, near, turns = load_detector(), near_view(page), 0
+    answers = _ask(detector, near, far=False)
     close = bool(answers.close > 0)
     if not close and (answers.turns.max() - answers.turns[0, 0]) > LEAST_TURN_ODDS:
-        turned = np.ascontiguousarray(np.rot90(near, -(likeliest := int(answers.turns.argmax()))))
-        again = _ask(to_view(turned), far=False)
+        turned = View.of(np.ascontiguousarray(np.rot90(near.grey, -(likeliest := int(answers.turns.argmax())))))
+        again = _ask(detector, turned, far=False)
         if again.turns.log_softmax(1)[0, 0] > answers.turns.log_softmax(1)[0, 0] + LEAST_TURN_ODDS:
             near, answers, turns = turned, again, likeliest
-    far = shrink(near, VIEW_PIXELS / FAR**2)
-    cells = _cells(answers, near.shape), _cells(_ask(to_view(far), far=True), far.shape)
-    height, width = np.rot90(page.grey, turns).shape
+    return Detection(_boxes(detector, answers, near, np.rot90(page.grey, turns).shape), turns, close)
+
+
+def _boxes(finder: Finder, answers: Answers, near: View, shape: tuple[int, ...]) -> list[Box]:
+    """From these answers on the near view and a look at the far one, on a page of this shape."""
+    far = View.of(shrink(near.grey, near.grey.size / FAR**2))
+    cells = _cells(answers, near.grey.shape), _cells(_ask(finder, far, far=True), far.grey.shape)
     boxes = []
     for likelihood, shares in _merge(*map(np.concatenate, zip(*cells, strict=True)))[:MOST_BOXES]:
-        left, top, right, bottom = np.rint(shares * [width, height, width, height]).astype(int).tolist()
+        left, top, right, bottom = np.rint(shares * (shape[::-1] * 2)).astype(int).tolist()
         if right > left and bottom > top:
             boxes.append(Box(left, top, right - left, bottom - top, likelihood))
-    return Detection(boxes, turns, close)
+    return boxes
 
 
-def _ask(view: Ink, far: bool) -> Answers:
-    padded = np.pad(view, [(STRIDE, STRIDE + -side % STRIDE) for side in view.shape])
-    where = places(padded.shape, view.shape, (-STRIDE, -STRIDE), far)
-    with torch.inference_mode(), torch.autocast("cpu", enabled=has_fast_bfloat16(where.device)):
-        return load_detector()(torch.from_numpy(padded)[None, None], where[None])
+def _ask(finder: Finder, view: View, far: bool) -> Answers:
+    height, width = shape = view.grey.shape
+    margins = STRIDE, STRIDE + -height % STRIDE, STRIDE, STRIDE + -width % STRIDE
+    padded = cv2.copyMakeBorder(view.ink, *margins, cv2.BORDER_CONSTANT)
+    where = places(padded.shape, shape, (-STRIDE, -STRIDE), far)
+    with torch.inference_mode():
+        return finder(torch.from_numpy(padded)[None, None], where[None])
 
 
 def _cells(answers: Answers, shape: tuple[int, ...]) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from paraph.pages.boxes import Box
 from paraph.pages.cropping import crop
 from paraph.pages.framing import is_bare, is_in_one_piece
 from paraph.pages.straightening import Straightened, straighten
-from paraph.pages.view import VIEW_PIXELS, page_darkness, shrink
+from paraph.pages.view import near_view
 from paraph.scans.ink import LEAST_CONTRAST, find_ink
 from paraph.signatures import Scan
 
@@ -171,7 +171,7 @@ def _fills(box: Box, page: Scan) -> bool:
 
 
 def _is_blank(page: Scan) -> bool:
-    return bool(page_darkness(shrink(page.grey, VIEW_PIXELS)).max() < LEAST_CONTRAST)
+    return bool(near_view(page).darkness.max() < LEAST_CONTRAST)
 
 
 def _holds_signature(scan: Scan) -> bool:

@@ -10,14 +10,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.pages.view import darkness, shrink
+from paraph.pages.view import darkness, near_view, shrink
 from paraph.scans.cleaning.lifting import lift
 from paraph.scans.cleaning.masks import spread
 from paraph.scans.tones import to_ink
 from paraph.signatures import Scan
 
 PROBES = 24  # rows, and as many columns
-MOST_PEN_WIDTHS = 400  # along the side of a square of the image's area
+SURELY_CLOSE, MOST_PEN_WIDTHS = 220, 400  # along the side of a square of the image's area
+BLACK, MOST_MARKS = 128, 150  # between those, a cheque in bold print is told by its many letters
 MOST_CROSSINGS = 9.0  # strokes that a column meets, on average; lines of print give more
 LEAST_SPREAD = 0.2  # of the rows or of the columns, that meet ink
 MOST_PRINT = 0.1  # of the marks
@@ -30,7 +31,7 @@ MOST_PIECES = 2
 
 def is_bare(image: Scan) -> bool:
     """Whether it shows little but handwriting, from close by."""
-    return min(image.grey.shape) < PROBES or (_is_close(image.grey) and lift(image).erased <= MOST_PRINT)
+    return min(image.grey.shape) < PROBES or (_is_close(image) and lift(image).erased <= MOST_PRINT)
 
 
 def is_in_one_piece(image: Scan) -> bool:
@@ -46,7 +47,8 @@ def is_in_one_piece(image: Scan) -> bool:
     return bool(lines == 1 or max(words, lines) <= MOST_PIECES)
 
 
-def _is_close(grey: NDArray[np.uint8]) -> bool:
+def _is_close(image: Scan) -> bool:
+    grey = image.grey
     rows, columns = _probe(grey), _probe(grey.T)
     threshold = 0.45 * max(rows.max(), columns.max())
     across, down = rows > threshold, columns > threshold
@@ -55,7 +57,9 @@ def _is_close(grey: NDArray[np.uint8]) -> bool:
         return False
     runs = np.sort(np.concatenate([_run_lengths(across), crossings]))
     pen = runs[: 2 * len(runs) // 3].mean()  # the longer runs went along a stroke, not across it
-    return bool(math.sqrt(grey.size) / pen <= MOST_PEN_WIDTHS)
+    if not SURELY_CLOSE < (widths := math.sqrt(grey.size) / pen) <= MOST_PEN_WIDTHS:
+        return bool(widths <= SURELY_CLOSE)
+    return cv2.connectedComponents((near_view(image).darkness > BLACK).view(np.uint8))[0] <= MOST_MARKS
 
 
 def _probe(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:

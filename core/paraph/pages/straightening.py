@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.pages.boxes import Box
-from paraph.pages.view import VIEW_PIXELS, WIDEST_STROKE, darkness, paper_under, shrink
+from paraph.pages.view import near_view
 from paraph.scans.cleaning.masks import square
 from paraph.scans.tones import Grey
 from paraph.signatures import Floats, Scan
@@ -67,14 +67,13 @@ class Straightened:
 
 def straighten(page: Scan) -> Straightened:
     """Without the table in a photo, the empty glass around a cheque, or any slant. It may still be upside down."""
-    view = shrink(page.grey, VIEW_PIXELS)
-    paper = paper_under(view, WIDEST_STROKE)
-    corners = _sheet_corners(view, paper)
+    view = near_view(page)
+    corners = _sheet_corners(view.grey, view.paper)
     if corners is None:
-        corners = _print_corners(darkness(view, paper) > MARK)
+        corners = _print_corners(view.darkness > MARK)
     if corners is None:
         return Straightened.as_it_is(page)
-    return _cut(page, corners * page.grey.shape[::-1] / view.shape[::-1])
+    return _cut(page, corners * page.grey.shape[::-1] / view.grey.shape[::-1])
 
 
 def _sheet_corners(view: Grey, paper: Grey) -> Floats | None:
@@ -106,14 +105,14 @@ def _print_corners(marked: NDArray[np.bool_]) -> Floats | None:
     """Of the rectangle around all marks that is level with the print, unless that is much the same as the image."""
     inner = np.zeros(marked.shape, np.uint8)
     inner[RIM:-RIM, RIM:-RIM] = marked[RIM:-RIM, RIM:-RIM]
-    if cv2.connectedComponents(inner)[0] <= LEAST_MARKS:
+    if _fills_it_level(inner) or cv2.connectedComponents(inner)[0] <= LEAST_MARKS:
         return None
     _, groups, measures, _ = cv2.connectedComponentsWithStats(cv2.dilate(inner, square(7)))
     rows, columns = np.nonzero(inner)
     points = np.c_[columns, rows][(measures[:, 2:4].max(1) >= LEAST_GROUP + 6)[np.asarray(groups)[rows, columns]]]
     if not len(points):
         return None
-    degrees = _skew(points[np.random.default_rng(0).integers(len(points), size=MOST_POINTS)])
+    degrees = _skew(_scattered(points[_sample(len(points))]))
     axes = cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2]
     level = points @ axes.T
     room = ROOM * np.ptp(level, axis=0).max()
@@ -123,22 +122,43 @@ def _print_corners(marked: NDArray[np.bool_]) -> Floats | None:
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]]) @ axes
 
 
-def _skew(pixels: NDArray[np.intp]) -> float:
-    """The degrees by which the print runs clockwise of the nearer axis: along it, ink and gaps alternate sharply."""
-    points = pixels + np.random.default_rng(0).random(pixels.shape)  # or the pixels' own rows would seem to be print
+def _fills_it_level(marked: NDArray[np.uint8]) -> bool:
+    """At a glance, which is all that most scans need."""
+    inked = np.flatnonzero(marked.view(bool))
+    if len(inked) < MOST_POINTS:
+        return False
+    points = _scattered(np.column_stack(np.divmod(inked[_sample(len(inked))], marked.shape[1])[::-1]))
+    extent = np.sort(points, axis=0)[[MOST_POINTS // 100, -MOST_POINTS // 100]]
+    near, elsewhere = np.split(_order(points, np.r_[-3:4, 8:180:18], 3), [7])
+    is_level = near[2:5].max() == near.max() > LEAST_ORDER * np.median(elsewhere) and near[3] > near[[1, 5]].max()
+    return bool(is_level and np.ptp(extent, axis=0).prod() > WORTH_ZOOMING * marked.size)
 
-    def order(degrees: Floats, pitch: float) -> Floats:
-        radians = np.radians(degrees)[:, None]
-        heights = (points[:, 1] * np.cos(radians) - points[:, 0] * np.sin(radians)) / pitch
-        rows = (heights - heights.min()).astype(np.intp)
-        span = int(rows.max()) + 2
-        counts = np.bincount((rows + span * np.arange(len(rows))[:, None]).ravel(), minlength=span * len(rows))
-        return np.square(np.diff(counts.reshape(-1, span))).sum(1)
 
+def _sample(count: int) -> NDArray[np.int64]:
+    return np.random.default_rng(0).integers(count, size=MOST_POINTS)
+
+
+def _scattered(pixels: NDArray[np.intp]) -> Floats:
+    """Or the pixels' own rows would seem to be print."""
+    return pixels + np.random.default_rng(0).random(pixels.shape)
+
+
+def _order(points: Floats, degrees: Floats, pitch: float) -> Floats:
+    """How sharply ink and gaps alternate, in lines that run at each of these angles."""
+    radians = np.radians(degrees)[:, None]
+    heights = (points[:, 1] * np.cos(radians) - points[:, 0] * np.sin(radians)) / pitch
+    rows = (heights - heights.min()).astype(np.intp)
+    span = int(rows.max()) + 2
+    counts = np.bincount((rows + span * np.arange(len(rows))[:, None]).ravel(), minlength=span * len(rows))
+    return np.square(np.diff(counts.reshape(-1, span))).sum(1)
+
+
+def _skew(points: Floats) -> float:
+    """The degrees by which the print runs clockwise of the nearer axis."""
     coarse = np.arange(-45, 135, 1.0)
-    orders = order(coarse, 3)
+    orders = _order(points, coarse, 3)
     fine = coarse[orders.argmax()] + np.arange(-0.9, 1, 0.15)
-    degrees = float(fine[order(fine, 1.5).argmax()] + 45) % 90 - 45
+    degrees = float(fine[_order(points, fine, 1.5).argmax()] + 45) % 90 - 45
     return degrees if abs(degrees) >= LEAST_SKEW and orders.max() > LEAST_ORDER * np.median(orders) else 0
 
 

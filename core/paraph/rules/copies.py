@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.scans import fingerprint as of_scans
-from paraph.scans.canvas import trim
 from paraph.scans.ink import Ink, find_ink
 from paraph.signatures import Floats, Kind, Scan, Signature, Trace
 from paraph.traces import fingerprint as of_traces
@@ -38,8 +37,7 @@ class Shape:
     def __init__(self, signature: Signature) -> None:
         self.kind = signature.kind
         if isinstance(signature, Scan):
-            ink = find_ink(signature)
-            parts, self._form = of_scans.fingerprint(trim(ink)), _picture(ink)
+            parts, self._form = of_scans.fingerprint_of(signature), _picture(find_ink(signature))
         else:
             parts, self._form = of_traces.fingerprint(to_path(signature)), _path(signature)
         self.fingerprint = Fingerprint(self.kind, **parts)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from paraph.rules.text import folded
 
 MOST_SIGNATORIES, MOST_RULES, LONGEST_GROUP = 100, 50, 60
 SOLE_HOLDER = Rule((Term(1),))
+
+Table = tuple[tuple[bool, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -67,19 +70,26 @@ def account_key(number: str) -> str:
 
 def is_met(rule: Rule, current: Sequence[Signatory], signatures: Sequence[Collection[str]]) -> bool:
     """Whether these can fill the rule, each with another signatory. A signature is the writers whose it may be."""
+    members = tuple(
+        tuple(not term.group or folded(one.group) == folded(term.group) for term in rule.terms) for one in current
+    )
+    may_be = tuple(tuple(one.writer in writers for one in current) for writers in signatures)
+    return _can_fill(tuple(term.count for term in rule.terms), members, may_be)
+
+
+@lru_cache(1024)
+def _can_fill(counts: tuple[int | None, ...], members: Table, may_be: Table) -> bool:
+    """`members` has a row for each signatory and a column for each term, and `may_be` a row for each signature."""
     from scipy.sparse import csgraph, csr_array
 
-    members = [[not term.group or folded(one.group) == folded(term.group) for term in rule.terms] for one in current]
-    belongs = np.array(members, int).reshape(len(current), len(rule.terms))
-    needs = [term.count or max(int(size), 1) for term, size in zip(rule.terms, belongs.sum(0), strict=True)]
+    belongs = np.array(members, int).reshape(len(members), len(counts))
+    needs = [count or max(int(size), 1) for count, size in zip(counts, belongs.sum(0), strict=True)]
     # A flow from the signatures, through each signatory at most once, to the terms.
-    ends = np.cumsum([1, len(signatures), len(current), len(current), len(needs)])
+    ends = np.cumsum([1, len(may_be), len(members), len(members), len(needs)])
     signed, into, out_of, terms = map(slice, ends, ends[1:])
     capacity = np.zeros((ends[-1] + 1,) * 2, np.int32)
-    capacity[0, signed], capacity[into, out_of], capacity[out_of, terms] = 1, np.eye(len(current)), belongs
-    for row, writers in zip(capacity[signed, into], signatures, strict=True):
-        row[:] = [one.writer in writers for one in current]
-    capacity[terms, -1] = needs
+    capacity[0, signed], capacity[into, out_of], capacity[out_of, terms] = 1, np.eye(len(members)), belongs
+    capacity[signed, into], capacity[terms, -1] = np.reshape(may_be, (len(may_be), len(members))), needs
     return bool(csgraph.maximum_flow(csr_array(capacity), 0, int(ends[-1])).flow_value == sum(needs))
 
 

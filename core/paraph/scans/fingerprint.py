@@ -1,14 +1,16 @@
 """What is kept of a scan to know its copies by. Vaults store this, so the recipe must not change."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from paraph.scans.canvas import trim
 from paraph.scans.centre_line import centre_line
-from paraph.scans.ink import Ink
-from paraph.signatures import Floats
+from paraph.scans.ink import Ink, find_ink
+from paraph.signatures import Floats, Scan
 
 SPREAD = 36  # pixels that the ink's standard deviation is scaled to, as the geometric mean of both axes
 REACH = 5  # standard deviations each way; ink beyond is left out
@@ -24,6 +26,15 @@ _steps = np.arange(64)
 PATCH = PATCH_RADIUS * np.sqrt((_steps + 0.5) / 64) * np.exp(1j * np.pi * (3 - 5**0.5) * _steps)  # a sunflower
 _scrambled = np.cos((64 * _steps + _steps[:, None]) ** 2.0)
 PROJECTIONS = (_scrambled - _scrambled.mean(0)).astype(np.float32)
+
+
+_fingerprints: WeakKeyDictionary[Scan, dict[str, NDArray[Any]]] = WeakKeyDictionary()  # the engine and the vault ask
+
+
+def fingerprint_of(scan: Scan) -> dict[str, NDArray[Any]]:
+    if scan not in _fingerprints:
+        _fingerprints[scan] = fingerprint(trim(find_ink(scan)))
+    return _fingerprints[scan]
 
 
 def fingerprint(ink: Ink) -> dict[str, NDArray[Any]]:

@@ -1,5 +1,7 @@
 """The ink of a signature, and the refusal of an image that holds none."""
 
+from weakref import WeakKeyDictionary
+
 import cv2
 import numpy as np
 
@@ -18,9 +20,18 @@ MOST_SOLIDITY = 0.75  # ink over the area of its ellipse of inertia: near 1 for 
 ONLY_PRINT = "the image shows only print, lines or a seal, and no signature"
 MOSTLY_HIDDEN = "too little of a signature can be told from the print or the seal; ask for a clear one"
 
+_inks: WeakKeyDictionary[Scan, Ink] = WeakKeyDictionary()
+
 
 def find_ink(scan: Scan) -> Ink:
     """How much of the pen's ink covers each pixel, from 0 to 1. A huge image is shrunk. No step reads the dpi."""
+    if scan not in _inks:
+        _inks[scan] = _find_ink(scan)
+        _inks[scan].setflags(write=False)
+    return _inks[scan]
+
+
+def _find_ink(scan: Scan) -> Ink:
     lifted = lift(scan)
     _require_paper(lifted.lit, scan.name)
     if lifted.grey is not lifted.lit and (lifted.erased > MOST_ERASED or to_ink(lifted.grey) is None):

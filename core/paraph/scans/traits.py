@@ -3,7 +3,7 @@
 Sizes are left out: a file's dpi is too often missing or wrong.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from paraph.scans.warping import mapped
 from paraph.signatures import Floats
 
 STRAY = 0.01  # of the line, at each side, that does not count for its extent
+FEWEST_POINTS = 20
 ENDS = 0.1  # of the line, at each end, in which a gap does not count
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(NamedTuple):
     """`proportion` is width over height, and `gap` the widest one, as a share of the width.
 
     In degrees, `climb` is the signature's rise to the right, and `lean` that of its upright strokes to the right.

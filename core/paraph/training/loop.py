@@ -1,17 +1,21 @@
 """The one training loop: seeded step by step, so that a resumed run ends where an unbroken one would."""
 
 import math
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+import joblib
 import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.utils.data import DataLoader, Dataset
 
 from paraph.progress import Progress
 from paraph.training.processes import Processes
@@ -20,6 +24,8 @@ from paraph_common.files import write_whole
 CHECKPOINT_SECONDS = 30
 WARM_UP = 0.15  # of all steps
 MOST_GRADIENT = 5.0
+
+Draw = Callable[[np.random.Generator], object]
 
 
 @dataclass(frozen=True)
@@ -50,23 +56,25 @@ def fit(
     schedule: Callable[[float], float] = one_cycle,
     most_gradient: float | None = MOST_GRADIENT,
     review: Callable[[int], None] | None = None,
+    draw: Draw | None = None,
 ) -> None:
     """Minimise `objective(rng)`, carrying on from the run's checkpoint if there is one.
 
     `review` is told the steps done, after each. Whatever it keeps in the objective is part of the checkpoint.
+    With `draw`, the objective gets `draw(rng)` instead.
     """
     steps, peaks = run.steps, [group["lr"] for group in optimiser.param_groups]
     first = _restore(objective, optimiser, run.checkpoint) if run.checkpoint and run.checkpoint.exists() else 0
     loss = DistributedDataParallel(objective) if run.processes.size > 1 else objective
     saved = time.monotonic()
-    for step in range(first, steps):
+    drawn = DataLoader(_Steps(run, draw), None, sampler=range(first, steps), **_ahead(objective, run) if draw else {})
+    for step, (seed, given) in enumerate(drawn, first):
         progress(run.name, step, steps)
-        rng = np.random.default_rng([run.seed, step, run.processes.rank])
-        torch.manual_seed(rng.integers(2**62))
+        torch.manual_seed(seed)
         for group, peak in zip(optimiser.param_groups, peaks, strict=True):
             group["lr"] = peak * schedule((step + 0.5) / steps)
         optimiser.zero_grad()
-        loss(rng).backward()
+        loss(given).backward()
         if most_gradient:
             nn.utils.clip_grad_norm_(objective.parameters(), most_gradient)
         optimiser.step()
@@ -80,6 +88,24 @@ def fit(
             _save(objective, optimiser, step + 1, run.checkpoint)
             saved = time.monotonic()
     progress(run.name, steps, steps)
+
+
+@dataclass(frozen=True)
+class _Steps(Dataset[tuple[int, object]]):
+    run: Run
+    draw: Draw | None
+
+    def __getitem__(self, step: int) -> tuple[int, object]:
+        rng = np.random.default_rng([self.run.seed, step, self.run.processes.rank])
+        return int(rng.integers(2**62)), self.draw(rng) if self.draw else rng
+
+
+def _ahead(objective: nn.Module, run: Run) -> dict[str, Any]:
+    """One core cannot draw as fast as a GPU learns. Only forked workers can share the corpus."""
+    if not next(objective.parameters()).is_cuda or sys.platform != "linux":
+        return {}
+    workers = max(1, joblib.cpu_count() // run.processes.size - 1)
+    return {"num_workers": workers, "pin_memory": True, "multiprocessing_context": "fork"}
 
 
 def _save(objective: nn.Module, optimiser: torch.optim.Optimizer, steps: int, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Training the two networks that read paper before any engine does: the detector and the cleaner."""
+"""Training the networks that read paper before any engine does: the scout, the detector and the cleaner."""
 
 import hashlib
 import shlex
@@ -6,18 +6,23 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import safetensors.torch
 import torch
+from torch import nn
 
 from paraph.engines.devices import choose_device
 from paraph.errors import ParaphError
-from paraph.networks import with_shipped_weights
+from paraph.int8 import measure_spans
+from paraph.networks import SPANS, with_shipped_weights
 from paraph.progress import Progress, silent
 from paraph.reading.corpora.corpus import Corpus
+from paraph.resnet import fold_batch_norms
 from paraph.training.loop import Run, fit
 from paraph.training.materials.real_pages import is_held_out, read_pages
 from paraph.training.materials.stock import gather_stock
@@ -26,7 +31,7 @@ from paraph.verdicts.model import CARD, WEIGHTS
 from paraph_common.files import write_whole
 
 WARM_UP, COOL_DOWN = 0.02, 0.6  # of all steps
-STEPS_FOR_ALL_STOCK = 1000
+STEPS_FOR_ALL_STOCK, SPAN_STEPS = 1000, 12
 
 
 @dataclass(frozen=True)
@@ -72,10 +77,18 @@ def train_network(
     fit(objective, optimiser, Run(f"Training the {network}", steps, seed, checkpoint), progress, _trapezium)
 
     tensors = {name: tensor.contiguous() for name, tensor in trained.half().state_dict().items()}
+    write_whole(folder / SPANS, encode_spans(objective, trained))
     write_whole(folder / CARD, _card(network, corpora, paper, steps, settings).encode())
     write_whole(folder / WEIGHTS, safetensors.torch.save(tensors, {"architecture": trained.architecture}))
     shutil.rmtree(checkpoint.parent)
     return folder
+
+
+def encode_spans(objective: nn.Module, network: nn.Module) -> bytes:
+    """As the network runs on what its objective draws. It can learn no more afterwards."""
+    fold_batch_norms(network.float().eval())
+    spans = measure_spans(network, partial(objective, np.random.default_rng(0)), SPAN_STEPS)
+    return msgspec.json.encode(spans).replace(b"],", b"],\n") + b"\n"
 
 
 def _trapezium(done: float) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from paraph.training.loop import fit
+from paraph.training.loop import Draw, fit
 from paraph.training.muon import Muon
 from paraph.training.recipe import Job
 from paraph.training.settings import TrainingSettings
@@ -31,7 +31,9 @@ class Schedule:
         steps = settings.steps or self.steps
         return replace(self, steps=steps, episodes=episodes, learning_rate=settings.rate or rate)
 
-    def follow(self, objective: nn.Module, matcher: nn.Module, job: Job, fresh_rate: float) -> None:
+    def follow(
+        self, objective: nn.Module, matcher: nn.Module, job: Job, fresh_rate: float, draw: Draw | None = None
+    ) -> None:
         """What the objective holds beside the matcher is new even in fine-tuning, and learns at `fresh_rate`."""
         own = set(matcher.parameters())
         fresh = {"params": [p for p in objective.parameters() if p not in own], "lr": fresh_rate}
@@ -45,4 +47,4 @@ class Schedule:
             ]
             optimiser = torch.optim.AdamW(groups, self.learning_rate, weight_decay=0)
         optimiser.add_param_group(fresh)
-        fit(objective, optimiser, job.run(self.steps), job.progress)
+        fit(objective, optimiser, job.run(self.steps), job.progress, draw=draw)

@@ -19,6 +19,7 @@ class Network(StrEnum):
     """The networks that read paper for every engine."""
 
     DETECTOR = "detector"
+    SCOUT = "scout"
     CLEANER = "cleaner"
 
 

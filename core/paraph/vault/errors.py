@@ -30,10 +30,10 @@ class NotFoundError(VaultError):
 
 
 class TamperedError(VaultError):
-    """Something in the database is not as Paraph wrote it."""
+    """Something in the database is not as Paraph wrote it. The argument says what."""
 
-    def __init__(self, what: str) -> None:
-        super().__init__(f"The vault has been altered or damaged ({what}); tell a supervisor.")
+    def __str__(self) -> str:
+        return f"The vault has been altered or damaged ({self.args[0]}); tell a supervisor."
 
 
 class DamagedVaultError(VaultError):

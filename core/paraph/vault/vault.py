@@ -163,13 +163,17 @@ class Vault:
         self.close()
 
     def batch(
-        self, rows: Sequence[BatchRow], policy: Policy | None = None, progress: Progress = silent
+        self,
+        rows: Sequence[BatchRow],
+        policy: Policy | None = None,
+        progress: Progress = silent,
+        cluster: str | None = None,
     ) -> Iterator[BatchResult]:
-        """A result for each row, in order, each stored before it is given.
+        """A result for each row, in order, each stored before it is given. `cluster` is a Dask scheduler's address.
 
         To cancel, stop iterating. Rows are stored in groups, so a few more may be done; the next run reports them.
         """
-        return self.batches.run(rows, policy, progress)
+        return self.batches.run(rows, policy, progress, cluster)
 
     def import_customers(self, customers: Sequence[Customer], progress: Progress = silent) -> Iterator[Imported]:
         """For supervisors: a result for each, in order, each stored before it is given. One specimen is enough."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from paraph.engines.choice import engine_kind, for_engine
 from paraph.engines.description import Description, encodings
 from paraph.engines.devices import choose_device
-from paraph.engines.engine import BATCH, Scores
+from paraph.engines.engine import Scores
 from paraph.engines.matcher import Explanation
 from paraph.engines.preparation import Preparer
 from paraph.engines.template import Template
@@ -21,8 +21,6 @@ from paraph.verdicts.model import Model, find_model, load_model
 from paraph.verdicts.reasons import Code, Reason
 from paraph.verdicts.remarks import lacks_pen, remarks
 from paraph.verdicts.verdict import Outcome, Policy, Verdict
-
-CPU_BATCH = 16  # a processor gains nothing from more, and results would come in longer bursts
 
 
 class Verifier:
@@ -42,11 +40,6 @@ class Verifier:
             if kind not in self._models:
                 self._models[kind] = load_model(find_model(self.engine, kind), self.device)
             return self._models[kind]
-
-    @property
-    def batch_size(self) -> int:
-        """How many queries to describe at once."""
-        return CPU_BATCH if self.device.type == "cpu" else BATCH
 
     def preparer(self) -> Preparer:
         """What workers can do ahead of time. Scans are what is slow to prepare."""

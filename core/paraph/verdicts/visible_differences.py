@@ -10,7 +10,6 @@ from paraph.scans.traits import Traits, traits
 from paraph.verdicts.reasons import Code, Reason
 
 FEWEST_REFERENCES = 3  # fewer show no range
-FEWEST_POINTS = 20
 # How far beyond the references' range is named. About 2% of the dev corpora's genuine signatures pass each.
 PROPORTION, GAP, CLIMB, LEAN = 1.25, 0.05, 9, 12
 
@@ -18,11 +17,13 @@ PROPORTION, GAP, CLIMB, LEAN = 1.25, 0.05, 9, 12
 def visible_differences(references: Sequence[Encoding], query: Encoding) -> list[Reason]:
     """Nothing for traces, or for an engine that keeps no centre line."""
     encodings = [query, *references]
-    if len(references) < FEWEST_REFERENCES or any(len(one.get("centre_line", ())) < FEWEST_POINTS for one in encodings):
+    if len(references) < FEWEST_REFERENCES or not all("centre_line" in one and "traits" in one for one in encodings):
         return []
-    line, *lines = (one["centre_line"].numpy(force=True) for one in encodings)
-    own, *theirs = (one["sketches"].numpy(force=True) for one in encodings)
-    return list(_beyond_range(traits(line, skew(own, np.stack(theirs))), [traits(one) for one in lines]))
+    own, *usual = (Traits(*one["traits"].tolist()) for one in encodings)
+    sketches, *theirs = (one["sketches"].numpy(force=True) for one in encodings)
+    if degrees := skew(sketches, np.stack(theirs)):
+        own = traits(query["centre_line"].numpy(force=True), degrees)
+    return list(_beyond_range(own, usual))
 
 
 def _beyond_range(own: Traits, usual: Sequence[Traits]) -> Iterator[Reason]:

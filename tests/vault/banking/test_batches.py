@@ -51,7 +51,7 @@ def test_a_day_is_cleared_decided_and_exported_and_survives_a_new_key(joint, cle
 
 @on_sqlite
 def test_a_second_run_does_only_what_has_turned_up_since(joint, day, signed, tmp_path, monkeypatch):
-    monkeypatch.setattr("paraph.verdicts.verifier.CPU_BATCH", 2)
+    monkeypatch.setattr("paraph.parallel.RUN", 2)
     list(islice(joint.batch(day), 1))
     assert not joint.batches.history()[0].finished
     assert [done.resumed for done in joint.batch(day)] == [True, True, False, False]

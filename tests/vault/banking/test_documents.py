@@ -19,7 +19,7 @@ from paraph.vault import (
     TamperedError,
     VaultError,
 )
-from paraph.vault.documents import recording
+from paraph.vault.documents import scoring
 
 PASSWORD = "correct horse"
 pytestmark = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
@@ -191,15 +191,15 @@ def test_an_older_mandate_cannot_be_put_back(joint, signed, sql):
 
 
 def test_a_change_of_mandate_while_a_document_is_scored_counts(joint, clerk, signed, monkeypatch):
-    score = recording.score_document
+    score = scoring.judge_signings
 
     def meanwhile(*arguments):
-        monkeypatch.setattr(recording, "score_document", score)
+        monkeypatch.setattr(scoring, "judge_signings", score)
         scored = score(*arguments)
         joint.accounts.change(MandateChange("5520", rules=["all"]))
         return scored
 
-    monkeypatch.setattr(recording, "score_document", meanwhile)
+    monkeypatch.setattr(scoring, "judge_signings", meanwhile)
     assert clerk.documents.clear("5520", signed(1)[0], amount=1).outcome == "reject"
 
 

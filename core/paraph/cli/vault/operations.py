@@ -16,7 +16,7 @@ from paraph.errors import ParaphError
 from paraph.verdicts.verdict import Outcome
 
 if TYPE_CHECKING:
-    from paraph.vault import BatchRow, Document, Overview, Verification
+    from paraph.vault import BatchResult, BatchRow, Document, Overview, Verification
 
 commands = typer.Typer()
 
@@ -36,6 +36,14 @@ def batch(
     scanner: Annotated[str, typer.Option(help="With --feeder: the scanner.", show_default="the usual one")] = "",
     scan_options: Annotated[str, typer.Option(help="With --feeder: options for the scanning program.")] = "",
     account: Annotated[str, typer.Option(help="With --feeder: the account, if it is the same for all.")] = "",
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="A Dask scheduler, whose workers score the rows.",
+            show_default="this machine's cores",
+        ),
+    ] = None,
     policy: Stricter = None,
     location: Location = None,
     engine: TrialEngine = None,
@@ -55,16 +63,18 @@ def batch(
         RESULTS.check(out, [path] if path else [])
 
     def results(rows: "list[BatchRow]") -> Iterator[Result]:
-        done = []
+        done: list[int | BatchResult] = []
+        resumed = 0
         with show_progress() as progress:
-            for item in vault.batch(rows, policy, progress):
-                done.append(item)
+            for item in vault.batch(rows, policy, progress, cluster):
+                done.append(item if isinstance(item.result, ParaphError) else item.result.id)
+                resumed += item.resumed
                 label = f"{item.row.writer}: {item.row.file}" if item.row.account is None else item.row.file
                 yield label, item.result, batch_record(item)
-        if resumed := sum(item.resumed for item in done):
+        if resumed:
             complain(f"{resumed} of these verdicts were given by an earlier run of this list.")
         if out:
-            write_batch(out, vault.verifications.refresh(done))
+            write_batch(out, vault.batches.recall(rows, done))
 
     with signed_in(location, engine, device) as vault:
         report(results(_scan(scanner, scan_options, account) if feeder else listed), as_json)

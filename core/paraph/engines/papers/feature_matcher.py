@@ -23,7 +23,7 @@ class FeatureMatcher(Matcher):
         arrays = torch.from_numpy(np.stack([one["array"] for one in inputs])).to(self.device)
         # Alone, a signature gets the same bits whatever comes with it.
         batches = arrays.split(1 if self.device.type == "cpu" else GPU_BATCH)
-        return [{"feature": feature} for batch in batches for feature in self.for_svm(self(batch))]
+        return [{"feature": feature} for batch in batches for feature in self.for_svm(self(batch)).cpu()]
 
     def for_svm(self, features: Tensor) -> Tensor:
         return features
@@ -40,5 +40,5 @@ class FeatureMatcher(Matcher):
 
 
 def _distances(references: Sequence[Encoding], queries: Sequence[Encoding]) -> Tensor:
-    ours, theirs = (torch.stack([encoding["feature"] for encoding in side]) for side in (references, queries))
+    ours, theirs = (torch.stack([encoding["feature"] for encoding in side]).cpu() for side in (references, queries))
     return torch.cdist(ours, theirs, compute_mode="donot_use_mm_for_euclid_dist") + FLOOR

@@ -1,5 +1,6 @@
 """The default engine for scans: a network describes each cell of the canvas, and the cells are matched."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,10 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from paraph.engines.description import Description, Encoding
-from paraph.engines.matcher import Explanation, Input, Match, Matcher
+from paraph.engines.matcher import Explanation, Input, Match, Matcher, Pairing
 from paraph.engines.scan.cell_matching import TERMS, CellCosts, lay, terms
 from paraph.engines.scan.network import FEATURE, ScanNetwork
 from paraph.engines.svm import to_svm_length
+from paraph.networks import has_fast_bfloat16
+from paraph.parallel import batched
 from paraph.scans.canvas import to_canvas
 from paraph.scans.network_input import scan_input
 from paraph.scans.skew import skew
@@ -18,7 +21,7 @@ from paraph.signatures import Kind, Scan
 
 USUAL_SHIFT_COST = 0.002
 SHIFT_GAIN, GAIN = 3.0, 5.0  # let the score's few numbers learn faster than the network
-GPU_BATCH = 64
+GPU_BATCH, GPU_PAIRS = 64, 320
 
 
 class ScanMatcher(Matcher):
@@ -67,21 +70,32 @@ class ScanMatcher(Matcher):
         for index in range(1, len(references)):
             laid = self.lay(self._stack(references[:index]), self._stack([references[index]]))
             distances[:, :index, index] = measures(laid)[..., 0]
-        return distances + distances.mT
+        return (distances + distances.mT).cpu()
 
     def match(self, references: Sequence[Encoding], spreads: Tensor, queries: Sequence[Encoding]) -> Match:
-        theirs, scores, distances = self._stack(references), [], []
-        for query in queries:  # singly, the costs stay in the processor's cache
-            ours = self._stack([query])
-            laid = self.lay(theirs, ours)
-            scores.append(self.scores(laid, ours["weights"], spreads)[-1])
-            distances.append(laid[0].local)
-        return Match(torch.cat(scores, 1), torch.cat(distances, 1))
+        return self.match_all([Pairing(references, spreads, queries)])[0]
+
+    def match_all(self, pairings: Sequence[Pairing]) -> list[Match]:
+        """A CPU takes one query at a time, so that the costs stay in its cache. A GPU takes many writers' at once."""
+        shapes = defaultdict(list)
+        for number, pairing in enumerate(pairings):
+            shapes[len(pairing.references)] += [(number, query) for query in pairing.queries]
+        columns: list[list[Tensor]] = [[] for _ in pairings]
+        for count, pairs in shapes.items():
+            for batch in batched(pairs, 1 if self.device.type == "cpu" else max(1, GPU_PAIRS // count)):
+                theirs = self._stack([one for number, _ in batch for one in pairings[number].references], len(batch))
+                ours = self._stack([query for _, query in batch], len(batch))
+                spreads = torch.stack([pairings[number].spreads for number, _ in batch]).to(self.device)
+                laid = self.lay(theirs, ours)
+                found = torch.stack([self.scores(laid, ours["weights"], spreads)[-1], laid[0].local], 1).cpu()
+                for (number, _), column in zip(batch, found, strict=True):
+                    columns[number].append(column)
+        return [Match(*torch.cat(own, -1)) for own in columns]
 
     def explain(self, references: Sequence[Encoding], spread: Tensor, query: Encoding) -> Explanation:
         laid = self.lay(self._stack(references), self._stack([query]))[0]
-        presence = (query["weights"] / query["weights"].quantile(0.75)).clamp(max=1)
-        differences = (laid.costs.amin(0) * presence / spread[0]).view(query["cells"].shape[:2])
+        presence = (query["weights"] / query["weights"].quantile(0.75)).clamp(max=1).cpu()
+        differences = (laid.costs.amin(0).cpu() * presence / float(spread[0])).view(query["cells"].shape[:2])
         return Explanation(differences.numpy(force=True), int(laid.local.argmin()), degrees=float(query["degrees"]))
 
     @property
@@ -103,11 +117,17 @@ class ScanMatcher(Matcher):
         batch = self.network(canvases[:, None] / 255)
         batch |= {view: batch[view].half() for view in self.views}  # halves a template
         batch["feature"] = to_svm_length(batch["feature"])
-        return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
+        parts = [values.cpu() for values in batch.values()]
+        return [dict(zip(batch, values, strict=True)) for values in zip(*parts, strict=True)]
 
-    def _stack(self, encodings: Sequence[Encoding]) -> Encoding:
-        keys = (*self.views, "weights", "embedding")
-        return {key: torch.stack([one[key] for one in encodings]).float() for key in keys}
+    def _stack(self, encodings: Sequence[Encoding], batch: int = 0) -> Encoding:
+        """On the device, perhaps dealt into a batch. A CPU multiplies cells four times as fast in bfloat16."""
+        device = self.device
+        quick = torch.bfloat16 if device.type == "cpu" and has_fast_bfloat16(device) else torch.float32
+        precisions = dict.fromkeys(self.views, quick) | dict.fromkeys(("weights", "embedding"), torch.float32)
+        stacks = {key: torch.stack([one[key] for one in encodings]).to(device) for key in precisions}
+        shape = (batch, -1) if batch else (-1,)
+        return {key: stack.to(precisions[key]).unflatten(0, shape) for key, stack in stacks.items()}
 
 
 class DetailedScanMatcher(ScanMatcher):

@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paraph import resnet
-from paraph.engines.scan.int8 import Int8Backbone, has_exact_int8
+from paraph import int8, resnet
 
 DESCRIPTOR, EMBEDDING, FEATURE = 64, 128, 512
 BARE_PAPER = 1e-3  # the ink that a cell without any is weighed as having
@@ -14,7 +13,7 @@ BARE_PAPER = 1e-3  # the ink that a cell without any is weighed as having
 class ScanNetwork(nn.Module):
     def __init__(self, with_details: bool) -> None:
         super().__init__()
-        self.backbone = resnet.backbone()
+        self.entry, self.backbone = int8.Entry(), resnet.backbone()
         self.peaks = nn.Buffer(torch.ones(resnet.MAPS))  # of the backbone's maps; training measures them last
         self.cells = nn.Conv2d(resnet.CHANNELS, DESCRIPTOR + 1, 1)  # the last channel is the cell's importance
         self.details = nn.Conv2d(resnet.CHANNELS, DESCRIPTOR, 1) if with_details else None
@@ -22,12 +21,12 @@ class ScanNetwork(nn.Module):
             nn.Conv2d(resnet.CHANNELS, FEATURE, 1, bias=False), nn.BatchNorm2d(FEATURE), nn.ReLU(inplace=True)
         )
         self.embedding = nn.Linear(FEATURE, EMBEDDING)
-        self.in_int8: Int8Backbone | None = None
 
     def forward(self, canvases: Tensor) -> dict[str, Tensor]:
         """From (n, 1, height, width) between 0 and 1, of any size that the backbone's stride divides."""
         precision = next(self.backbone.parameters()).dtype
-        maps = (self.in_int8 or self.backbone)(canvases.to(precision, memory_format=torch.channels_last)).float()
+        maps = self.backbone(self.entry(canvases.to(precision, memory_format=torch.channels_last)))
+        maps = maps if isinstance(maps, int8.Bytes) else maps.float()
         cells = self.cells(maps).float().permute(0, 2, 3, 1)
         ink = functional.avg_pool2d(canvases, resnet.STRIDE).flatten(1)
         weights = (ink + BARE_PAPER).sqrt() * cells[..., DESCRIPTOR].flatten(1).sigmoid()
@@ -48,5 +47,7 @@ class ScanNetwork(nn.Module):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         if self.peaks.is_cuda:
             self.backbone.half()
-        elif has_exact_int8():
-            self.in_int8 = Int8Backbone(self.backbone, self.peaks)
+        elif int8.has_exact_int8() and isinstance(self.entry, int8.Entry):
+            blocks = [name for name, layer in self.named_modules() if isinstance(layer, resnet.Block)]
+            names = ["entry", "backbone.conv1", *(name for block in blocks for name in (f"{block}.conv1", block))]
+            int8.convert(self, {name: (0, peak) for name, peak in zip(names, [1, *self.peaks.tolist()], strict=True)})

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import torch
 
-from paraph.networks import has_fast_bfloat16, load_shipped
+from paraph.networks import load_shipped
 from paraph.scans.cleaning.network import Cleaner
 from paraph.scans.cleaning.planes import planes
 from paraph.scans.tones import Grey
@@ -20,8 +20,7 @@ PADDING = 32  # a multiple of the network's stride; each new size of image costs
 
 @cache
 def load_cleaner() -> Cleaner:
-    cleaner = load_shipped(Cleaner(), "cleaner")
-    return cleaner.bfloat16() if has_fast_bfloat16(torch.device("cpu")) else cleaner
+    return load_shipped(Cleaner(), "cleaner")
 
 
 def ask_cleaner(lit: Grey, colour: Pixels | None, most_pixels: int) -> tuple[Floats, Floats, Floats]:
@@ -36,8 +35,7 @@ def ask_cleaner(lit: Grey, colour: Pixels | None, most_pixels: int) -> tuple[Flo
         colour = None if colour is None else np.asarray(resize(colour), np.uint8)
     seen, (height, width) = planes(lit, colour), lit.shape
     padded = cv2.copyMakeBorder(seen, 0, -height % PADDING, 0, -width % PADDING, cv2.BORDER_CONSTANT)
-    cleaner = load_cleaner()
     with torch.inference_mode():
-        logits = cleaner(torch.from_numpy(padded)[None].permute(0, 3, 1, 2).to(cleaner.head.weight.dtype))
-        touched, share = logits[0, :, :height, :width].contiguous().sigmoid().numpy()
+        logits = load_cleaner()(torch.from_numpy(padded)[None].permute(0, 3, 1, 2))
+        touched, share = cv2.split(logits.sigmoid_()[0].numpy().transpose(1, 2, 0)[:height, :width])
     return seen[..., 0].clip(0), touched, share

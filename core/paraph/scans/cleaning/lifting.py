@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from paraph.scans.cleaning.caption_erasing import remove_captions
-from paraph.scans.cleaning.masks import Window, marks_reaching, spread, window_around
+from paraph.scans.cleaning.masks import Mask, Window, marks_reaching, spread, window_around
 from paraph.scans.cleaning.patterns import remove_pattern
 from paraph.scans.cleaning.rule_erasing import remove_rules
 from paraph.scans.cleaning.shadows import remove_shadows
@@ -29,7 +29,7 @@ SURE_OVER_UNSURE = 0.7  # pixels that are surely print, for each that is neither
 MOSTLY = 0.7  # of one mark
 LEVEL_STROKE = 15  # times as wide as high
 LEAST_BESIDE_CAPTION = 0.7  # of the marks; where the rule takes more, it may have taken a barcode for letters
-WORTH_ASKING_AGAIN = 0.05  # doubt
+WORTH_ASKING_AGAIN = 0.1  # doubt
 MOST_DOUBT = 1.0  # more ink is undecided than is kept
 NEARLY_ALL = 0.9  # of the marks
 UNDECIDED = 0.25  # from even odds
@@ -54,13 +54,26 @@ class Lifted:
 _lifted: WeakKeyDictionary[Scan, Lifted] = WeakKeyDictionary()  # framing, the engine and the vault all ask
 
 
-def lift(scan: Scan) -> Lifted:
+def lift(scan: Scan, *, from_page: bool = False) -> Lifted:
+    """A part that was cut `from_page` mostly holds print, and gets the close look at once."""
     if scan not in _lifted:
         small = scan.mapped(_shrink)
         lit = remove_shadows(small.grey)
-        pen, doubt = _pen_alone(remove_rules(remove_pattern(lit)), small.colour)
-        _lifted[scan] = Lifted(lit, pen, 0 if pen is lit else max(0, 1 - _marked(pen) / max(_marked(lit), 1)), doubt)
+        pen, doubt = (_look if from_page else _pen_alone)(remove_rules(remove_pattern(lit)), small.colour)
+        _lifted[scan] = _measured(lit, pen, doubt)
     return _lifted[scan]
+
+
+def share_lifting(whole: Scan, part: Scan, window: Window, painted: Mask) -> None:
+    """`part` is this window of `whole` with some pixels painted over, and need not be cleaned again."""
+    if (lifted := lift(whole)).lit.shape == whole.grey.shape:
+        paper = np.uint8(paper_and_darkest(lifted.lit)[0])
+        lit, pen = (np.where(painted, paper, grey[window]) for grey in (lifted.lit, lifted.grey))
+        _lifted[part] = _measured(lit, lit if lifted.grey is lifted.lit else pen, lifted.doubt)
+
+
+def _measured(lit: Grey, pen: Grey, doubt: float) -> Lifted:
+    return Lifted(lit, pen, 0 if pen is lit else max(0, 1 - _marked(pen) / max(_marked(lit), 1)), doubt)
 
 
 def _marked(grey: Grey) -> int:
@@ -78,7 +91,12 @@ def _pen_alone(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
         wordless = remove_rules(wordless)  # a line may have looked short beside the print that is now gone
         if _is_all_pen(wordless, colour):
             return wordless, 0
+    return _look(lit, colour)
 
+
+def _look(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
+    if _is_blank(lit):
+        return lit, 0
     window = _marked_window(lit)
     dark, touched, share = _ask(lit, colour, window, LOOK_PIXELS)
     if not _shows_print(dark, touched):
@@ -104,12 +122,16 @@ def _pen_alone(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
 
 def _is_all_pen(lit: Grey, colour: Pixels | None) -> bool:
     """At a glance. Blank paper is too."""
-    paper, darkest = paper_and_darkest(lit)
-    if paper - darkest < LEAST_CONTRAST:
+    if _is_blank(lit):
         return True
     dark, touched, _ = _ask(lit, colour, _marked_window(lit), GLANCE_PIXELS)
     marks = (dark - FAINT / 2 * dark.max()).clip(0)
     return bool((marks * (1 - touched)).sum() <= ALL_PEN * marks.sum())
+
+
+def _is_blank(lit: Grey) -> bool:
+    paper, darkest = paper_and_darkest(lit)
+    return paper - darkest < LEAST_CONTRAST
 
 
 def _marked_window(lit: Grey) -> Window:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from torch import Tensor, nn
 from torch.nn import functional
 
+from paraph.int8 import Entry, Patches, Sum
 from paraph.scans.cleaning.planes import PLANES
 
 CHANNELS = (32, 48, 64, 96)  # at a half, a quarter, an eighth and a sixteenth of the image's size
@@ -22,10 +23,11 @@ class _Refinement(nn.Module):
     def __init__(self, channels: int, dilations: tuple[int, ...]) -> None:
         super().__init__()
         self.layers = nn.ModuleList(_layer(channels, channels, 1, dilation) for dilation in dilations)
+        self.sums = nn.ModuleList(Sum() for _ in dilations)
 
     def forward(self, maps: Tensor) -> Tensor:
-        for layer in self.layers:
-            maps = maps + layer(maps)
+        for layer, add in zip(self.layers, self.sums, strict=True):
+            maps = add(maps, layer(maps))
         return maps
 
 
@@ -36,23 +38,24 @@ class _Attention(nn.Module):
         super().__init__()
         self.norm = nn.LayerNorm(channels)
         self.ask, self.answer = nn.Linear(channels, 3 * channels), nn.Linear(channels, channels)
+        self.sum = Sum()
         nn.init.zeros_(self.answer.weight)
 
     def forward(self, maps: Tensor) -> Tensor:
-        places = maps.permute(0, 2, 3, 1)
+        places = maps.float().permute(0, 2, 3, 1)
         queries, keys, values = (
             self.ask(self.norm(places)).flatten(1, 2).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
         )
-        shares = (queries * queries.shape[-1] ** -0.5 @ keys.mT).softmax(-1)  # on a CPU, quicker than the fused kernel
-        answers = (shares @ values).transpose(1, 2).reshape(places.shape)
-        return maps + self.answer(answers).permute(0, 3, 1, 2)
+        answers = functional.scaled_dot_product_attention(queries, keys, values).transpose(1, 2).reshape(places.shape)
+        return self.sum(maps, self.answer(answers).permute(0, 3, 1, 2))
 
 
 class Cleaner(nn.Module):
-    architecture = "paraph-cleaner-1"
+    architecture = "paraph-cleaner-2"
 
     def __init__(self) -> None:
         super().__init__()
+        self.entry = nn.Sequential(Entry(), Patches(2))
         self.stem = _layer(4 * PLANES, CHANNELS[0])
         self.down = nn.ModuleList(
             nn.Sequential(_layer(fine, coarse, 2), _Refinement(coarse, dilations))
@@ -63,6 +66,7 @@ class Cleaner(nn.Module):
             _Attention(widest), _Refinement(widest, (1, 2)), _Attention(widest), _Refinement(widest, (1, 3))
         )
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(CHANNELS))
+        self.widen, self.sums = nn.Upsample(scale_factor=2), nn.ModuleList(Sum() for _ in self.narrow)
         self.up = nn.ModuleList([_layer(CHANNELS[0], 16), *(_Refinement(fine, (1, 1)) for fine in CHANNELS[1:-1])])
         self.head = nn.Conv2d(16, 4 * 2, 3, 1, 1)
 
@@ -72,10 +76,11 @@ class Cleaner(nn.Module):
         The first is that the pen touched a pixel. The second is the share of the pixel's darkness that is then the
         pen's, so that where a stroke runs through a seal it can be restored as it would be on bare paper.
         """
-        levels = [self.stem(functional.pixel_unshuffle(planes, 2))]
+        levels = [self.stem(self.entry(planes))]
         for down in self.down:
             levels.append(down(levels[-1]))
         maps = self.context(levels.pop())
-        for narrow, up in zip(self.narrow[::-1], self.up[::-1], strict=True):
-            maps = up(levels.pop() + functional.interpolate(narrow(maps), scale_factor=2))
-        return functional.pixel_shuffle(self.head(maps), 2).float()
+        for narrow, add, up in reversed(list(zip(self.narrow, self.sums, self.up, strict=True))):
+            maps = up(add(levels.pop(), self.widen(narrow(maps))))
+        patches = self.head(maps).float().permute(0, 2, 3, 1).unflatten(3, (2, -1))
+        return patches.transpose(2, 3).reshape(-1, *planes.shape[2:], 2).permute(0, 3, 1, 2)

@@ -128,7 +128,7 @@ def _opinions(writer: HeldOut, guard: Guard) -> Iterator[tuple[Floats, Floats]]:
     references = [earliest[index] for index in kept]
     spreads = guard.spreads.bound(distances[:, kept][:, :, kept])
     signatures = [*writer.genuine, *writer.forged]
-    match, queries = match_posed(writer.matcher, references, spreads, writer.as_queries(signatures))
+    [(match, queries)] = match_posed(writer.matcher, [(references, spreads, writer.as_queries(signatures))])
     matching = match.scores.numpy(force=True)
     own, asked = features(references), features(queries)
     for count, last in enumerate(kept, 1):

@@ -1,6 +1,6 @@
 """What the detector is trained to do, on tiles cut from its two views of a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from paraph.networks import has_fast_bfloat16
-from paraph.pages.network import STRIDE, Detector, cell_centres, places
-from paraph.pages.view import FAR, shrink, to_view
+from paraph.pages.network import STRIDE, Finder, cell_centres, places
+from paraph.pages.view import FAR, View, shrink
 from paraph.scans.ink import Ink
 from paraph.signatures import Floats
 from paraph.training.detector import layouts
@@ -25,14 +25,6 @@ from paraph.training.materials.stock import Stock
 TILE = (224, 320)
 PAGES = 4  # in a step, with two tiles of each
 TURNED = 2  # of them give a third, sideways or upside down
-LAYOUTS = {
-    layouts.letter: 2,
-    layouts.form: 2,
-    layouts.cheque: 6,
-    layouts.card: 2,
-    layouts.signing_area: 3,
-    layouts.plain_sheet: 1,
-}
 REAL_SHARE = 0.33
 
 # A signature's longer side, in pixels of the near view: the range that each view must find, and the wider one that
@@ -43,6 +35,8 @@ CORE = 0.55  # of a box's width and height: the cells there must find it, and th
 LEAST_SHOWN = 0.85  # of a signature's area, in the tile
 EMPTY_WEIGHT, EDGE_WEIGHT, WHOLE_WEIGHT = 0.7, 2.5, 1.0
 EITHER = -1
+
+Shares = Mapping[Callable[[Stock, Generator], Sheet], int]  # of the made-up pages, by their layout
 
 
 class LabelledTile(NamedTuple):
@@ -59,9 +53,10 @@ class LabelledTile(NamedTuple):
 
 
 class DetectorObjective(nn.Module):
-    def __init__(self, detector: Detector, pages: Sequence[Sequence[BoxedPage]], stock: Stock) -> None:
+    def __init__(self, detector: Finder, pages: Sequence[Sequence[BoxedPage]], stock: Stock, shares: Shares) -> None:
         super().__init__()
         self.detector, self.stock = detector, stock
+        self.layouts = [layout for layout, share in shares.items() for _ in range(share)]
         # A small set of pages has more than its share, and signed pages count twice.
         sources = [[*source, *(page for page in source if len(page.edges))] for source in pages]
         self.sources = [source for source in sources for _ in range(round(len(source) ** 0.5))]
@@ -87,19 +82,19 @@ class DetectorObjective(nn.Module):
     def sheet(self, rng: Generator) -> Sheet:
         if self.sources and rng.random() < REAL_SHARE:
             return layouts.real_page(pick(pick(self.sources, rng), rng), self.stock, rng)
-        return pick([layout for layout, share in LAYOUTS.items() for _ in range(share)], rng)(self.stock, rng)
+        return pick(self.layouts, rng)(self.stock, rng)
 
     @staticmethod
     def tiles(sheet: Sheet, turned: bool) -> list[LabelledTile]:
         """One tile about a signature, one about whatever else might pass for one, and perhaps one that is `turned`."""
         rng = sheet.rng
         grey, signatures, decoys = capture(sheet)
-        near = to_view(grey)
+        near = View.of(grey).ink
         facts = {"turns": torch.tensor(EITHER if sheet.close else 0), "close": torch.tensor(int(sheet.close))}
         about = pick(list(signatures), rng) if len(signatures) else _inked_place(near, rng)
         tiles = [_cut(near, signatures, about, False, rng)._replace(**facts)]
         if rng.random() < (0.9 if (np.diff(signatures[:, ::2]) > MUST_FIND[True][0]).any() else 0.12):
-            far = to_view(shrink(grey, grey.size / FAR**2))
+            far = View.of(shrink(grey, grey.size / FAR**2)).ink
             tiles.append(_cut(far, signatures / FAR, np.array(far.shape[::-1] * 2) / 2, True, rng))
         else:
             about = pick(list(decoys), rng) if len(decoys) and rng.random() < 0.7 else _inked_place(near, rng)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -42,20 +43,31 @@ class EpisodeBatch:
     signings: Tensor
 
 
-def draw_step(
-    writers: Sequence[WriterSamples[Sample]], episodes: int, rng: Generator, device: torch.device
-) -> EpisodeBatch:
+class Drawn(NamedTuple):
+    """Episodes as the processor draws them: `canvases` in their pens, and which are yet to be `imitated`."""
+
+    canvases: Tensor
+    imitated: Tensor
+    signings: Tensor
+
+
+def draw_episodes(writers: Sequence[WriterSamples[Sample]], episodes: int, rng: Generator) -> Drawn:
     odds = chances(writers, _worth)
     chosen = rng.choice(len(writers), episodes, replace=episodes > int(np.count_nonzero(odds)), p=odds)
     casts, imitated = zip(*(_cast(writers[index], rng) for index in chosen), strict=True)
-    grid = vary.invent_writer(vary.plain_grid(episodes, device)).repeat_interleave(SIGNINGS, 0)
-    grid = vary.imitate(vary.sign_again(grid), torch.tensor(imitated, device=device).flatten())
-    grid = grid.unflatten(0, (episodes, -1))[:, [*range(SIGNINGS), *TWINNED]].flatten(0, 1)
-    images = vary.resample(to_images([canvas for cast in casts for canvas in _penned(cast, rng)], device), grid)
+    canvases = np.stack([canvas for cast in casts for canvas in _penned(cast, rng)])
     signings = [[[id(one) for one in cast].index(id(sample)) for sample in cast[:GENUINE]] for cast in casts]
-    return EpisodeBatch(
-        vary.splice(vary.add_grain(images).unflatten(0, (episodes, -1))), torch.tensor(signings, device=device)
-    )
+    return Drawn(torch.from_numpy(canvases), torch.tensor(imitated), torch.tensor(signings))
+
+
+def varied(drawn: Drawn, device: torch.device) -> EpisodeBatch:
+    canvases, imitated, signings = (part.to(device, non_blocking=True) for part in drawn)
+    episodes = len(signings)
+    grid = vary.invent_writer(vary.plain_grid(episodes, device)).repeat_interleave(SIGNINGS, 0)
+    grid = vary.imitate(vary.sign_again(grid), imitated.flatten())
+    grid = grid.unflatten(0, (episodes, -1))[:, [*range(SIGNINGS), *TWINNED]].flatten(0, 1)
+    images = vary.resample(canvases[:, None] / 255, grid)
+    return EpisodeBatch(vary.splice(vary.add_grain(images).unflatten(0, (episodes, -1))), signings)
 
 
 def to_images(canvases: Sequence[Canvas], device: torch.device) -> Tensor:

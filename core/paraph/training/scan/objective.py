@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -14,8 +13,7 @@ from paraph.engines.scan.matcher import GAIN, ScanMatcher, measures
 from paraph.engines.scan.network import EMBEDDING
 from paraph.networks import has_fast_bfloat16
 from paraph.training.losses import separation
-from paraph.training.samples import WriterSamples
-from paraph.training.scan.episodes import GENUINE, REFERENCES, SIGNINGS, TWINNED, EpisodeBatch, Sample, draw_step
+from paraph.training.scan.episodes import GENUINE, REFERENCES, SIGNINGS, TWINNED, Drawn, EpisodeBatch, varied
 
 ALONE = 0.3  # the share of the verifying that is against one reference
 AS_ENROLLED = 0.5  # the share of the rest that is against the references in one pen
@@ -25,9 +23,9 @@ SHARPNESS = 12.0
 
 
 class ScanObjective(nn.Module):
-    def __init__(self, matcher: ScanMatcher, writers: Sequence[WriterSamples[Sample]], episodes: int) -> None:
+    def __init__(self, matcher: ScanMatcher) -> None:
         super().__init__()
-        self.matcher, self.writers, self.episodes = matcher, writers, episodes
+        self.matcher = matcher
         self.forgery = nn.Linear(matcher.feature_size, 1)
         self.alone = nn.Parameter(
             torch.tensor([[0.8, 0]] * len(matcher.views))
@@ -35,8 +33,8 @@ class ScanObjective(nn.Module):
         self.strangers = nn.Buffer(torch.zeros(STRANGERS, EMBEDDING))
         self.to(matcher.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, rng: np.random.Generator) -> Tensor:
-        step = draw_step(self.writers, self.episodes, rng, self.matcher.device)
+    def forward(self, drawn: Drawn) -> Tensor:
+        step = varied(drawn, self.matcher.device)
         seen = self._see(step)
         laid = self._lay(seen)
         writer, *details = (self._verifying(step, *scores) for scores in self._scores(laid, seen["weights"]))
@@ -49,9 +47,9 @@ class ScanObjective(nn.Module):
         )
 
     @torch.no_grad()
-    def centre(self, rng: np.random.Generator, is_new: bool) -> None:
+    def centre(self, drawn: Drawn, is_new: bool) -> None:
         """Move the offsets so that the first scores average zero. A trained matcher keeps its own."""
-        seen = self._see(draw_step(self.writers, self.episodes, rng, self.matcher.device))
+        seen = self._see(varied(drawn, self.matcher.device))
         laid = self._lay(seen)
         if is_new:
             self.matcher.offset.sub_(self._scores(laid, seen["weights"])[0][1].mean() / GAIN)
@@ -63,7 +61,7 @@ class ScanObjective(nn.Module):
         device = self.matcher.device
         with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bfloat16(device)):
             encodings = self.matcher.network(step.images.flatten(0, 1))
-        return {key: values.unflatten(0, (self.episodes, -1)) for key, values in encodings.items()}
+        return {key: values.unflatten(0, (len(step.images), -1)) for key, values in encodings.items()}
 
     def _lay(self, seen: Encoding) -> list[CellCosts]:
         """The genuine over all signings."""

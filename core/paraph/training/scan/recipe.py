@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from paraph.traces.drawing import draw as draw_trace
 from paraph.training.recipe import Job
 from paraph.training.samples import WriterSamples, draw, draw_singles
 from paraph.training.scan import variation as vary
-from paraph.training.scan.episodes import Sample, in_any_pen, to_images
+from paraph.training.scan.episodes import Sample, draw_episodes, in_any_pen, to_images
 from paraph.training.scan.objective import ScanObjective
 from paraph.training.scan.wear import wear
 from paraph.training.schedule import Schedule
@@ -50,9 +51,10 @@ class ScanRecipe:
         rng = np.random.default_rng(job.seed)
         matcher = (_to_fine_tune(self.start) if self.start else _pretrained()).to(job.device)
         start = {name: tensor.detach().clone() for name, tensor in matcher.named_parameters()}
-        objective = ScanObjective(matcher, writers, job.processes.share(self.schedule.episodes))
-        objective.centre(rng, is_new=not self.start)
-        self.schedule.follow(objective, matcher, job, FROM_SCRATCH.learning_rate)
+        objective = ScanObjective(matcher)
+        episodes = partial(draw_episodes, writers, job.processes.share(self.schedule.episodes))
+        objective.centre(episodes(rng), is_new=not self.start)
+        self.schedule.follow(objective, matcher, job, FROM_SCRATCH.learning_rate, episodes)
         for name, tensor in matcher.named_parameters() if self.start else ():
             tensor.detach().lerp_(start[name], KEPT)
         canvases = [in_any_pen(sample, rng) for sample in draw_singles(writers, PEAK_IMAGES, rng)[0]]

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from paraph.parallel import Workers
 from paraph.reading.files import StrPath
 from paraph.vault.audit.checkpoints import Witness, checkpoint_file
 from paraph.vault.storage.database import Database
@@ -29,11 +30,13 @@ class Indexes:
 class OpenVault:
     """A vault's database and engine, with nobody signed in. It holds no key.
 
-    `Vault(open_vault)` makes a session on it, and any number of sessions and threads may share it.
+    `Vault(open_vault)` makes a session on it, and any number of sessions and threads may share it. With
+    `workers`, their verdicts are scored on all cores, which suits a process that serves many callers at once.
     """
 
-    def __init__(self, location: StrPath | None = None, *, device: str | None = None) -> None:
+    def __init__(self, location: StrPath | None = None, *, device: str | None = None, workers: bool = False) -> None:
         self.database, self.device = Database(location), device
+        self.workers = Workers(None if workers else 0)
         with ExitStack() as on_failure:
             on_failure.callback(self.database.close)
             self.database.require_vault()
@@ -57,6 +60,7 @@ class OpenVault:
             return indexes
 
     def close(self) -> None:
+        self.workers.close()
         self.database.close()
 
     def __enter__(self) -> Self:

@@ -1,12 +1,12 @@
 """An account's row, which holds every version of its mandate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row
 
 from paraph.rules.mandates import Mandate, account_key
 from paraph.vault.errors import TamperedError
@@ -14,12 +14,11 @@ from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import all_rows, open_row, put_row
 from paraph.vault.storage.transaction import Transaction
-from paraph.vault.writers.stored import rows_among
+from paraph.vault.writers.stored import expect_current, is_current, rows_among
 
 accounts, audit = schema.accounts, schema.audit
 
-BY_LOOKUP = select(accounts).filter_by(lookup=bindparam("lookup"))
-CHANGED = select(audit.c.number).where(audit.c.account == bindparam("id"), audit.c.number > bindparam("entry"))
+CHANGES = (Action.SET_MANDATE,)
 
 
 @dataclass(frozen=True)
@@ -59,12 +58,15 @@ def account_lookup(tx: Transaction, number: str) -> bytes:
 
 
 def find_account(tx: Transaction, number: str) -> Account | None:
-    row = tx.connection.execute(BY_LOOKUP, {"lookup": account_lookup(tx, number)}).first()
-    if row is None:
-        return None
-    if tx.connection.execute(CHANGED, {"id": row.id, "entry": row.entry}).first():
+    rows = tx.find(accounts, lookup=account_lookup(tx, number))
+    if rows and not is_current(tx, accounts, rows[0], audit.c.account, CHANGES):
         raise TamperedError("an account is older than the audit trail says")
-    return open_account(tx, row)
+    return open_account(tx, rows[0]) if rows else None
+
+
+def expect_accounts(tx: Transaction, numbers: Iterable[str]) -> None:
+    """Fetch at once those that `find_account` will be asked for."""
+    expect_current(tx, accounts, [account_lookup(tx, number) for number in numbers], audit.c.account, CHANGES)
 
 
 def read_accounts(tx: Transaction, ids: Sequence[int]) -> dict[int, Account]:

@@ -8,7 +8,6 @@ from typing import Literal
 from sqlalchemy import select
 
 from paraph.errors import FileError
-from paraph.parallel import Workers
 from paraph.reading.lists.amounts import to_amount
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.document import Document
@@ -16,12 +15,13 @@ from paraph.rules.mandates import Mandate
 from paraph.rules.overrides import is_own_work, is_unchecked
 from paraph.rules.verification import Decision, Particulars
 from paraph.signatures import Signature
+from paraph.vault.access.delegation import delegated
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings
 from paraph.vault.accounts.stored import account_lookup, find_account
-from paraph.vault.documents.reading import MOST_SIGNATURES, Cropped, pages_of, read_contents
+from paraph.vault.documents.reading import MOST_SIGNATURES, Cropped, pages_of
 from paraph.vault.documents.recording import record_documents
-from paraph.vault.documents.scoring import BatchPlace, Presentation
+from paraph.vault.documents.scoring import BatchPlace, Presentation, score_documents
 from paraph.vault.documents.stored import documents, load_pages, open_document, require_document, save_document
 from paraph.vault.errors import NotAllowedError, VaultError
 from paraph.vault.records import Action, checked_particulars
@@ -67,7 +67,7 @@ class Documents:
         if not 1 <= len(files) <= MOST_SIGNATURES:
             raise VaultError(f"A document has from 1 to {MOST_SIGNATURES} files.")
         particulars = checked_particulars(Particulars(account, to_amount(amount), reference, purpose))
-        return self._record(Presentation(files[0].name, read_contents(files, crops), particulars, attended), policy)
+        return self._record(Presentation(files[0].name, files, particulars, policy, attended, crops=crops))
 
     def check_again(
         self,
@@ -103,8 +103,7 @@ class Documents:
         if not (pages := files or kept):
             raise VaultError("This document has no page; bring its file or scan it.")
         place = BatchPlace(before.batch, before.line, stored.batch_row) if stored.batch_row else None
-        presentation = Presentation(before.file, read_contents(pages, crops), particulars, False, place, before)
-        return self._record(presentation, None)
+        return self._record(Presentation(before.file, pages, particulars, place=place, replaces=before, crops=crops))
 
     def get(self, document: int) -> Document:
         with self._session.reading() as tx:
@@ -143,8 +142,9 @@ class Documents:
         """A supervisor's word against a verdict or a decision. It needs a note."""
         return self._decide(document, Outcome(outcome), note, is_override=True)
 
-    def _record(self, presentation: Presentation, policy: Policy | None) -> Document:
-        return record_documents(self._session, self._settings.verifier(), [presentation], policy, Workers())[0]
+    def _record(self, presentation: Presentation) -> Document:
+        score = delegated(score_documents, self._session, self._settings)
+        return record_documents(self._session, [presentation], score([presentation]), score)[0]
 
     def _decide(self, id_: int, outcome: Outcome, note: str, *, is_override: bool) -> Document:
         note = checked_decision(outcome, note, is_override=is_override)

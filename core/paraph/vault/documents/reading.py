@@ -1,11 +1,11 @@
-"""Finding the signatures in a document's files. Workers do this, and it needs no vault."""
+"""Finding the signatures in a document's files. It needs no vault."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
-from paraph.engines.preparation import Preparer
+from paraph.engines.preparation import Prepared
 from paraph.errors import FileError
 from paraph.pages import Box
 from paraph.pages.finding import find_all
@@ -35,32 +35,29 @@ class Cropped:
 class Contents:
     """`saw_all` says that nothing else looks like a signature. With a `problem` the document cannot be judged."""
 
-    files: Sequence[SignatureFile]
     signings: Mapping[Signing, Place] = field(default_factory=dict)
     saw_all: bool = True
     problem: Reason | None = None
 
-    @classmethod
-    def unreadable(cls, files: Sequence[SignatureFile], problem: str) -> "Contents":
-        return cls(files, problem=Reason(Code.UNREADABLE, {"problem": problem}))
+
+def unreadable(problem: str) -> Reason:
+    return Reason(Code.UNREADABLE, {"problem": problem})
 
 
 def digest_of(files: Sequence[SignatureFile]) -> str:
     return " ".join(hashlib.sha256(file.data).hexdigest() for file in files)
 
 
-def read_contents(
-    files: Sequence[SignatureFile], crops: Sequence[Cropped] | None = None, preparer: Preparer | None = None
-) -> Contents:
+def read_contents(files: Sequence[SignatureFile], crops: Sequence[Cropped] | None = None) -> Contents:
     """A clerk's `crops` take the place of what the detector finds."""
     if crops is not None:
-        return Contents(files, {read_signing(crop.file, preparer): (crop.page, crop.box) for crop in crops})
+        return Contents({read_signing(crop.file): (crop.page, crop.box) for crop in crops})
     try:
-        contents = _search(files, preparer or Preparer())
+        contents = _search(files)
     except FileError as error:
-        return Contents.unreadable(files, error.problem)
+        return Contents(problem=unreadable(error.problem))
     if len(contents.signings) > MOST_SIGNATURES:
-        return Contents.unreadable(files, f"it holds more than the limit of {MOST_SIGNATURES} signatures")
+        return Contents(problem=unreadable(f"it holds more than the limit of {MOST_SIGNATURES} signatures"))
     return contents
 
 
@@ -69,18 +66,18 @@ def pages_of(file: SignatureFile) -> Sequence[Signature]:
     return decode_pages(file.data, file.name) if has_pages(file.data) else [file.decode()]
 
 
-def _search(files: Sequence[SignatureFile], preparer: Preparer) -> Contents:
+def _search(files: Sequence[SignatureFile]) -> Contents:
     signings: dict[Signing, Place] = {}
     before, saw_all = 0, True
     for file in files:
         if not has_pages(file.data):
-            signings[read_signing(file, preparer)] = (before := before + 1), None
+            signings[read_signing(file)] = (before := before + 1), None
             continue
         pages = decode_pages(file.data, file.name)
         found, is_sure = find_all(pages)
         for number, one in enumerate(found[: MOST_SIGNATURES + 1], 1):
             name = f"{PureWindowsPath(file.name).stem} (signature {number}).png"
             own = file if len(pages) == 1 and one.scan is pages[0] else SignatureFile(name, encode_png(one.scan))
-            signings[Signing(own, one.scan, preparer(one.scan), Shape(one.scan))] = before + one.page, one.box
+            signings[Signing(own, one.scan, Prepared(one.scan), Shape(one.scan))] = before + one.page, one.box
         before, saw_all = before + len(pages), saw_all and is_sure
-    return Contents(files, signings, saw_all)
+    return Contents(signings, saw_all)

@@ -1,23 +1,21 @@
 """From scored documents to their records. Each signature becomes a verification of the signatory it is most like."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING
 
-from paraph.parallel import Workers
 from paraph.rules.clearing import UNREAD, Fits, Ruling, doubts_from_the_past, may_come_back, referred, rule_on, signer
 from paraph.rules.document import Document, DocumentSignature
-from paraph.rules.signings import Signing
-from paraph.rules.verification import Verification
+from paraph.rules.verification import Particulars, Verification
 from paraph.vault.access.session import Session
+from paraph.vault.accounts.stored import expect_accounts
 from paraph.vault.documents.reading import digest_of
-from paraph.vault.documents.scoring import Presentation, ScoredDocument, score_document, terms_for
+from paraph.vault.documents.scoring import Presentation, ScoredDocument, terms_for
 from paraph.vault.documents.stored import (
     StoredDocument,
-    documents,
-    find_documents,
+    expect_serials,
+    of_batch_rows,
     require_document,
     same_serial,
     save_document,
@@ -27,27 +25,27 @@ from paraph.vault.errors import VaultError
 from paraph.vault.records import Action
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.transaction import Transaction
-from paraph.vault.verifying.recording import OvertakenError, Recorded, record_verdict
+from paraph.vault.verifying.recording import OvertakenError, Recorded, expect_queries, record_verdict
 from paraph.vault.verifying.resuming import Runs
-from paraph.vault.verifying.scoring import Query
 from paraph.verdicts.reasons import Code, Reason
-from paraph.verdicts.verdict import Outcome, Policy
+from paraph.verdicts.verdict import Outcome
 
-if TYPE_CHECKING:
-    from paraph.verdicts.verifier import Verifier
-
-BEST_FIRST = list(Outcome)
+Score = Callable[[Sequence[Presentation]], Sequence[ScoredDocument]]
 
 
 def record_documents(
-    session: Session, verifier: "Verifier", presented: Sequence[Presentation], wanted: Policy | None, workers: Workers
+    session: Session, presented: Sequence[Presentation], scored: Sequence[ScoredDocument], score_again: Score
 ) -> list[Document]:
     """In one transaction, with the same outcomes as if each had had its own."""
     while presented:
-        scored = [score_document(session, verifier, one, wanted, workers) for one in presented]
-        with suppress(OvertakenError), session.writing() as tx:
+        with suppress(OvertakenError), session.writing() as tx, tx.gathering():
+            done = _by_another_process(tx, presented)
+            expect_accounts(tx, (one.particulars.account for one in presented))
+            expect_serials(tx, (one.particulars for one in presented))
+            expect_queries(tx, dict(one.nearest for each in scored for one in each.signatures if one.nearest))
             group: Recorded = {}
-            return [_by_another_process(tx, one.presentation) or _record(tx, one, wanted, group) for one in scored]
+            return [done.get(one) or _record(tx, one, its, group) for one, its in zip(presented, scored, strict=True)]
+        scored = score_again(presented)
     return []
 
 
@@ -58,34 +56,36 @@ def withdraw(tx: Transaction, stored: StoredDocument, successor: int) -> None:
     save_document(tx, stored)
 
 
-def _by_another_process(tx: Transaction, presentation: Presentation) -> Document | None:
-    if not (place := presentation.place):
-        return None
-    digest, replaced = digest_of(presentation.contents.files), presentation.replaces.id if presentation.replaces else 0
-    rivals = find_documents(tx, documents.c.batch_row == place.row, documents.c.id > replaced)
-    same = (one.document for one in rivals if one.digest == digest and not one.document.replaced_by)
-    return next(same, None)
+def _by_another_process(tx: Transaction, presented: Sequence[Presentation]) -> dict[Presentation, Document]:
+    rows = {one: one.place.row for one in presented if one.place}
+    return {
+        one: rival.document
+        for one, rivals in zip(rows, of_batch_rows(tx, list(rows.values())), strict=True)
+        for rival in reversed(rivals)
+        if rival.document.id > (one.replaces.id if one.replaces else 0)
+        and rival.digest == digest_of(one.files)
+        and not rival.document.replaced_by
+    }
 
 
-def _record(tx: Transaction, scored: ScoredDocument, wanted: Policy | None, group: Recorded) -> Document:
-    presentation, terms = scored.presentation, scored.terms
-    contents, particulars, place = presentation.contents, presentation.particulars, presentation.place
-    if terms_for(tx, particulars, wanted) != terms:
+def _record(tx: Transaction, presentation: Presentation, scored: ScoredDocument, group: Recorded) -> Document:
+    terms, files, particulars, place = scored.terms, presentation.files, presentation.particulars, presentation.place
+    if terms_for(tx, particulars, presentation.policy) != terms:
         raise OvertakenError
     replaced = require_document(tx, presentation.replaces.id) if presentation.replaces else None
     if replaced and (replaced.document.decisions or replaced.document.replaced_by):
         raise VaultError(f"Someone else has just dealt with document {replaced.document.id}.")
 
-    nearest = {signing: query for signing in contents.signings if (query := _nearest(scored, signing))}
+    nearest = [one.nearest for one in scored.signatures if one.nearest]
     id_ = tx.state.entries + len(nearest) + 1
-    for query in nearest.values():
-        group[query] = record_verdict(tx, query, *scored.verdicts[query], Runs(), group, document=id_)
-    checks = {signing: group[query] for signing, query in nearest.items()}
-    fits = {signing: _fits(scored, signing, checks.get(signing)) for signing in contents.signings}
+    for query, its in nearest:
+        group[its] = record_verdict(tx, query, its, Runs(), group, document=id_)
+    checks = [group[one.nearest[1]] if one.nearest else None for one in scored.signatures]
+    fits = [_fits(one.fits, check) for one, check in zip(scored.signatures, checks, strict=True)]
 
     needs_second_person = particulars.is_for_payment and tx.state.limits.needs_second_person(particulars.amount)
     earlier = same_serial(tx, particulars.account, particulars.reference)
-    ruling = _ruling(tx, scored, list(fits.values())).at_best_review(_doubts(presentation, earlier, checks.values()))
+    ruling = _ruling(tx, particulars, scored, fits).at_best_review(_doubts(presentation, earlier, filter(None, checks)))
     if not replaced and (returned := [one for one in earlier if may_come_back(one, particulars)]):
         replaced = require_document(tx, returned[-1].id)
     ruling = ruling.at_best_review([Reason(Code.SECOND_PERSON)] * needs_second_person)
@@ -96,12 +96,9 @@ def _record(tx: Transaction, scored: ScoredDocument, wanted: Policy | None, grou
         file=PureWindowsPath(presentation.name).name,
         particulars=particulars,
         verdict=ruling.outcome,
-        findings=tuple(_explained(ruling.grounds, [checks.get(signing) for signing in contents.signings])),
+        findings=tuple(_explained(ruling.grounds, checks)),
         policy=terms.policy,
-        signatures=tuple(
-            _signature(DocumentSignature(*where), fits[signing], checks.get(signing))
-            for signing, where in contents.signings.items()
-        ),
+        signatures=tuple(map(_signature, (DocumentSignature(*one.place) for one in scored.signatures), fits, checks)),
         mandate=terms.version,
         rule=str(ruling.rule) if ruling.rule else None,
         needs_second_person=needs_second_person,
@@ -111,35 +108,27 @@ def _record(tx: Transaction, scored: ScoredDocument, wanted: Policy | None, grou
     )
     details = {"outcome": document.verdict, "policy": document.policy, "mandate": str(document.mandate)}
     entry = tx.record(Action.CLEAR, None, id_, **details, **({"replaces": str(document.replaces)} if replaced else {}))
-    key, row = Key() if contents.files else None, place.row if place else None
-    stored = StoredDocument(document, entry, key, digest_of(contents.files), row, terms.writer)
+    key, row = Key() if files else None, place.row if place else None
+    stored = StoredDocument(document, entry, key, digest_of(files), row, terms.writer)
     save_document(tx, stored)
-    store_pages(tx, stored, contents.files)
+    store_pages(tx, stored, files)
     if replaced:
         withdraw(tx, replaced, id_)
     return document
 
 
-def _nearest(scored: ScoredDocument, signing: Signing) -> Query | None:
-    verdicts = {query: scored.verdicts[query][1] for query in scored.queries[signing] if query in scored.verdicts}
-    return min(verdicts, key=lambda q: (BEST_FIRST.index(verdicts[q].outcome), -verdicts[q].score), default=None)
-
-
-def _fits(scored: ScoredDocument, signing: Signing, check: Verification | None) -> Fits:
-    """Only the nearest signatory's past was looked at. If that holds the signature back, it does so for all."""
-    queries, verdicts = scored.queries[signing], scored.verdicts
-    fits = {query.number: verdicts[query][1].outcome if query in verdicts else Outcome.REVIEW for query in queries}
+def _fits(fits: Fits, check: Verification | None) -> Fits:
+    """If the nearest signatory's past holds the signature back, it does so for all."""
     if check and check.verdict.outcome is not Outcome.ACCEPT:
         return {writer: Outcome.REVIEW if outcome is Outcome.ACCEPT else outcome for writer, outcome in fits.items()}
     return fits
 
 
-def _ruling(tx: Transaction, scored: ScoredDocument, fits: Sequence[Fits]) -> Ruling:
-    contents, particulars = scored.presentation.contents, scored.presentation.particulars
-    if contents.problem:
-        return Ruling(Outcome.REVIEW, (contents.problem,))
+def _ruling(tx: Transaction, particulars: Particulars, scored: ScoredDocument, fits: Sequence[Fits]) -> Ruling:
+    if scored.problem:
+        return Ruling(Outcome.REVIEW, (scored.problem,))
     if scored.terms.mandate:
-        return rule_on(scored.terms.mandate, particulars.amount, tx.today, fits, saw_all=contents.saw_all)
+        return rule_on(scored.terms.mandate, particulars.amount, tx.today, fits, saw_all=scored.saw_all)
     if not particulars.account:
         return referred(Code.UNKNOWN_WRITER if particulars.writer else Code.NO_ACCOUNT)
     return referred(Code.ACCOUNT_UNREAD if UNREAD in particulars.account else Code.UNKNOWN_ACCOUNT)

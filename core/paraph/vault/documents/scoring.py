@@ -1,25 +1,29 @@
-"""Scoring each signature of a document against each signatory of its account. It holds no lock."""
+"""Scoring each signature of a document against each signatory of its account. It holds no lock, so workers do it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from paraph.parallel import Workers
+from paraph.reading.signature_file import SignatureFile
+from paraph.rules.clearing import Fits
 from paraph.rules.document import Document
 from paraph.rules.mandates import Mandate, Signatory, account_key
 from paraph.rules.occasions import Occasion
-from paraph.rules.signings import Signing
 from paraph.rules.verification import Particulars
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import policy_in
-from paraph.vault.accounts.stored import find_account
-from paraph.vault.documents.reading import Contents
+from paraph.vault.accounts.stored import expect_accounts, find_account
+from paraph.vault.documents.reading import Contents, Cropped, Place, read_contents
 from paraph.vault.storage.transaction import Transaction
-from paraph.vault.verifying.scoring import Query, Snapshot, score_queries
+from paraph.vault.verifying.scoring import Judged, Query, Scored, judge_signings, with_their_past
 from paraph.vault.writers.stored import find_writer, require_verification
-from paraph.verdicts.verdict import Policy, Verdict
+from paraph.verdicts.reasons import Reason
+from paraph.verdicts.verdict import Outcome, Policy
 
 if TYPE_CHECKING:
     from paraph.verdicts.verifier import Verifier
+
+BEST_FIRST = list(Outcome)
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,21 @@ class BatchPlace:
 
 @dataclass(frozen=True, eq=False)
 class Presentation:
-    """A document on its way to a verdict. If `attended`, whoever brought it sees the result."""
+    """A document on its way to a verdict. If `attended`, whoever brought it sees the result.
+
+    `policy` is None for the vault's own. A clerk's `crops` take the place of what the detector finds. With a
+    `problem`, the files are not looked at.
+    """
 
     name: str
-    contents: Contents
+    files: Sequence[SignatureFile]
     particulars: Particulars
+    policy: Policy | None = None
     attended: bool = False
     place: BatchPlace | None = None
     replaces: Document | None = None
+    crops: Sequence[Cropped] | None = None
+    problem: Reason | None = None
 
 
 @dataclass(frozen=True)
@@ -54,13 +65,22 @@ class Terms:
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredDocument:
-    """A signatory who could not be scored against is among the `queries`, and not in `verdicts`."""
+class ScoredSignature:
+    """A signatory who could not be scored against `fits` as review. Only the `nearest` one's past was looked at."""
 
-    presentation: Presentation
+    place: Place
+    fits: Fits
+    nearest: tuple[Query, Scored] | None
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredDocument:
+    """`saw_all` says that nothing else looks like a signature. With a `problem` the document cannot be judged."""
+
     terms: Terms
-    queries: dict[Signing, list[Query]]
-    verdicts: dict[Query, tuple[Snapshot, Verdict]]
+    signatures: list[ScoredSignature]
+    saw_all: bool
+    problem: Reason | None
 
 
 def terms_for(tx: Transaction, particulars: Particulars, wanted: Policy | None) -> Terms:
@@ -74,36 +94,70 @@ def terms_for(tx: Transaction, particulars: Particulars, wanted: Policy | None) 
     return Terms(policy, None)
 
 
-def score_document(
-    session: Session, verifier: "Verifier", presentation: Presentation, wanted: Policy | None, workers: Workers
-) -> ScoredDocument:
+def score_documents(session: Session, verifier: "Verifier", presented: Sequence[Presentation]) -> list[ScoredDocument]:
     """Signatories outside their dates are scored too, so that the verdict can say why they do not count."""
-    with session.reading() as tx:
-        terms = terms_for(tx, presentation.particulars, wanted)
-        mandate = terms.mandate or Mandate()
-        chances, occasions = max(len(mandate.current(tx.today)), 1), _occasions(tx, presentation, mandate)
-    queries = {
-        signing: [
-            Query(writer, signing, occasion, presentation.attended, chances=chances)
-            for writer, occasion in occasions.items()
-        ]
-        for signing in presentation.contents.signings
+    contents = {
+        one: Contents(problem=one.problem) if one.problem else read_contents(one.files, one.crops) for one in presented
     }
-    every = [query for own in queries.values() for query in own]
-    verdicts = score_queries(session, verifier, every, terms.policy, workers)[1] if every else {}
-    return ScoredDocument(presentation, terms, queries, verdicts)
+    with session.reading() as tx, tx.gathering():
+        expect_accounts(tx, (one.particulars.account for one in presented))
+        terms = {one: terms_for(tx, one.particulars, one.policy) for one in presented}
+        queries = {
+            signing: _queries(tx, one, terms[one], signing.file)
+            for one in presented
+            for signing in contents[one].signings
+        }
+    signings = {query: signing for signing, own in queries.items() for query in own}
+    judged = judge_signings(session, verifier, signings, {})
+
+    def rank(query: Query) -> tuple[int, float]:
+        return BEST_FIRST.index(judged[query].verdict.outcome), -judged[query].verdict.score
+
+    nearest = filter(None, (min(filter(judged.get, own), key=rank, default=None) for own in queries.values()))
+    scored = with_their_past(session, signings, {query: judged[query] for query in nearest}, {})
+    return [
+        ScoredDocument(
+            terms[one],
+            [_signature(place, queries[signing], judged, scored) for signing, place in found.signings.items()],
+            found.saw_all,
+            found.problem,
+        )
+        for one, found in contents.items()
+    ]
 
 
-def _occasions(tx: Transaction, presentation: Presentation, mandate: Mandate) -> dict[str, Occasion]:
+def refer_documents(session: Session, presented: Sequence[Presentation]) -> list[ScoredDocument]:
+    """For those that have a problem already, which need no engine."""
+    with session.reading() as tx:
+        return [ScoredDocument(terms_for(tx, one.particulars, one.policy), [], True, one.problem) for one in presented]
+
+
+def _signature(
+    place: Place, queries: Sequence[Query], judged: dict[Query, Judged], scored: dict[Query, Scored]
+) -> ScoredSignature:
+    nearest = next(((query, scored[query]) for query in queries if query in scored), None)
+    fits = {q.number: judged[q].verdict.outcome if nearest and q in judged else Outcome.REVIEW for q in queries}
+    return ScoredSignature(place, fits, nearest)
+
+
+def _queries(tx: Transaction, presentation: Presentation, terms: Terms, file: SignatureFile) -> list[Query]:
     """The account is the purpose, so the same signature on another account or serial is a copy."""
-    particulars, firsts = presentation.particulars, {}
+    particulars, mandate, firsts = presentation.particulars, terms.mandate or Mandate(), {}
     for signature in presentation.replaces.signatures if presentation.replaces else ():
         if signature.verification:
             earlier = require_verification(tx, signature.verification)[1]
             firsts[earlier.writer] = earlier.first
     purpose = f"Account {account_key(particulars.account).upper()}" if particulars.account else particulars.purpose
-    return {
-        one.writer: Occasion(particulars.reference, purpose, firsts.get(one.writer, 0))
+    chances = max(len(mandate.current(tx.today)), 1)
+    return [
+        Query(
+            one.writer,
+            file,
+            Occasion(particulars.reference, purpose, firsts.get(one.writer, 0)),
+            presentation.attended,
+            terms.policy,
+            chances=chances,
+        )
         for one in mandate.signatories
         if one.writer
-    }
+    ]

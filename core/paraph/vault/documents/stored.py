@@ -1,6 +1,6 @@
 """A document's row, and its pages, which are sealed with a key inside that row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
@@ -11,14 +11,15 @@ from sqlalchemy import ColumnElement, Row, func, select
 from paraph.reading.signature_file import SignatureFile, StoredFile
 from paraph.rules.clearing import serial
 from paraph.rules.document import Document
+from paraph.rules.verification import Particulars
 from paraph.vault.accounts.stored import account_lookup
 from paraph.vault.errors import NotFoundError, TamperedError
 from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Key
-from paraph.vault.storage.rows import open_row, put_row, try_row
+from paraph.vault.storage.rows import open_row, try_row
 from paraph.vault.storage.transaction import Transaction, stamp
-from paraph.vault.writers.stored import LARGEST_ID, OF_VERIFICATION, has_changed, reference_lookup, stored_name
+from paraph.vault.writers.stored import LARGEST_ID, has_changed, reference_lookup, stored_name
 from paraph.verdicts.wording import in_words
 
 DOCUMENT_CHANGES = (Action.CLEAR, Action.DECIDE_DOCUMENT, Action.OVERRIDE_DOCUMENT, Action.REPLACE_DOCUMENT)
@@ -53,7 +54,7 @@ def find_documents(tx: Transaction, *where: ColumnElement[bool]) -> Iterator[Sto
 
 def find_document(tx: Transaction, id_: int) -> StoredDocument | None:
     row = tx.connection.execute(select(documents).filter_by(id=id_)).first() if 0 < id_ <= LARGEST_ID else None
-    if row and has_changed(tx, OF_VERIFICATION, row, DOCUMENT_CHANGES):
+    if row and has_changed(tx, row, DOCUMENT_CHANGES):
         raise TamperedError("a document is older than the audit trail says")
     return open_document(tx, row) if row else None
 
@@ -68,16 +69,28 @@ def same_serial(tx: Transaction, account: str, reference: str) -> list[Document]
     """The standing documents of this account that bear this serial."""
     if not (account and serial(reference)):
         return []
-    where = documents.c.account == account_lookup(tx, account), documents.c.reference == reference_lookup(tx, reference)
-    return [stored.document for stored in find_documents(tx, *where) if not stored.document.replaced_by]
+    rows = tx.find(documents, account=account_lookup(tx, account), reference=reference_lookup(tx, reference))
+    return [one for row in rows if not (one := open_document(tx, row).document).replaced_by]
+
+
+def expect_serials(tx: Transaction, particulars: Iterable[Particulars]) -> None:
+    """Fetch at once what `same_serial` will be asked for."""
+    named = (one for one in particulars if one.account and serial(one.reference))
+    sought = [(account_lookup(tx, one.account), reference_lookup(tx, one.reference)) for one in named]
+    tx.expect(documents, ("account", "reference"), sought)
+
+
+def of_batch_rows(tx: Transaction, rows: Sequence[bytes]) -> list[list[StoredDocument]]:
+    """For each, oldest first."""
+    tx.expect(documents, ("batch_row",), [(row,) for row in rows])
+    return [[open_document(tx, one) for one in tx.find(documents, batch_row=row)] for row in rows]
 
 
 def save_document(tx: Transaction, stored: StoredDocument) -> None:
     """Its reasons are stored with their words, which no later version changes."""
     document, particulars = stored.document, stored.document.particulars
     findings = tuple(replace(reason, words=in_words(reason)) for reason in document.findings)
-    put_row(
-        tx.connection,
+    tx.put(
         documents,
         tx.key,
         msgspec.json.encode(replace(stored, document=replace(document, findings=findings))),
@@ -95,7 +108,7 @@ def save_document(tx: Transaction, stored: StoredDocument) -> None:
 def store_pages(tx: Transaction, stored: StoredDocument, files: Sequence[SignatureFile]) -> None:
     if stored.key:
         data = msgspec.msgpack.encode([SignatureFile(stored_name(file), file.data) for file in files])
-        put_row(tx.connection, pages, stored.key, data, id=stored.document.id)
+        tx.put(pages, stored.key, data, id=stored.document.id)
 
 
 def load_pages(tx: Transaction, stored: StoredDocument) -> tuple[SignatureFile, ...]:

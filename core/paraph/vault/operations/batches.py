@@ -9,23 +9,28 @@ from typing import Any
 import msgspec
 from sqlalchemy import Row, func, select
 
+from paraph.parallel import Workers, batched
 from paraph.progress import Progress, silent
 from paraph.rules.document import Document
 from paraph.rules.verification import Verification
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings, policy_in
 from paraph.vault.documents.stored import documents, find_documents
-from paraph.vault.errors import VaultError
-from paraph.vault.operations.clearing import BatchResult, BatchRun, clear_rows
+from paraph.vault.errors import NotFoundError, VaultError
+from paraph.vault.operations.clearing import BatchResult, as_they_stand, clear_rows
+from paraph.vault.operations.cluster import Cluster
 from paraph.vault.operations.lists import BatchRow, name_list
+from paraph.vault.operations.running import BatchRun
 from paraph.vault.operations.verifying import verify_rows
 from paraph.vault.records import Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.rows import open_row, put_row
 from paraph.vault.storage.transaction import Transaction
-from paraph.vault.writers.stored import WAITING, open_verifications
+from paraph.vault.writers.stored import IDS_PER_QUERY, WAITING, open_verifications
 from paraph.verdicts.verdict import Policy
+
+ERASED = "Its writer was erased."
 
 batches, verifications = schema.batches, schema.verifications
 
@@ -52,23 +57,25 @@ class Batches:
         self._session, self._settings = session, settings
 
     def run(
-        self, rows: Sequence[BatchRow], policy: Policy | None = None, progress: Progress = silent
+        self,
+        rows: Sequence[BatchRow],
+        policy: Policy | None = None,
+        progress: Progress = silent,
+        cluster: str | None = None,
     ) -> Iterator[BatchResult]:
         if len({row.account is None for row in rows}) > 1:
             raise VaultError("A batch is either all by writer or all by account.")
         progress("Verifying", 0, len(rows))
-        verifier, listing = self._settings.verifier(), name_list(rows)
-        with self._session.writing() as tx:
-            policy_in(tx, policy)
-            summary = _register(tx, listing, rows)
-        run = BatchRun(summary.id, listing)
-        if rows and rows[0].account is not None:
-            results = clear_rows(self._session, verifier, run, rows, policy)
-        else:
-            results = verify_rows(self._session, self._settings, run, rows, policy)
-        for done, result in enumerate(results, 1):
-            yield result
-            progress("Verifying", done, len(rows))
+        listing, work = name_list(rows), clear_rows if rows and rows[0].account is not None else verify_rows
+        with self._workers(len(rows), cluster) as workers:
+            with self._session.writing() as tx:
+                policy_in(tx, policy)
+                self._settings.engine_in(tx)
+                summary = _register(tx, listing, rows)
+            run = BatchRun(self._session, self._settings, workers, summary.id, listing, policy)
+            for done, result in enumerate(work(run, rows), 1):
+                yield result
+                progress("Verifying", done, len(rows))
         if not summary.finished:
             with self._session.writing() as tx:
                 _save(tx, listing, replace(summary, finished=tx.now))
@@ -87,6 +94,23 @@ class Batches:
             cleared = [stored.document for stored in find_documents(tx, documents.c.batch == batch)]
         items: list[Verification | Document] = [*checks, *(one for one in cleared if not one.replaced_by)]
         return sorted(items, key=lambda item: item.id)
+
+    def recall(self, rows: Sequence[BatchRow], results: Sequence[int | BatchResult]) -> Iterator[BatchResult]:
+        """Each row's result as it stands now. A long batch need keep only the ids of those that are no errors."""
+        for group in batched(zip(rows, results, strict=True), IDS_PER_QUERY):
+            with self._session.reading() as tx:
+                now = as_they_stand(tx, [result for _, result in group if isinstance(result, int)])
+            for row, one in group:
+                yield BatchResult(row, now.get(one) or NotFoundError(ERASED)) if isinstance(one, int) else one
+
+    def _workers(self, rows: int, address: str | None) -> Workers:
+        if address is None:
+            return Workers(rows)
+        cluster = Cluster(address)
+        if self._session.database.path and not cluster.is_local:
+            cluster.close()
+            raise VaultError("Workers on other machines need a vault on PostgreSQL.")
+        return cluster
 
 
 def _register(tx: Transaction, listing: str, rows: Sequence[BatchRow]) -> BatchSummary:

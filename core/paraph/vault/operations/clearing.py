@@ -6,34 +6,29 @@ The rows that a list by writer could not check become documents too, so that the
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
-from paraph.engines.preparation import Preparer
 from paraph.errors import FileError, ParaphError
-from paraph.parallel import Workers, batched
+from paraph.parallel import batched
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.document import Document
 from paraph.rules.verification import Particulars, Verification
 from paraph.vault.access.session import Session
-from paraph.vault.documents.reading import Contents, digest_of, read_contents
+from paraph.vault.documents.reading import digest_of, unreadable
 from paraph.vault.documents.recording import record_documents, withdraw
-from paraph.vault.documents.scoring import BatchPlace, Presentation, terms_for
-from paraph.vault.documents.stored import StoredDocument, documents, find_document, find_documents
+from paraph.vault.documents.scoring import BatchPlace, Presentation, refer_documents, score_documents, terms_for
+from paraph.vault.documents.stored import StoredDocument, find_document, of_batch_rows
 from paraph.vault.errors import VaultError
 from paraph.vault.operations.lists import BatchRow
+from paraph.vault.operations.running import BatchRun
 from paraph.vault.records import LONGEST_LABEL, Action, checked_particulars
 from paraph.vault.storage import schema
-from paraph.vault.storage.keys import Key
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.writers.stored import open_verifications, rows_among
 from paraph.verdicts.verdict import Policy
 
-if TYPE_CHECKING:
-    from paraph.verdicts.verifier import Verifier
-
-READ_AT_ONCE = 8  # files, whose earlier verdicts are then looked up together
+READ_AT_ONCE = 16  # files, whose earlier verdicts are then looked up together
 LATER_CHANGES = (
     Action.DECIDE,
     Action.OVERRIDE,
@@ -56,89 +51,79 @@ class BatchResult:
     queued: Document | None = None
 
 
-@dataclass(frozen=True)
-class BatchRun:
-    """`listing` names the list, and `id` its record in the history."""
-
-    id: int
-    listing: str
-
-    def place(self, tx: Transaction, row: BatchRow, index: int) -> BatchPlace:
-        return BatchPlace(self.id, row.line, Key(tx.state.anchor).lookup(f"document {self.listing} {index}"))
-
-
-def clear_rows(
-    session: Session, verifier: "Verifier", run: BatchRun, rows: Sequence[BatchRow], policy: Policy | None
-) -> Iterator[BatchResult]:
+def clear_rows(run: BatchRun, rows: Sequence[BatchRow]) -> Iterator[BatchResult]:
     remaining = iter(rows)
-    with Workers(len(rows)) as workers:
-        items = workers.map(partial(_search, verifier.preparer()), _read_all(session, run, rows))
-        for group in batched(items, verifier.batch_size):
-            due = [item for item in group if isinstance(item, Presentation)]
-            recorded = iter(record_documents(session, verifier, due, policy, workers))
-            for item, row in zip(group, remaining, strict=False):
-                yield BatchResult(row, item, True) if isinstance(item, Document) else BatchResult(row, next(recorded))
+    for items, *scoring in run.score(score_documents, Presentation, _read_all(run, rows), len(rows)):
+        recorded = iter(record_documents(run.session, *scoring))
+        for item, row in zip(items, remaining, strict=False):
+            yield BatchResult(row, item, True) if isinstance(item, Document) else BatchResult(row, next(recorded))
 
 
 def refreshed(tx: Transaction, results: Sequence[BatchResult]) -> list[BatchResult]:
     """As they stand now. A document that a clerk has checked again gives way to its new record."""
     ids, audit = {done.result.id for done in results if not isinstance(done.result, ParaphError)}, schema.audit.c
     since = select(audit.verification).where(audit.number > min(ids, default=0), audit.action.in_(LATER_CHANGES))
-    changed = list(ids.intersection(tx.connection.scalars(since)))
-    checks = open_verifications(tx, list(rows_among(tx, schema.verifications.c.id, changed)))
-    now: dict[int, Verification | Document] = {check.id: check for check in checks}
-    for id_ in changed:
-        stored = find_document(tx, id_)
-        while stored:
-            now[id_] = document = stored.document
-            stored = find_document(tx, document.replaced_by) if document.replaced_by > document.id else None
+    now = as_they_stand(tx, list(ids.intersection(tx.connection.scalars(since))))
     return [
         done if isinstance(done.result, ParaphError) else replace(done, result=now.get(done.result.id, done.result))
         for done in results
     ]
 
 
-def queue_unchecked(
-    session: Session, verifier: "Verifier", run: BatchRun, group: Sequence[tuple[BatchResult, int]]
-) -> list[BatchResult]:
+def as_they_stand(tx: Transaction, ids: Sequence[int]) -> dict[int, Verification | Document]:
+    """The verifications and documents of these numbers, or the records that took their places."""
+    checks = open_verifications(tx, list(rows_among(tx, schema.verifications.c.id, ids)))
+    now: dict[int, Verification | Document] = {check.id: check for check in checks}
+    for id_ in set(ids) - now.keys():
+        stored = find_document(tx, id_)
+        while stored:
+            now[id_] = document = stored.document
+            stored = find_document(tx, document.replaced_by) if document.replaced_by > document.id else None
+    return now
+
+
+def queue_unchecked(run: BatchRun, group: Sequence[tuple[BatchResult, int]]) -> list[BatchResult]:
     """For results by writer, each with its index: an error enters the queue, until its row is checked."""
     results = []
-    with session.reading() as tx:
+    with run.session.reading() as tx, tx.gathering():
         places = [run.place(tx, done.row, index) for done, index in group]
-        earlier = list(find_documents(tx, documents.c.batch_row.in_([place.row for place in places])))
-    for (done, _), place in zip(group, places, strict=True):
-        standing = [one for one in earlier if one.batch_row == place.row and not one.document.replaced_by]
+        earlier = of_batch_rows(tx, [place.row for place in places])
+    for (done, _), place, own in zip(group, places, earlier, strict=True):
+        standing = [one for one in own if not one.document.replaced_by]
         if isinstance(done.result, ParaphError):
-            presentation = _presentation(done.row, place, done.result)
-            queued = _same(standing, digest_of(presentation.contents.files))
-            document = queued.document if queued else None
-            done = replace(
-                done, queued=document or record_documents(session, verifier, [presentation], None, Workers())[0]
+            presented = [_presentation(done.row, place, None, done.result)]
+            queued, score = _same(standing, digest_of(presented[0].files)), partial(refer_documents, run.session)
+            document = (
+                queued.document if queued else record_documents(run.session, presented, score(presented), score)[0]
             )
+            done = replace(done, queued=document)
         elif any(one.document.is_waiting for one in standing):
-            _withdraw_checked(session, place, done)
+            _withdraw_checked(run.session, place, done)
         results.append(done)
     return results
 
 
 def _withdraw_checked(session: Session, place: BatchPlace, done: BatchResult) -> None:
     assert isinstance(done.result, Verification)
-    digests = ("", digest_of(_presentation(done.row, place).contents.files))
+    digests = ("", digest_of(_presentation(done.row, place, None).files))
     with session.writing() as tx:
-        for stored in find_documents(tx, documents.c.batch_row == place.row):
+        for stored in of_batch_rows(tx, [place.row])[0]:
             if stored.document.is_waiting and stored.digest in digests:
                 withdraw(tx, stored, done.result.id)
 
 
-def _read_all(session: Session, run: BatchRun, rows: Sequence[BatchRow]) -> Iterator[Document | Presentation]:
+def _read_all(run: BatchRun, rows: Sequence[BatchRow]) -> Iterator[Document | Presentation]:
     for group in batched(enumerate(rows), READ_AT_ONCE):
-        with session.reading() as tx:
-            items = [_resumed(tx, _presentation(row, run.place(tx, row, index))) for index, row in group]
+        with run.session.reading() as tx, tx.gathering():
+            places = {run.place(tx, row, index): row for index, row in group}
+            presented = [_presentation(row, place, run.policy) for place, row in places.items()]
+            items = list(map(partial(_resumed, tx), presented, of_batch_rows(tx, [place.row for place in places])))
         yield from items
 
 
-def _presentation(row: BatchRow, place: BatchPlace, error: ParaphError | None = None) -> Presentation:
-    """Its signatures are yet to be found, unless its contents have a problem."""
+def _presentation(
+    row: BatchRow, place: BatchPlace, policy: Policy | None, error: ParaphError | None = None
+) -> Presentation:
     files: list[SignatureFile] = []
     try:
         files.append(row.read())
@@ -147,19 +132,18 @@ def _presentation(row: BatchRow, place: BatchPlace, error: ParaphError | None = 
         texts = {name: text[:LONGEST_LABEL] for name, text in vars(row.particulars).items() if isinstance(text, str)}
         particulars, error = Particulars(amount=row.amount, **texts), error or own
     if error is None:
-        return Presentation(row.file, Contents(files), particulars, place=place)
+        return Presentation(row.file, files, particulars, policy, place=place)
     problem = (
         error.problem if isinstance(error, FileError) else str(error)[0].lower() + str(error)[1:].removesuffix(".")
     )
-    return Presentation(row.file, Contents.unreadable(files, problem), particulars, place=place)
+    return Presentation(row.file, files, particulars, policy, place=place, problem=unreadable(problem))
 
 
-def _resumed(tx: Transaction, presentation: Presentation) -> Document | Presentation:
+def _resumed(tx: Transaction, presentation: Presentation, earlier: Sequence[StoredDocument]) -> Document | Presentation:
     """A row is done again only if it still waits, and its file or its account has turned up since."""
-    assert presentation.place
-    earlier = list(find_documents(tx, documents.c.batch_row == presentation.place.row))
-    standing = [one for one in earlier if not one.document.replaced_by]
-    digest = digest_of(presentation.contents.files)
+    if not earlier:
+        return presentation
+    standing, digest = [one for one in earlier if not one.document.replaced_by], digest_of(presentation.files)
     if same := _same(standing, digest):
         document = same.document
         is_known_now = not document.mandate and terms_for(tx, document.particulars, None).mandate
@@ -177,9 +161,3 @@ def _resumed(tx: Transaction, presentation: Presentation) -> Document | Presenta
 
 def _same(standing: Sequence[StoredDocument], digest: str) -> StoredDocument | None:
     return next((one for one in standing if one.digest == digest), None)
-
-
-def _search(preparer: Preparer, item: Document | Presentation) -> Document | Presentation:
-    if isinstance(item, Document) or item.contents.problem:
-        return item
-    return replace(item, contents=read_contents(item.contents.files, None, preparer))

@@ -7,13 +7,14 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
 
 import platformdirs
 import sqlalchemy
-from sqlalchemy import URL, Connection, Table, func, make_url, select
+from sqlalchemy import URL, Connection, Insert, Table, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from paraph.reading.files import StrPath
@@ -74,13 +75,14 @@ def default_location() -> str:
 
 
 class Database:
-    """`path` is None on a server. `name` is fit to show: it has no password."""
+    """`path` is None on a server. `name` is fit to show: unlike `location`, it has no password."""
 
     def __init__(self, location: StrPath | None, access: Access = SHARED) -> None:
         self._access = access
         url = _parse(os.fspath(location or default_location()))
         self.path = Path(url.database or "") if url.drivername == "sqlite" else None
         self.name = str(self.path or _public(url))
+        self.location = str(self.path or location or default_location())
         options: dict[str, Any] = {"creator": self._open_file} if self.path else {"pool_pre_ping": True}
         try:
             self._engine = sqlalchemy.create_engine(url, hide_parameters=True, max_overflow=-1, **options)
@@ -228,6 +230,13 @@ class Database:
                 command.upgrade(settings, schema.REVISION)
         except util.CommandError as error:
             raise VaultError(f"{self.name}: this vault needs a newer version of Paraph.") from error
+
+
+def upsert(table: Table, dialect: str) -> Insert:
+    """It inserts a row, or replaces the one with its primary key."""
+    statement = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+    others = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+    return statement.on_conflict_do_update(index_elements=table.primary_key, set_=others)
 
 
 def file_uri(path: PurePath) -> str:

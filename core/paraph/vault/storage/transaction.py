@@ -1,18 +1,21 @@
 """One operator's view of the vault for one piece of work, and the chain that their changes go into."""
 
 import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row, Select, Table
 
 from paraph.rules.clearing import Limits
 from paraph.rules.text import folded
 from paraph.vault.errors import NotAllowedError
 from paraph.vault.records import Action, Role
 from paraph.vault.storage import schema
+from paraph.vault.storage.gathering import Gathering, Values
 from paraph.vault.storage.keys import Identity, Key, new_secret
 from paraph.vault.storage.rows import seal_row
 from paraph.verdicts.verdict import Policy
@@ -77,15 +80,57 @@ class Body:
 
 @dataclass
 class Transaction:
-    """`generation` counts the vault's keys. `salt` is for finding operators by name."""
+    """`generation` counts the vault's keys. `salt` is for finding operators by name.
 
-    connection: Connection
+    `current` has the table and id of each row that the trail is known not to have overtaken.
+    """
+
+    _connection: Connection
     key: Key
     state: State
     operator: int
     generation: int
     salt: bytes
     now: datetime = field(default_factory=lambda: now())
+    current: set[tuple[str, int]] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._rows, self._is_gathering = Gathering(self._connection), False
+
+    @property
+    def connection(self) -> Connection:
+        """For any statement at all, so rows that wait are written first, and those fetched ahead are forgotten."""
+        self._rows.forget()
+        return self._connection
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """In this block, rows that are `expect`ed are fetched together, and those for `put` and `add` written so."""
+        self._is_gathering = True
+        yield
+        self._is_gathering = False
+        self._rows.forget()
+
+    def ask(self, query: Select[Any], **parameters: Any) -> Sequence[Row[Any]]:
+        self._rows.flush()
+        return self._connection.execute(query, parameters).all()
+
+    def expect(self, table: Table, columns: tuple[str, ...], sought: Sequence[Values]) -> None:
+        if self._is_gathering:
+            self._rows.fetch(table, columns, sought)
+
+    def find(self, table: Table, **where: Any) -> list[Row[Any]]:
+        rows = self._rows.find(table, where)
+        if not self._is_gathering:
+            self._rows.forget()
+        return rows
+
+    def put(self, table: Table, key: Key, data: bytes, **columns: Any) -> None:
+        """Seal a row, in place of any with its primary key."""
+        self._write(table, seal_row(table, key, data, **columns), may_replace=True)
+
+    def add(self, table: Table, key: Key, data: bytes, **columns: Any) -> None:
+        self._write(table, seal_row(table, key, data, **columns), may_replace=False)
 
     @property
     def member(self) -> Member:
@@ -127,14 +172,17 @@ class Transaction:
         columns |= {"operator": operator, "writer": writer, "verification": verification, "account": account}
         body = msgspec.json.encode(Body(state.policy, details))
         state.head = link(state.head, columns, body)
-        self.connection.execute(
-            schema.audit.insert(), seal_row(schema.audit, self.key, body, hash=state.head, **columns)
-        )
+        self.add(schema.audit, self.key, body, hash=state.head, **columns)
         return state.entries
 
     def sealed_state(self) -> dict[str, Any]:
         data = msgspec.json.encode(self.state)
         return seal_row(schema.state, self.key, data, generation=self.generation, salt=self.salt)
+
+    def _write(self, table: Table, values: dict[str, Any], *, may_replace: bool) -> None:
+        self._rows.write(table, values, may_replace=may_replace)
+        if not self._is_gathering:
+            self._rows.flush()
 
 
 def link(previous: bytes, columns: dict[str, Any], body: bytes) -> bytes:

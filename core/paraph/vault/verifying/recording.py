@@ -4,12 +4,10 @@ Queries are scored outside the lock, then recorded inside it from what is true b
 transaction, with the same outcomes as if each had had its own.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from paraph.errors import ParaphError
-from paraph.parallel import Workers
 from paraph.rules.attempts import count_attempt, mention_rejects
 from paraph.rules.presentations import presented_again
 from paraph.rules.verification import Verification
@@ -18,15 +16,15 @@ from paraph.vault.access.settings import policy_in
 from paraph.vault.errors import FATAL
 from paraph.vault.records import Action
 from paraph.vault.storage.transaction import Transaction
-from paraph.vault.verifying.copy_index import Original, find_suspects, remember, repeats
+from paraph.vault.verifying.copy_index import Original, expect_last_pages, find_original, remember
 from paraph.vault.verifying.decisions import standing_decisions
 from paraph.vault.verifying.history import presentation_of
 from paraph.vault.verifying.resuming import Runs, find_runs
-from paraph.vault.verifying.scoring import Query, Snapshot, score_queries
+from paraph.vault.verifying.scoring import Query, Scored
 from paraph.vault.writers.stored import (
     StoredWriter,
-    load_file,
-    require_writer,
+    expect_writers,
+    find_writer,
     save_verification,
     save_writer,
     store_file,
@@ -34,12 +32,9 @@ from paraph.vault.writers.stored import (
 )
 from paraph.vault.writers.templates import choose_basis
 from paraph.verdicts.reasons import Code, Reason
-from paraph.verdicts.verdict import Policy, Verdict
 
-if TYPE_CHECKING:
-    from paraph.verdicts.verifier import Verifier
-
-Recorded = dict[Query, Verification]
+Recorded = dict[Scored, Verification]
+Score = Callable[[Sequence[Query]], Sequence[Scored | ParaphError]]
 
 
 class OvertakenError(Exception):
@@ -47,48 +42,56 @@ class OvertakenError(Exception):
 
 
 def record_verdicts(
-    session: Session, verifier: "Verifier", queries: Sequence[Query], wanted: Policy | None, workers: Workers
+    session: Session, queries: Sequence[Query], scored: Sequence[Scored | ParaphError], score_again: Score
 ) -> list[Verification | ParaphError]:
     """A record for each query, on disk when this returns, or the error that is that query's alone."""
     while True:
-        policy, scored, errors = score_queries(session, verifier, queries, wanted, workers)
+        due = {query: one for query, one in zip(queries, scored, strict=True) if isinstance(one, Scored)}
         try:
-            records = _record_all(session, scored, wanted, policy) if scored else {}
+            records = _record_all(session, due) if due else {}
         except OvertakenError:
+            scored = score_again(queries)
             continue
         except FATAL:
             raise
         except ParaphError as error:  # nothing was stored, and one query's trouble must not cost the others
             if len(queries) == 1:
                 return [error]
-            return [record_verdicts(session, verifier, [query], wanted, workers)[0] for query in queries]
-        return [errors.get(query) or records[query] for query in queries]
+            pairs = zip(queries, scored, strict=True)
+            return [record_verdicts(session, [query], [one], score_again)[0] for query, one in pairs]
+        return [records[one] if isinstance(one, Scored) else one for one in scored]
 
 
-def _record_all(
-    session: Session, scored: Mapping[Query, tuple[Snapshot, Verdict]], wanted: Policy | None, policy: Policy
-) -> Recorded:
+def expect_queries(tx: Transaction, due: Mapping[Query, Scored]) -> None:
+    """Fetch at once what `record_verdict` will read."""
+    expect_writers(tx, (query.number for query in due))
+    writers = ((find_writer(tx, query.number), one.shape.kind) for query, one in due.items())
+    expect_last_pages(tx, [(stored, kind) for stored, kind in writers if stored])
+
+
+def _record_all(session: Session, due: Mapping[Query, Scored]) -> Recorded:
     group: Recorded = {}
-    with session.writing() as tx:
-        if policy_in(tx, wanted) != policy:
-            raise OvertakenError
-        runs = find_runs(tx, [query.row.name for query in scored if query.row])
-        for query, (snapshot, verdict) in scored.items():
-            of_row = runs[query.row.name] if query.row else Runs()
+    with session.writing() as tx, tx.gathering():
+        runs = find_runs(tx, [query.row.name for query in due if query.row])
+        expect_queries(tx, due)
+        for query, scored in due.items():
+            verdict, of_row = scored.judged.verdict, runs[query.row.name] if query.row else Runs()
+            if policy_in(tx, query.policy) != verdict.policy:
+                raise OvertakenError
             meanwhile = of_row.records[query.row.runs if query.row else 0 :]  # by another process
-            same = (r for r in meanwhile if (r.verdict.policy, r.verdict.model) == (policy, verdict.model))
-            group[query] = next(same, None) or record_verdict(tx, query, snapshot, verdict, of_row, group)
+            same = (r for r in meanwhile if (r.verdict.policy, r.verdict.model) == (verdict.policy, verdict.model))
+            group[scored] = next(same, None) or record_verdict(tx, query, scored, of_row, group)
     return group
 
 
 def record_verdict(
-    tx: Transaction, query: Query, snapshot: Snapshot, verdict: Verdict, runs: Runs, group: Recorded, document: int = 0
+    tx: Transaction, query: Query, scored: Scored, runs: Runs, group: Recorded, document: int = 0
 ) -> Verification:
     """`runs` are the earlier checks of its row, and `group` is what this transaction has recorded so far."""
-    stored = require_writer(tx, query.number)
-    if choose_basis(stored.writer, query.signing.kind) != snapshot.basis:
+    stored = find_writer(tx, query.number)
+    if stored is None or choose_basis(stored.writer, scored.shape.kind) != scored.judged.basis:
         raise OvertakenError
-    record = _conclude(tx, stored, query, snapshot, verdict, _find_original(tx, stored, query, snapshot, group), runs)
+    record = _conclude(tx, stored, query, scored, _original(tx, stored, query, scored, group), runs)
     record = replace(record, document=document, batch=query.row.batch if query.row else 0)
     if query.attended:
         record, stored.failures = count_attempt(record, stored.failures)
@@ -107,39 +110,26 @@ def record_verdict(
     return record
 
 
-def _find_original(
-    tx: Transaction, stored: StoredWriter, query: Query, snapshot: Snapshot, group: Recorded
-) -> Original | None:
-    shape = query.signing.shape
-    just_stored = {record.query: other.signing.shape for other, record in group.items()}
-
-    def is_repeated(suspect: Original) -> bool:
-        if suspect in snapshot.is_repeated:
-            return snapshot.is_repeated[suspect]()
-        if suspect.id in just_stored:  # so that none is decoded again under the lock
-            return shape.is_copy(just_stored[suspect.id])
-        return repeats(shape, load_file(tx, stored, suspect.id))
-
-    is_as_seen = stored.sketches == snapshot.stored.sketches
-    suspects = list(snapshot.is_repeated) if is_as_seen else find_suspects(tx, stored, shape, query.occasion)
-    return next(filter(is_repeated, suspects), None)
+def _original(tx: Transaction, stored: StoredWriter, query: Query, scored: Scored, group: Recorded) -> Original | None:
+    """Only the signings that were recorded since it was scored are still to be looked at."""
+    if any(stored.sketches.get(series, 0) < count for series, count in scored.seen.items()):
+        raise OvertakenError
+    if stored.sketches == scored.seen:
+        return scored.original
+    at_hand = {record.query: other.shape for other, record in group.items()}
+    later = find_original(tx, stored, scored.shape, query.occasion, scored.seen, at_hand)
+    return min(filter(None, (scored.original, later)), key=lambda one: one.is_same_transaction, default=None)
 
 
 def _conclude(
-    tx: Transaction,
-    stored: StoredWriter,
-    query: Query,
-    snapshot: Snapshot,
-    verdict: Verdict,
-    original: Original | None,
-    runs: Runs,
+    tx: Transaction, stored: StoredWriter, query: Query, scored: Scored, original: Original | None, runs: Runs
 ) -> Verification:
     """The verdict in the light of the signing's past, with the decisions that stand on it."""
-    signing, occasion, earlier = query.signing, query.occasion, runs.records[-1:]
-    file_id = store_file(tx, stored, signing.file)
+    verdict, occasion, earlier = scored.judged.verdict, query.occasion, runs.records[-1:]
+    file_id = store_file(tx, stored, query.file)
     attempt = runs.records[0].query if runs.records else file_id
     if original is None:
-        remember(tx, stored, file_id, signing.shape, occasion)
+        remember(tx, stored, file_id, scored.shape, occasion)
     else:
         first = presentation_of(tx, stored, original.id)
         verdict = presented_again(verdict, first, occasion, is_same_transaction=original.is_same_transaction)
@@ -150,13 +140,13 @@ def _conclude(
         writer=stored.writer.number,
         time=tx.now,
         operator=tx.member.name,
-        file=stored_name(signing.file),
-        kind=signing.signature.kind,
+        file=stored_name(query.file),
+        kind=scored.kind,
         verdict=verdict.at_best_review(Reason(Code.REFUSED_BEFORE)) if attempt in stored.refused else verdict,
         reference=occasion.reference,
         purpose=occasion.purpose,
         query=file_id,
-        references=snapshot.basis.specimens,
+        references=scored.judged.basis.specimens,
         attempt=attempt,
         first=occasion.first or attempt,
         repeat=occasion.repeat,

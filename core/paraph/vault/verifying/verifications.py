@@ -10,12 +10,11 @@ from sqlalchemy import func, select
 
 from paraph.engines.choice import engine_kind, for_engine
 from paraph.errors import FileError, ParaphError
-from paraph.parallel import Workers
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.occasions import Occasion
-from paraph.rules.signings import read_signing
 from paraph.rules.verification import Verification
 from paraph.signatures import Signature
+from paraph.vault.access.delegation import delegated
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings
 from paraph.vault.errors import NotFoundError, VaultError
@@ -26,7 +25,7 @@ from paraph.vault.storage.transaction import Transaction
 from paraph.vault.verifying import history
 from paraph.vault.verifying.decisions import checked_decision, record_decision, require_right_to_decide
 from paraph.vault.verifying.recording import record_verdicts
-from paraph.vault.verifying.scoring import Query
+from paraph.vault.verifying.scoring import Query, score_queries
 from paraph.vault.writers.stored import (
     StoredWriter,
     load_file,
@@ -109,9 +108,11 @@ class Verifications:
                 if owner.id != stored.id:
                     raise VaultError(f"Verification {again} is of another writer.")
                 occasion = Occasion(earlier.reference, earlier.purpose, earlier.first, earlier.repeat)
-        verifier = self._settings.verifier()
-        query = Query(number, read_signing(file), occasion, attended)
-        [record] = record_verdicts(self._session, verifier, [query], policy, Workers())
+        queries, score = (
+            [Query(number, file, occasion, attended, policy)],
+            delegated(score_queries, self._session, self._settings),
+        )
+        [record] = record_verdicts(self._session, queries, score(queries), score)
         if isinstance(record, ParaphError):
             raise record
         with self._session.reading() as tx:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Row, Select, bindparam, select
+from sqlalchemy import Column, ColumnElement, Row, Select, Table, bindparam, func, select
 
+from paraph.parallel import batched
 from paraph.reading.signature_file import SignatureFile, StoredFile
 from paraph.rules.text import folded
 from paraph.rules.verification import Verification
@@ -16,7 +18,7 @@ from paraph.vault.errors import NotFoundError, TamperedError
 from paraph.vault.records import Action, Writer
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Key
-from paraph.vault.storage.rows import all_rows, open_row, put_row, seal_row
+from paraph.vault.storage.rows import all_rows, open_row
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.storage.verification_format import decode_verification, encode_verification
 from paraph.verdicts.verdict import Outcome
@@ -30,11 +32,9 @@ LARGEST_ID = 2**63 - 1
 writers, verifications, audit = schema.writers, schema.verifications, schema.audit
 WAITING = verifications.c.pending.is_(True) | verifications.c.unconfirmed.is_(True)
 
-# Every verdict runs these, and building a statement takes longer than running it.
-BY_ID, BY_LOOKUP = (select(writers).where(writers.c[name] == bindparam("value")) for name in ("id", "lookup"))
-OF_WRITER, OF_VERIFICATION = (
-    select(audit.c.action).where(audit.c[name] == bindparam("id"), audit.c.number > bindparam("entry"))
-    for name in ("writer", "verification")
+SIGNATURE = select(schema.signatures).filter_by(id=bindparam("id"))
+OF_VERIFICATION = select(audit.c.action).where(
+    audit.c.verification == bindparam("id"), audit.c.number > bindparam("entry")
 )
 
 
@@ -73,12 +73,17 @@ def open_writer(tx: Transaction, row: Row[Any]) -> StoredWriter:
 
 
 def find_writer(tx: Transaction, number: str) -> StoredWriter | None:
-    return _current(tx, BY_LOOKUP, tx.key.lookup(folded(number)))
+    return _current(tx, tx.find(writers, lookup=tx.key.lookup(folded(number))))
+
+
+def expect_writers(tx: Transaction, numbers: Iterable[str]) -> None:
+    """Fetch at once those whom `find_writer` will be asked for."""
+    expect_current(tx, writers, [tx.key.lookup(folded(number)) for number in numbers], audit.c.writer, WRITER_CHANGES)
 
 
 def require_writer(tx: Transaction, writer: str | int) -> StoredWriter:
     """By customer number, or by id."""
-    stored = find_writer(tx, writer) if isinstance(writer, str) else _current(tx, BY_ID, writer)
+    stored = find_writer(tx, writer) if isinstance(writer, str) else _current(tx, tx.find(writers, id=writer))
     if stored is None:
         raise NotFoundError("No writer is enrolled under that customer number.")
     return stored
@@ -107,7 +112,7 @@ def all_writers(tx: Transaction) -> Iterator[StoredWriter]:
 def save_writer(tx: Transaction, stored: StoredWriter, entry: int) -> None:
     stored.entry = entry
     lookup = tx.key.lookup(folded(stored.writer.number))
-    put_row(tx.connection, writers, tx.key, msgspec.json.encode(stored), id=stored.id, lookup=lookup, entry=entry)
+    tx.put(writers, tx.key, msgspec.json.encode(stored), id=stored.id, lookup=lookup, entry=entry)
 
 
 def changed_since(tx: Transaction, entry: int, actions: Sequence[Action]) -> list[int]:
@@ -130,16 +135,14 @@ def stored_name(file: SignatureFile) -> str:
 
 def store_file(tx: Transaction, stored: StoredWriter, file: SignatureFile) -> int:
     id_, file = tx.new_id(), replace(file, name=stored_name(file))
-    row = seal_row(schema.signatures, stored.key, msgspec.msgpack.encode(file), id=id_, writer=stored.id)
-    tx.connection.execute(schema.signatures.insert(), row)
+    tx.add(schema.signatures, stored.key, msgspec.msgpack.encode(file), id=id_, writer=stored.id)
     return id_
 
 
 def load_file(tx: Transaction, stored: StoredWriter, id_: int) -> SignatureFile:
-    row = tx.connection.execute(select(schema.signatures).where(schema.signatures.c.id == id_)).first()
-    if row is None:
+    if not (rows := tx.ask(SIGNATURE, id=id_)):
         raise TamperedError("a signature is missing")
-    return msgspec.msgpack.decode(open_row(schema.signatures, stored.key, row), type=StoredFile)
+    return msgspec.msgpack.decode(open_row(schema.signatures, stored.key, rows[0]), type=StoredFile)
 
 
 def reference_lookup(tx: Transaction, reference: str) -> bytes:
@@ -156,7 +159,7 @@ def save_verification(
     columns |= {"pending": verification.is_waiting and is_review, "batch": verification.batch or None}
     columns["unconfirmed"] = (verification.is_waiting and not is_review) or None
     columns["reference"] = reference_lookup(tx, verification.reference)
-    put_row(tx.connection, verifications, stored.key, encode_verification(verification), **columns)
+    tx.put(verifications, stored.key, encode_verification(verification), **columns)
 
 
 def open_verification(stored: StoredWriter, row: Row[Any]) -> Verification:
@@ -174,27 +177,55 @@ def require_verification(tx: Transaction, id_: int) -> tuple[StoredWriter, Verif
     row = tx.connection.execute(select(verifications).where(verifications.c.id == min(abs(id_), LARGEST_ID))).first()
     if row is None or row.id != id_:
         raise NotFoundError(f"There is no verification {id_}.")
-    if has_changed(tx, OF_VERIFICATION, row, VERIFICATION_CHANGES):
+    if has_changed(tx, row, VERIFICATION_CHANGES):
         raise TamperedError("a verification is older than the audit trail says")
     stored = require_writer(tx, row.writer)
     return stored, open_verification(stored, row)
 
 
 def find_batch_rows(tx: Transaction, fingerprints: Sequence[bytes]) -> dict[bytes, Verification]:
-    rows = list(rows_among(tx, verifications.c.batch_row, fingerprints))
+    tx.expect(verifications, ("batch_row",), [(one,) for one in fingerprints])
+    rows = [row for one in fingerprints for row in tx.find(verifications, batch_row=one)]
     return dict(zip((row.batch_row for row in rows), open_verifications(tx, rows), strict=True))
 
 
-def _current(tx: Transaction, query: Select[Any], value: int | bytes) -> StoredWriter | None:
-    row = tx.connection.execute(query, {"value": value}).first()
-    if row is None:
-        return None
-    if has_changed(tx, OF_WRITER, row, WRITER_CHANGES):
+def expect_current(
+    tx: Transaction, table: Table, lookups: Sequence[bytes], named_in: Column[Any], actions: tuple[Action, ...]
+) -> None:
+    """Fetch these rows at once, and note those that are as the trail's entries with these actions left them."""
+    tx.expect(table, ("lookup",), [(lookup,) for lookup in lookups])
+    _note_current(tx, table, [row for one in lookups for row in tx.find(table, lookup=one)], named_in, actions)
+
+
+def is_current(
+    tx: Transaction, table: Table, row: Row[Any], named_in: Column[Any], actions: tuple[Action, ...]
+) -> bool:
+    _note_current(tx, table, [row], named_in, actions)
+    return (table.name, row.id) in tx.current
+
+
+def _note_current(
+    tx: Transaction, table: Table, rows: Sequence[Row[Any]], named_in: Column[Any], actions: tuple[Action, ...]
+) -> None:
+    for ids in batched({row.id for row in rows if (table.name, row.id) not in tx.current}, IDS_PER_QUERY):
+        found = tx.ask(_later_changes(table, named_in.name, actions), ids=ids)
+        tx.current |= {(table.name, id_) for id_, later in found if not later}
+
+
+@cache
+def _later_changes(table: Table, named_in: str, actions: tuple[Action, ...]) -> Select[Any]:
+    """The action is made an expression, or the database might search by that instead of by the row."""
+    is_later = audit.c[named_in] == table.c.id, audit.c.number > table.c.entry, (audit.c.action + "").in_(actions)
+    later = select(func.count()).where(*is_later).scalar_subquery()
+    return select(table.c.id, later).where(table.c.id.in_(bindparam("ids", expanding=True)))
+
+
+def _current(tx: Transaction, rows: Sequence[Row[Any]]) -> StoredWriter | None:
+    if rows and not is_current(tx, writers, rows[0], audit.c.writer, WRITER_CHANGES):
         raise TamperedError("a writer's record is older than the audit trail says")
-    return open_writer(tx, row)
+    return open_writer(tx, rows[0]) if rows else None
 
 
-def has_changed(tx: Transaction, query: Select[Any], row: Row[Any], actions: Sequence[Action]) -> bool:
-    """Whether the trail has one of these actions on the row, later than the entry that the row knows of."""
-    later = tx.connection.scalars(query, {"id": row.id, "entry": row.entry}).all()
-    return any(action in actions for action in later)
+def has_changed(tx: Transaction, row: Row[Any], actions: Sequence[Action]) -> bool:
+    """Whether the trail has one of these actions on a verification or a document, later than its row knows of."""
+    return any(later.action in actions for later in tx.ask(OF_VERIFICATION, id=row.id, entry=row.entry))

@@ -1,6 +1,6 @@
 """What a model makes of a writer's specimens: a template to verify with, and a summary to search by.
 
-Both are caches. A template is half a megabyte, so it is built when needed and only the latest are kept.
+Both are caches. A template is half a megabyte, so it is built when needed and only those in use are kept.
 """
 
 from collections.abc import Mapping, Sequence
@@ -31,8 +31,9 @@ if TYPE_CHECKING:
     from paraph.engines.engine import Engine
     from paraph.engines.template import Template
 
-MOST_TEMPLATES = 2000
-LAYOUT = "v3"  # changes with what a template holds, so that earlier ones are built again
+MOST_TEMPLATES, MOST_ON_A_SERVER = 2000, 200_000
+CULLS = 20  # while that many are stored
+LAYOUT = "v4"  # changes with what a template holds, so that earlier ones are built again
 
 templates = schema.templates
 STORED = select(templates).filter_by(writer=bindparam("writer"), basis=bindparam("basis"))
@@ -65,9 +66,9 @@ def choose_basis(writer: Writer, query: Kind) -> Basis:
 def stored_template(tx: Transaction, stored: StoredWriter, engine: "Engine", basis: Basis) -> "Template | None":
     from paraph.engines.template import Template
 
-    if row := tx.connection.execute(STORED, {"writer": stored.id, "basis": basis.label(engine)}).first():
+    for row in tx.ask(STORED, writer=stored.id, basis=basis.label(engine)):
         with suppress(KeyError, TypeError, ValueError):  # another version of Paraph laid it out differently
-            return Template.from_bytes(open_row(templates, stored.key, row), engine.matcher.device)
+            return Template.from_bytes(open_row(templates, stored.key, row))
     return None
 
 
@@ -92,10 +93,20 @@ def store_template(tx: Transaction, stored: StoredWriter, engine: "Engine", temp
     serial = (tx.connection.scalar(select(func.max(templates.c.serial))) or 0) + 1
     basis = Basis.of(stored.writer, kind).label(engine)
     put_row(tx.connection, templates, stored.key, template.to_bytes(), basis=basis, serial=serial, **row)
-    tx.connection.execute(templates.delete().where(templates.c.serial <= serial - MOST_TEMPLATES))
+    most = MOST_TEMPLATES if tx.connection.dialect.name == "sqlite" else MOST_ON_A_SERVER
+    if serial % -(-most // CULLS) == 0:
+        _cull(tx, most, stored.id)
     if kind == engine.kind:
         summary = summarise(engine, template.references).tobytes()
         put_row(tx.connection, schema.summaries, stored.key, summary, model=engine.model, **row)
+
+
+def _cull(tx: Transaction, most: int, spared: int) -> None:
+    """A writer's `entry` moves with each of their verdicts, so using a template costs no write."""
+    writers = schema.writers
+    by_use = select(templates.c.serial).join(writers, writers.c.id == templates.c.writer).where(writers.c.id != spared)
+    unused = by_use.order_by(writers.c.entry.desc()).offset(most - 1)
+    tx.connection.execute(templates.delete().where(templates.c.serial.in_(unused)))
 
 
 def _build(engine: "Engine", files: Mapping[int, SignatureFile]) -> "Template":

@@ -1,0 +1,1 @@
+"""Training the scout, which looks at a cheque before the detector does."""
