@@ -65,6 +65,9 @@ class Results:
     def __init__(self, given, progress):
         self.given, self.progress = given, progress
         self.kept = json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {}
+        for file in given.merge:
+            for key, records in json.loads(file.read_text("utf-8")).items():
+                self._keep(key, records)
         self.used = {}
 
     def experiment(self, run, model="", **settings):
@@ -120,7 +123,7 @@ def tables(results):
             *([*names, *_papers_figures(five, twelve)] for names, (_, five, twelve) in found.items()),
             *PUBLISHED_VANILLA,
         ],
-        "identification": [*_identification(results), PUBLISHED_DACFRN],
+        "identification": [*(list(_identification(results)) or [MISSING]), PUBLISHED_DACFRN],
         "resolution": [
             [
                 "{} × {}".format(*size),
@@ -134,7 +137,7 @@ def tables(results):
         "labels": [
             [
                 f"`{choice}`",
-                *_rates(results.experiment(experiments.labels, choice=choice, filters=8, epochs=3)),
+                *_rates(results.experiment(experiments.labels, choice=choice, epochs=100)),
                 *published,
             ]
             for choice, published in PUBLISHED_LABELS.items()
@@ -162,9 +165,7 @@ def _papers_figures(five, twelve):
 
 
 def _identification(results):
-    brief = results.experiment(experiments.identification, repeats=10, epochs=20)
-    whole = results.experiment(experiments.identification, repeats=1, epochs=200)
-    for record in (*brief[:1], *whole[:1], *brief[1:]):
+    for record in results.experiment(experiments.identification, repeats=10, epochs=200):
         yield [record["classifier"], *(with_deviation(record, key) for key in IDENTIFICATION_LABELS)]
 
 
@@ -193,6 +194,7 @@ def main():
     parser.add_argument("--skip", nargs="+", choices=PARTS, default=[], help="run nothing of these parts")
     parser.add_argument("--again", nargs="+", choices=PARTS, default=[], help="run these parts, kept or not")
     parser.add_argument("--take", nargs="+", type=Path, default=[], help="files of `paraph evaluate --json` lines")
+    parser.add_argument("--merge", nargs="+", type=Path, default=[], help="results like papers.json, from elsewhere")
     with show_progress() as progress:
         results = Results(parser.parse_args(), progress)
         found = tables(results)

@@ -11,7 +11,6 @@ from papers_torchrun import torchrun
 from paraph import Verifier, read_corpus
 from paraph.engines.engine import describe, features
 from paraph.engines.papers.vanilla_matcher import VanillaTraceMatcher
-from paraph.engines.papers.vanilla_network import ONLINE
 from paraph.evaluation.figures import summarise
 from paraph.evaluation.slices import some_writers, spread
 from paraph.evaluation.trials import Protocol, run_trials
@@ -42,17 +41,19 @@ def resolution(data, progress, *, size, writers, negatives):
     return _measure(_with(model, matcher, others), corpus, PAPERS_PROTOCOL, progress)
 
 
-def labels(data, progress, *, choice, filters, epochs):
-    """A narrow online network, trained from scratch."""
-
-    class Narrow(VanillaTraceMatcher):
-        design = replace(ONLINE, filters=filters)
-        feature_size = 32 * filters
-
+def labels(data, progress, *, choice, epochs):
+    """The online network, trained from scratch. The Chinese and SVC2004 sample writers validate it."""
     verifier, rng = Verifier("vanilla"), np.random.default_rng(0)
-    recipe = VanillaRecipe(Narrow, TrainingSettings("vanilla", epochs=epochs, labels=Labels(choice)))
-    paths = traces(data, "sigcomp2011-dutch", "sigcomp2011-chinese", "svc2004-task1", "svc2004-sample")
-    writers = [recipe.load(writer, rng) for path in paths for writer in read_corpus(path).writers]
+    learnt, validation = (
+        [writer for path in traces(data, *names) for writer in read_corpus(path).writers]
+        for names in (
+            ("sigcomp2009-nfi", "sigcomp2009-nisdcc", "sigcomp2011-dutch", "svc2004-task1"),
+            ("sigcomp2011-chinese", "svc2004-sample"),
+        )
+    )
+    settings = TrainingSettings("vanilla", epochs=epochs, labels=Labels(choice))
+    recipe = VanillaRecipe(VanillaTraceMatcher, settings, validation=validation)
+    writers = [recipe.load(writer, rng) for writer in learnt]
     matcher = recipe.train(writers, Job(f"Labels {choice}", 0, verifier.device, progress=progress))
     model = _with(verifier.model("trace"), matcher, gather_negatives(matcher, recipe, writers, 0, progress))
     return _measure(model, read_corpus(data / SVC), PAPERS_PROTOCOL, progress)

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from torch import nn
 
 from paraph import Trace
-from paraph.engines.papers.dacfrn_matcher import DacfrnMatcher
+from paraph.engines.papers.dacfrn_matcher import OWN_SQUARED_DISTANCE, DacfrnMatcher, OrderedDacfrnMatcher
 from paraph.engines.papers.vanilla_network import OFFLINE, ONLINE, vanilla_network
 from paraph.engines.weights import encode_weights, load_matcher
-from paraph.traces.global_features import NAMES, even_out, global_features
+from paraph.traces.global_features import NAMES, even_out, global_features, in_logarithms
 from paraph.traces.raw_signals import raw_signals
 from paraph.verdicts.model import WEIGHTS, find_model
 
@@ -91,6 +91,26 @@ def test_dacfrn_has_the_layers_of_its_paper():
     assert count(matcher) == 1_880_928
 
 
+def test_only_the_ordered_dacfrn_tells_two_neighbouring_features_apart():
+    arrays = torch.zeros(2, 21)
+    arrays[:, :2] = torch.tensor([[1.0, -1.0], [-1.0, 1.0]])
+    assert torch.allclose(*DacfrnMatcher().eval()(arrays), atol=1e-6)
+    assert not torch.allclose(*OrderedDacfrnMatcher().eval()(arrays), atol=1e-3)
+
+
+def test_whitening_sets_the_distance_within_a_writer_and_is_stored(tmp_path):
+    torch.manual_seed(0)
+    matcher, writers = OrderedDacfrnMatcher(), torch.arange(60) % 2
+    arrays = torch.randn(2, 21)[writers] + torch.randn(60, 21) / 10
+    matcher.whiten(arrays, writers)
+    (tmp_path / WEIGHTS).write_bytes(encode_weights(matcher))
+    loaded = load_matcher(tmp_path / WEIGHTS).eval().requires_grad_(False)
+    ours, theirs = (loaded.for_svm(loaded(arrays[writers == writer])) for writer in (0, 1))
+    own = torch.stack([torch.cdist(side, side).square().mean() for side in (ours, theirs)]).mean()
+    assert float(own) == pytest.approx(OWN_SQUARED_DISTANCE, rel=0.01)
+    assert torch.cdist(ours, theirs).square().min() > own
+
+
 def test_the_21_global_features_of_a_known_trace():
     assert dict(zip(NAMES, global_features(TRACE), strict=True)) == pytest.approx(
         {
@@ -105,9 +125,10 @@ def test_the_21_global_features_of_a_known_trace():
     )
 
 
+@pytest.mark.parametrize("scale", [even_out, in_logarithms])
 @given(st.floats(0.01, 1000))
-def test_a_tablets_unit_changes_only_the_width(unit):
-    ours, theirs = (even_out(global_features(replace(TRACE, xy=TRACE.xy * factor))) for factor in (1, unit))
+def test_a_tablets_unit_changes_only_the_width(scale, unit):
+    ours, theirs = (scale(global_features(replace(TRACE, xy=TRACE.xy * factor))) for factor in (1, unit))
     assert np.delete(theirs - ours, NAMES.index("width")) == pytest.approx(0, abs=1e-5)
 
 

@@ -7,6 +7,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import paraph
 from paraph.engines.papers.vanilla_matcher import VanillaScanMatcher, VanillaTraceMatcher
@@ -14,7 +15,8 @@ from paraph.evaluation.provenance import read_provenance
 from paraph.training import loop
 from paraph.training.calibration.mirroring import mirrored
 from paraph.training.papers import vanilla_recipe
-from paraph.training.papers.vanilla_recipe import VanillaRecipe, label, random_resized_crop, validate
+from paraph.training.papers.crops import random_boxes, resized_crops
+from paraph.training.papers.vanilla_recipe import VanillaRecipe, label, validate
 from paraph.training.recipe import Job
 from paraph.training.samples import WriterSamples
 from paraph.training.settings import Labels, TrainingSettings
@@ -51,9 +53,20 @@ def test_forgeries_are_one_class_or_one_a_writer_or_left_out(labels, classes):
 
 
 @given(st.integers(2, 200), st.integers(2, 900), st.integers(0, 99))
-def test_a_random_crop_always_fills_the_training_size(height, width, seed):
-    crop = random_resized_crop(np.full((height, width), 255, np.uint8), np.random.default_rng(seed))
-    assert crop.shape == (150, 220) and (crop == 1).all()
+def test_a_random_box_lies_in_the_scan_and_is_nearly_square(height, width, seed):
+    boxes = random_boxes(np.array([[height, width]] * 8), np.random.default_rng(seed))
+    assert (boxes >= 0).all() and (boxes[:, :2] + boxes[:, 2:] <= 1 + 1e-6).all()
+    assert np.abs(np.log(boxes[:, 3] * width / (boxes[:, 2] * height))).max() <= np.log(4 / 3) + 1e-6
+
+
+@pytest.mark.parametrize("box", [(0, 0, 1, 1), (0.1, 0.5, 0.3, 0.25), (0.2, 0.1, 0.8, 0.2)])
+def test_a_crop_is_resized_as_pillow_does_it(box):
+    image, (top, left, height, width) = np.random.default_rng(0).integers(256, size=(300, 600), dtype=np.uint8), box
+    corners = (600 * left, 300 * top, 600 * (left + width), 300 * (top + height))
+    expected = np.asarray(Image.fromarray(image).resize((220, 150), Image.Resampling.BILINEAR, corners))
+    assert (
+        np.abs(255 * resized_crops(torch.from_numpy(image)[None], np.float32([box]))[0].numpy() - expected).max() < 1.5
+    )
 
 
 def test_the_checkpoint_that_validates_best_is_kept_also_through_an_interruption(
@@ -63,7 +76,7 @@ def test_the_checkpoint_that_validates_best_is_kept_also_through_an_interruption
     recipe = VanillaRecipe(NarrowForScans if signer.kind == "scan" else NarrowForTraces, TrainingSettings(epochs=15))
     writers, accuracies, seen = [recipe.load(writer, None) for writer in corpus.writers], [0.2, 0.9, 0.4], []
 
-    def judge(matcher, writers, negatives):
+    def judge(matcher, *_):
         seen.append(matcher.network[0].conv.weight.clone())
         return accuracies[len(seen) - 1]
 
@@ -82,8 +95,9 @@ def test_the_checkpoint_that_validates_best_is_kept_also_through_an_interruption
 def test_validation_tells_a_trained_network_from_a_blind_one(captures):
     writers, blind = paraph.read_corpus(captures).writers, NarrowForTraces()
     torch.nn.init.zeros_(blind.network[0].conv.weight)
-    assert validate(paraph.Verifier("vanilla").model("trace").engine.matcher, writers, []) == 1
-    assert validate(blind, writers, []) == 1 / len(writers)
+    trained = paraph.Verifier("vanilla").model("trace").engine.matcher
+    accuracies = [validate(one, writers, [], lambda file: trained.prepare(file.read())) for one in (trained, blind)]
+    assert accuracies == [1, 1 / len(writers)]
 
 
 @pytest.mark.parametrize("signer", ["trace"], indirect=True)

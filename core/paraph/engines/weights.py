@@ -20,6 +20,7 @@ ARCHITECTURES = {
     "vanilla-scan-1": ("papers.vanilla_matcher", "VanillaScanMatcher"),
     "vanilla-trace-1": ("papers.vanilla_matcher", "VanillaTraceMatcher"),
     "dacfrn-1": ("papers.dacfrn_matcher", "DacfrnMatcher"),
+    "dacfrn-2": ("papers.dacfrn_matcher", "OrderedDacfrnMatcher"),
 }
 SCALE = ".scale"  # ends the name of what an int8 kernel is multiplied by, a value for each output channel
 

@@ -15,6 +15,11 @@ NAMES = (
     *("duration", "pen-ups", "pen-up duration", "greatest pressure", "mean pressure", *MOVEMENT, "pen-downs"),
 )
 LENGTHS = ("height", *PLACE, *MOVEMENT)
+FLOORS = {  # added before the logarithm; a stroke can be a dot
+    **dict.fromkeys(("height", "width", "width to height", "duration", *MOVEMENT[-2:], "pen-downs"), 1e-3),
+    **dict.fromkeys(MOVEMENT[:4], 0.05),
+    "pen-ups": 1,
+}
 
 
 def global_features(trace: Trace) -> Floats:
@@ -39,5 +44,18 @@ def global_features(trace: Trace) -> Floats:
 
 def even_out(features: Floats) -> Floats:
     """Lengths as shares of the width, and long tails drawn in. Nothing is lost, and only the width has a unit."""
-    divisors = np.where(np.isin(NAMES, LENGTHS), features[NAMES.index("width")], 1)
-    return np.arcsinh(features / divisors).astype(np.float32)
+    return np.arcsinh(_as_shares(features)).astype(np.float32)
+
+
+def in_logarithms(features: Floats) -> Floats:
+    """Like `even_out`, but a size or a time that is a tenth larger takes the same step for every writer."""
+    shares, scaled = _as_shares(features), even_out(features)
+    for name, floor in FLOORS.items():
+        scaled[NAMES.index(name)] = np.log(shares[NAMES.index(name)] + floor)
+    lifted, duration = NAMES.index("pen-up duration"), NAMES.index("duration")
+    scaled[lifted] = np.sqrt(np.clip(features[lifted] / max(features[duration], 1e-3), 0, 1))
+    return scaled
+
+
+def _as_shares(features: Floats) -> Floats:
+    return features / np.where(np.isin(NAMES, LENGTHS), features[NAMES.index("width")], 1)

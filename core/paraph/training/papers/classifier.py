@@ -1,11 +1,12 @@
 """What both papers' networks learn from: naming a signature's class through one last layer."""
 
+import gc
 import math
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -15,39 +16,52 @@ from paraph.networks import has_fast_bfloat16
 from paraph.signatures import Floats
 from paraph.training.recipe import Job
 
-Sample = TypeVar("Sample")
+Augment = Callable[[Tensor, NDArray[np.int64], np.random.Generator], Tensor]
+"""From a batch's arrays, and their places among the examples, to the network's input."""
 
 BATCH = 32  # neither paper gives one
 
 
-class Classifier(nn.Module, Generic[Sample]):
-    """`examples` are samples with their classes. `view` gives the network's input for one, augmented."""
+class Classifier(nn.Module):
+    """`examples` are arrays of one shape, with their classes. They stay on the device, so no step waits for it."""
 
     def __init__(
         self,
         matcher: Matcher,
-        examples: Sequence[tuple[Sample, int]],
-        view: Callable[[Sample, np.random.Generator], Floats],
+        examples: Sequence[tuple[NDArray[np.uint8] | Floats, int]],
         job: Job,
+        batch: int = BATCH,
         smoothing: float = 0,
+        augment: Augment | None = None,
     ) -> None:
         super().__init__()
-        self.matcher, self.examples, self.view, self.smoothing = matcher, examples, view, smoothing
-        self.head = nn.Linear(matcher.feature_size, 1 + max(label for _, label in examples))
-        self.batch = min(job.processes.share(BATCH), len(examples))
-        self.steps_an_epoch = math.ceil(len(examples) / BATCH)
+        self.matcher, self.smoothing, self.augment = matcher, smoothing, augment
+        self.arrays = torch.from_numpy(np.stack([array for array, _ in examples])).to(job.device)
+        self.labels = torch.tensor([label for _, label in examples], device=job.device)
+        self.head = nn.Linear(matcher.feature_size, 1 + int(self.labels.max()))
+        self.batch = min(job.processes.share(batch), len(examples))
+        self.steps_an_epoch = math.ceil(len(examples) / batch)
         self.to(job.device)
+        self.run: Callable[[Tensor], Tensor] = self._run
+
+    def record(self) -> None:
+        """Replay each pass as one CUDA graph. A small network waits for its kernels to start, not to finish."""
+        gc.collect()  # an earlier graph must not be freed while this one is recorded
+        network, example = nn.Sequential(self.matcher, self.head), self.arrays[: self.batch].clone()
+        self.run = torch.cuda.make_graphed_callables(network, (example,)).forward  # type: ignore[union-attr]
 
     def forward(self, rng: np.random.Generator) -> Tensor:
         """The loss on a batch drawn at random, so an epoch sees each example once on average."""
-        batch = [self.examples[index] for index in rng.choice(len(self.examples), self.batch, replace=False)]
-        logits = self.logits(np.stack([self.view(sample, rng) for sample, _ in batch]))
-        labels = torch.tensor([label for _, label in batch], device=logits.device)
-        return functional.cross_entropy(logits, labels, label_smoothing=self.smoothing)
+        drawn = rng.choice(len(self.labels), self.batch, replace=False)
+        rows = torch.from_numpy(drawn).to(self.labels.device, non_blocking=True)
+        arrays = self.augment(self.arrays[rows], drawn, rng) if self.augment else self.arrays[rows]
+        return functional.cross_entropy(self.run(arrays), self.labels[rows], label_smoothing=self.smoothing)
 
     def logits(self, arrays: Floats) -> Tensor:
-        device = self.matcher.device
+        return self._run(torch.from_numpy(arrays).to(self.labels.device))
+
+    def _run(self, arrays: Tensor) -> Tensor:
         large = isinstance(self.matcher, VanillaMatcher)  # a small network spends longer converting than it saves
-        with torch.autocast(device.type, torch.bfloat16, enabled=large and has_fast_bfloat16(device)):
-            features = self.matcher(torch.from_numpy(arrays).to(device))
+        with torch.autocast(arrays.device.type, torch.bfloat16, enabled=large and has_fast_bfloat16(arrays.device)):
+            features = self.matcher(arrays)
         return self.head(features.float())

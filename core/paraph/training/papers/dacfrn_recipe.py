@@ -7,7 +7,8 @@ import numpy as np
 import torch
 
 from paraph.engines.matcher import Input, Matcher
-from paraph.engines.papers.dacfrn_matcher import DacfrnMatcher, to_input
+from paraph.engines.papers.dacfrn_matcher import OrderedDacfrnMatcher, to_input
+from paraph.evaluation.slices import spread
 from paraph.reading.corpora.corpus import CorpusFile, CorpusWriter
 from paraph.signatures import Floats, Kind, Trace, require_kind
 from paraph.traces.frames import to_frames
@@ -18,8 +19,9 @@ from paraph.training.samples import WriterSamples, draw
 from paraph.training.settings import TrainingSettings
 
 EPOCHS, LEARNING_RATE, MOMENTUM, WEIGHT_DECAY = 200, 0.005, 0.9, 0.00025
-COPIES = 4
-SLIGHTLY = 0.03  # the paper's copies are "slightly changed"; this is the standard deviation, as a share
+SIGNATURES, COPIES = 5, 4
+# The paper's copies are "slightly changed". These are standard deviations, as shares of the size or the duration.
+SLIGHTLY, SHIFT = 0.1, 0.3
 
 
 class DacfrnRecipe:
@@ -31,18 +33,31 @@ class DacfrnRecipe:
         settings.refuse("episodes", "rate", "labels")
         self.steps, self.epochs = settings.steps, settings.epochs or EPOCHS
         self.summary = f"{self.steps} steps" if self.steps else f"{self.epochs} epochs"
+        self.summary += f" on {SIGNATURES} signatures a writer"
 
     def load(self, writer: CorpusWriter, rng: np.random.Generator) -> WriterSamples[Trace]:
         return WriterSamples([*map(_read, writer.genuine)], [*map(_read, writer.forged)])
 
     def train(self, writers: Sequence[WriterSamples[Trace]], job: Job) -> Matcher:
-        return self.fit_classifier(augmented(writers, job.seed), job).matcher
+        """The network learns from as many signatures as the paper's. All of them show how a writer varies."""
+        matcher = self.fit_classifier(
+            augmented([WriterSamples(spread(writer.genuine, SIGNATURES), ()) for writer in writers], job.seed), job
+        ).matcher
+        assert isinstance(matcher, OrderedDacfrnMatcher)
+        arrays, indices = zip(*augmented(writers, job.seed + 1), strict=True)
+        matcher.whiten(torch.from_numpy(np.stack(arrays)), torch.tensor(indices))
+        return matcher
 
-    def fit_classifier(self, examples: Sequence[tuple[Floats, int]], job: Job) -> Classifier[Floats]:
+    def fit_classifier(self, examples: Sequence[tuple[Floats, int]], job: Job) -> Classifier:
         torch.manual_seed(job.seed)
-        matcher = DacfrnMatcher()
+        matcher = OrderedDacfrnMatcher()
         matcher.standardise(torch.from_numpy(np.stack([array for array, _ in examples])))
-        classifier = Classifier(matcher, examples, lambda array, _: array, job)
+        classifier = Classifier(matcher, examples, job)
+        torch.nn.init.xavier_uniform_(classifier.head.weight)  # as Keras does
+        torch.nn.init.zeros_(classifier.head.bias)
+        if job.device.type == "cuda" and job.processes.size == 1:
+            with torch.cuda.device(job.device):
+                classifier.record()
         optimiser = torch.optim.SGD(
             classifier.parameters(), LEARNING_RATE, MOMENTUM, weight_decay=WEIGHT_DECAY, fused=True
         )
@@ -69,7 +84,7 @@ def augmented(writers: Sequence[WriterSamples[Trace]], seed: int) -> list[tuple[
 def _vary(trace: Trace, rng: np.random.Generator) -> Trace:
     """Another width, height, place and tempo."""
     centre, size = trace.xy.mean(0), np.ptp(trace.xy, axis=0)
-    xy = (trace.xy - centre) * rng.lognormal(0, SLIGHTLY, 2) + centre + size * rng.normal(0, SLIGHTLY, 2)
+    xy = (trace.xy - centre) * rng.lognormal(0, SLIGHTLY, 2) + centre + size * rng.normal(0, SHIFT, 2)
     return replace(trace, xy=xy, time=trace.time * rng.lognormal(0, SLIGHTLY))
 
 

@@ -21,12 +21,12 @@ from paraph.progress import Progress, silent, track
 from paraph.reading.corpora.corpus import Corpus
 from paraph.signatures import Floats, Kind
 from paraph.training.calibration.calibrate import corpus_kind
-from paraph.training.papers.dacfrn_recipe import DacfrnRecipe, augmented
+from paraph.training.papers.dacfrn_recipe import SIGNATURES, DacfrnRecipe, augmented
 from paraph.training.recipe import Job
 from paraph.training.samples import WriterSamples
 from paraph.training.settings import TrainingSettings
 
-SIGNATURES, REPEATS = 5, 10
+REPEATS = 10
 NETWORK, BASELINE = "DACFRN", "logistic regression"
 
 Namer = Callable[[Floats], Floats]
