@@ -34,7 +34,7 @@ class Sum(nn.Module):
 
 
 class Patches(nn.Module):
-    """Each square of pixels becomes one, with all their channels. `pixel_unshuffle` orders those otherwise, and is slow."""
+    """Each square of pixels becomes one, with all their channels. `pixel_unshuffle` is far slower."""
 
     def __init__(self, side: int) -> None:
         super().__init__()

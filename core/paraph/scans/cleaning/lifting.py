@@ -23,7 +23,10 @@ GLANCE_PIXELS, LOOK_PIXELS = 30_000, 100_000  # that the cleaner sees at a time
 MARGIN = 8  # pixels
 FAINT = 0.2  # of the darkest ink; what is paler is the paper's grain or tint
 
-ALL_PEN = 0.015  # of the marks at most is anything else, at a glance, on a bare signature
+# Shares of a bare signature's marks, at a glance.
+ALL_PEN = 0.015  # may be anything else
+UNSURE, SURELY_PRINT = 0.15, 0.003  # or so much may, if hardly any surely is
+
 LEAST_APART, MUCH_PRINT = 0.01, 0.2  # of the marks
 SURE_OVER_UNSURE = 0.7  # pixels that are surely print, for each that is neither surely that nor surely pen
 MOSTLY = 0.7  # of one mark
@@ -126,7 +129,10 @@ def _is_all_pen(lit: Grey, colour: Pixels | None) -> bool:
         return True
     dark, touched, _ = _ask(lit, colour, _marked_window(lit), GLANCE_PIXELS)
     marks = (dark - FAINT / 2 * dark.max()).clip(0)
-    return bool((marks * (1 - touched)).sum() <= ALL_PEN * marks.sum())
+    perhaps, surely = (
+        (marks * share).sum() / max(marks.sum(), 1e-6) for share in (1 - touched, touched < 1 - SURELY_TOUCHED)
+    )
+    return bool(perhaps <= ALL_PEN or (perhaps <= UNSURE and surely <= SURELY_PRINT))
 
 
 def _is_blank(lit: Grey) -> bool:

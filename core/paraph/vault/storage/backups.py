@@ -37,7 +37,7 @@ def write_backup(session: Session, path: StrPath, progress: Progress) -> None:
         with session.reading() as tx, closing(Database(file.name, DRAFT)) as draft, draft.creating() as connection:
             written, dropped = copy_sound_rows(tx, connection, progress)
         with closing(Database(file.name, FROZEN)) as draft, draft.reading() as connection:
-            copy = replace(tx, connection=connection)
+            copy = tx.on(connection)
             if checksum(copy, progress) != written:
                 raise DatabaseError(f"{path}: the backup does not read back as it was written; try another disk.")
             problems = describe(copy, [*FaultSearch(copy, progress).faults, *dropped])

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -102,6 +102,10 @@ class Transaction:
         """For any statement at all, so rows that wait are written first, and those fetched ahead are forgotten."""
         self._rows.forget()
         return self._connection
+
+    def on(self, connection: Connection) -> "Transaction":
+        """The same operator, key and state, in another database."""
+        return replace(self, _connection=connection, current=set())
 
     @contextmanager
     def gathering(self) -> Iterator[None]:
