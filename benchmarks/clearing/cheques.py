@@ -1,9 +1,9 @@
 """A night's work: a corpus's signatures laid on whole real cheques, in 1 bit at 200 dpi, with the lists for them."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice, product, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +14,9 @@ from paraph.evaluation.stress import overprints
 from paraph.evaluation.stress.scan_changes import one_bit
 from paraph.parallel import parallel_map
 from paraph.reading.corpora.corpus import read_images
-from paraph.reading.images.raster import encode_png
 
 SPECIMENS = 5
 ROOM_MM = (75, 35)
-MIRRORS = [np.s_[::down, ::across] for down, across in product((1, -1), repeat=2)]  # each makes new writers
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,7 @@ class Cheque:
     account: str
     serial: str
     path: Path
+    specimens: Path
 
 
 def unsigned_cheques(path, every):
@@ -48,14 +47,18 @@ def on_cheque(signature, paper, place, rng):
     return tiff.getvalue()
 
 
-def write_night(folder, corpus, papers, accounts, each):
-    """Each account has one holder of the same number, with `specimens/NUMBER`. No signature comes twice.
+def write_night(folder, corpus, papers, each):
+    """A writer's `specimens` and so many cheques, dealt out among the writers. No signature comes twice.
 
-    The cheques come dealt out among the accounts. One in five is forged, and more once the genuine ones run out.
+    One cheque in five is forged, and more once the genuine signatures run out.
     """
-    holders = list(islice(enumerate(product(MIRRORS, corpus.writers), 1000), accounts))
-    signed = parallel_map(partial(_write_account, folder, papers, each), holders)
+    signed = parallel_map(partial(_write_account, folder, papers, each), list(enumerate(corpus.writers, 100)))
     return list(filter(None, chain.from_iterable(zip_longest(*signed))))
+
+
+def cloned(cheques, times):
+    """The same files again for further accounts, each with a holder and a history of its own."""
+    return [replace(one, account=f"{clone + 1}{one.account}") for clone in range(times) for one in cheques]
 
 
 def write_list(path, cheques, by="account"):
@@ -64,19 +67,24 @@ def write_list(path, cheques, by="account"):
     return path
 
 
+def write_customers(path, cheques):
+    """Each account's holder has the account's number."""
+    rows = dict.fromkeys(f"{one.account},{one.specimens},{one.account}" for one in cheques)
+    path.write_text("\n".join(["writer,file,account", *rows]))
+    return path
+
+
 def _write_account(folder, papers, each, holder):
-    number, (mirror, writer) = holder
-    rng, specimens = np.random.default_rng(number), folder / "specimens" / str(number)
+    """Without `papers`, the queries are the corpus's own files."""
+    number, writer = holder
+    rng, specimens = np.random.default_rng(number), folder / str(number)
     specimens.mkdir(parents=True)
-
-    def read(file):
-        return file.read().mapped(lambda pixels: pixels[mirror].copy())
-
     for place, file in enumerate(writer.genuine[:SPECIMENS]):
-        (specimens / f"{place}.png").write_bytes(encode_png(read(file)))
+        (specimens / str(place)).write_bytes(file.read_bytes())
     genuine, forged, cheques = list(writer.genuine[SPECIMENS:]), list(writer.forged), []
-    for serial in range(1, 1 + min(each, len(genuine) + len(forged))):
+    for serial in range(101, 101 + min(each, len(genuine) + len(forged))):
         file = (forged if forged and (not genuine or rng.random() < 0.2) else genuine).pop()
-        cheques.append(Cheque(str(number), str(100 + serial), folder / f"{number}-{serial}.tiff"))
-        cheques[-1].path.write_bytes(on_cheque(read(file), *papers[rng.integers(len(papers))], rng))
+        data = on_cheque(file.read(), *papers[rng.integers(len(papers))], rng) if papers else file.read_bytes()
+        cheques.append(Cheque(str(number), str(serial), folder / f"{number}-{serial}", specimens))
+        cheques[-1].path.write_bytes(data)
     return cheques
