@@ -104,13 +104,15 @@ def screens(folder):
     frames("start", kiosk.go_home)
     for count in SESSIONS:
         for writer in range(len(store.sessions()), count):
-            session = store.begin(Plan(f"W{writer}"), may_be_imitated=True)
+            session = store.begin(Plan(f"W{writer}", 10), may_be_imitated=True)
             for number in range(1, session.count + 1):
                 store.save(session, number, recording)
         print(f"{count} capture sessions")
         frames("keypad", kiosk.ask_for_pin)
         frames("unlock", partial(kiosk.enter_pin, PIN))
-        for page in (pages.DeskLink(), pages.NewSession(), pages.NewForgeries(), pages.SessionList()):
+        reviews = pages.SessionDetails(session), pages.SignatureDetails(session, 1)
+        forms = pages.DeskLink(), pages.StudySettings(), pages.PhraseList(), pages.NewSession(), pages.NewForgeries()
+        for page in (*forms, *reviews, pages.SessionList()):
             frames(type(page).__name__, partial(kiosk.open, page))
         frames("search them", partial(search, "W1"))
         frames("export them", shown()["Export all"].on_release, until="Exported to")

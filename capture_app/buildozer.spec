@@ -6,7 +6,7 @@ version = 0.1.0
 
 # This folder holds main.py and both packages that it needs: paraph_capture and paraph_common.
 source.dir = .
-source.include_exts = py,png
+source.include_exts = py,png,toml
 source.exclude_dirs = bin
 icon.filename = %(source.dir)s/paraph_capture/icon.png
 presplash.filename = %(source.dir)s/paraph_capture/icon.png

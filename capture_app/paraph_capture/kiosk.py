@@ -1,7 +1,7 @@
 """The whole app without its screens: which page is up, and who may go where."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from paraph_capture import pages, pin
 from paraph_capture.errors import CaptureError
 from paraph_capture.link.courier import Courier
 from paraph_capture.recording import Recording
-from paraph_capture.sessions import Plan, SessionStore
+from paraph_capture.sessions import CaptureSession, Plan, SessionStore
+from paraph_capture.wording import Phrase, Wording
 from paraph_common.files import make_private_folder
 
 # Seconds without a touch before a page gives way to the home page.
@@ -36,12 +37,8 @@ class Kiosk:
         match self.page:
             case pages.Collecting() | pages.Answering():
                 pass
-            case pages.Confirm(then=page):
-                self._show(page)
-            case pages.SessionDetails():
-                self._show(pages.SessionList())
             case pages.OperatorPage() if self.page != pages.Menu() and self.pin.is_set:
-                self._show(pages.Menu())
+                self._show(self.page.parent)
             case _:
                 self.go_home()
 
@@ -93,36 +90,56 @@ class Kiosk:
         self._require_operator()
         self._show(page)
 
+    def start(self, plan: Plan) -> None:
+        """Hand over, unless the code is in use. Two people under one code would spoil a corpus."""
+        if earlier := tuple(one for one in self.store.sessions() if plan.signer in (one.writer, one.forger)):
+            self.open(pages.ReusedCode(plan, earlier))
+        else:
+            self.hand_over(plan)
+
     def hand_over(self, plan: Plan) -> None:
         """Lock the tablet, and ask the writer for their consent."""
         self._require_operator()
         self._show(pages.Consent(plan))
 
+    def hand_back(self, session: CaptureSession, numbers: Sequence[int]) -> None:
+        """Lock the tablet, for the same person to sign these again under the consent that they gave."""
+        self._require_operator()
+        wording = replace(self.store.study.read(), language=session.language).wording
+        self._show(pages.Collecting(session, tuple(numbers), wording, self._specimens(session)))
+
     def agree(self, *, may_be_imitated: bool = False) -> None:
         if isinstance(self.page, pages.Consent):
             plan = self.page.plan
-            specimens = tuple(self.store.specimens(plan.writer)) if plan.forger else ()
-            self._show(pages.Collecting(self.store.begin(plan, may_be_imitated=may_be_imitated), 1, specimens))
+            specimens = self._specimens(plan)
+            session = self.store.begin(plan, may_be_imitated=may_be_imitated)
+            self._show(pages.Collecting(session, tuple(session.numbers), plan.wording, specimens))
 
     def sign(self, recording: Recording) -> None:
         match page := self.page:
             case pages.Answering(prompt):
                 self.courier.answer(prompt.id, recording)
                 self._show(pages.Sending(prompt.id))
-            case pages.Collecting(session, number):
-                self.store.save(session, number, recording)
-                finished = pages.Notice("Thank you", "That was the last one. Please hand the tablet back.")
-                self._show(replace(page, number=number + 1) if number < session.count else finished)
+            case pages.Collecting(session, numbers, wording, step=step):
+                self.store.save(session, numbers[step - 1], recording)
+                self._show(replace(page, step=step + 1) if step < len(numbers) else _farewell(Phrase.THANKS, wording))
 
     def retake(self) -> None:
         """Go back one signature. The old one stays until its replacement is done."""
-        if isinstance(page := self.page, pages.Collecting) and page.number > 1:
-            self._show(replace(page, number=page.number - 1))
+        if isinstance(page := self.page, pages.Collecting) and page.step > 1:
+            self._show(replace(page, step=page.step - 1))
 
     def stop_signing(self) -> None:
-        if isinstance(self.page, pages.Answering):
-            self.courier.decline(self.page.prompt.id)
-        self._show(pages.Notice("Stopped", "Please hand the tablet back."))
+        wording = Wording()
+        match self.page:
+            case pages.Answering(prompt):
+                self.courier.decline(prompt.id)
+            case pages.Consent(Plan(wording=wording)) | pages.Collecting(wording=wording):
+                pass
+        self._show(_farewell(Phrase.STOPPED, wording))
+
+    def _specimens(self, of: Plan | CaptureSession) -> tuple[Recording, ...]:
+        return tuple(self.store.specimens(of.writer)) if of.forger else ()
 
     def _require_operator(self) -> None:
         if not (isinstance(self.page, pages.OperatorPage) and self.pin.is_set):
@@ -131,3 +148,7 @@ class Kiosk:
     def _show(self, page: pages.Page) -> None:
         self.page = page
         self.touched()
+
+
+def _farewell(title: Phrase, wording: Wording) -> pages.Notice:
+    return pages.Notice(wording(title), wording(Phrase.HAND_BACK), wording(Phrase.CLOSE))

@@ -9,6 +9,7 @@ from datetime import datetime
 from paraph_capture.errors import CaptureError
 from paraph_capture.pens.events import PenEvent, Phase, Point, Pointer
 from paraph_capture.recording import Recording, Sample
+from paraph_capture.wording import Phrase
 from paraph_common.tools import Tool
 
 # Over a minute of writing at 360 samples a second, and well inside what the desk takes.
@@ -128,12 +129,12 @@ class Pad:
         self.lift()
         samples = tuple(mark.sample for stroke in self.strokes for mark in stroke)
         if self.pointer is None:
-            raise CaptureError("Please sign on the line first.")
+            raise CaptureError(Phrase.NO_INK)
         seconds = sum(stroke[-1].sample.time - stroke[0].sample.time for stroke in self.strokes)
         if self.count > MAX_SAMPLES or seconds > MAX_SECONDS:
-            raise CaptureError("That is too long for a signature. Please press Clear and sign again.")
+            raise CaptureError(Phrase.TOO_LONG)
         if self.count < MIN_SAMPLES or seconds < MIN_SECONDS or not _has_shape(samples, MIN_EXTENT[self.unit]):
-            raise CaptureError("A dot or a line is not enough. Please write your full signature.")
+            raise CaptureError(Phrase.TOO_LITTLE)
         # Some styluses claim pressure and always report the same.
         real_pressure = len({sample.pressure for sample in samples} - {0.0}) > 1
         if not real_pressure:

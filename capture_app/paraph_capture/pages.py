@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from paraph_capture.recording import Recording
 from paraph_capture.sessions import CaptureSession, Plan
+from paraph_capture.study import CONSENTS
+from paraph_capture.wording import Phrase, Wording
 from paraph_common.protocol import Prompt
 
 
@@ -15,6 +17,11 @@ class Page:
 
 class OperatorPage(Page):
     """Behind the PIN. To be on one of these pages is what it means for the tablet to be unlocked."""
+
+    @property
+    def parent(self) -> "OperatorPage":
+        """Where Back leads."""
+        return Menu()
 
 
 class Home(Page):
@@ -32,11 +39,13 @@ class Consent(Page):
 
 @dataclass(frozen=True)
 class Collecting(Page):
-    """Signature `number` of a capture session. A forger is shown `specimens`."""
+    """The signatures `numbers` of a capture session, at `step`, counted from 1. A forger is shown `specimens`."""
 
     session: CaptureSession
-    number: int = 1
+    numbers: tuple[int, ...]
+    wording: Wording
     specimens: tuple[Recording, ...] = field(default=(), compare=False)
+    step: int = 1
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ class Sending(Page):
 class Notice(Page):
     title: str
     text: str
+    close: str = Phrase.CLOSE
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,18 @@ class NewForgeries(OperatorPage):
     pass
 
 
+@dataclass(frozen=True)
+class ReusedCode(OperatorPage):
+    """The plan's signer is named in the capture sessions `earlier`, newest first."""
+
+    plan: Plan
+    earlier: tuple[CaptureSession, ...]
+
+    @property
+    def parent(self) -> OperatorPage:
+        return NewForgeries() if self.plan.forger else NewSession()
+
+
 class SessionList(OperatorPage):
     pass
 
@@ -82,6 +104,39 @@ class SessionList(OperatorPage):
 @dataclass(frozen=True)
 class SessionDetails(OperatorPage):
     session: CaptureSession
+
+    @property
+    def parent(self) -> OperatorPage:
+        return SessionList()
+
+
+@dataclass(frozen=True)
+class SignatureDetails(OperatorPage):
+    session: CaptureSession
+    number: int
+
+    @property
+    def parent(self) -> OperatorPage:
+        return SessionDetails(self.session)
+
+
+class StudySettings(OperatorPage):
+    pass
+
+
+class PhraseList(OperatorPage):
+    @property
+    def parent(self) -> OperatorPage:
+        return StudySettings()
+
+
+@dataclass(frozen=True)
+class Rewording(OperatorPage):
+    phrase: Phrase
+
+    @property
+    def parent(self) -> OperatorPage:
+        return StudySettings() if self.phrase in CONSENTS else PhraseList()
 
 
 class DeskLink(OperatorPage):
@@ -101,3 +156,7 @@ class Confirm(OperatorPage):
     verb: str
     action: Callable[[], None]
     then: OperatorPage
+
+    @property
+    def parent(self) -> OperatorPage:
+        return self.then

@@ -2,39 +2,24 @@
 
 import io
 import json
-import re
 import secrets
 import threading
-import unicodedata
 import zipfile
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from paraph_capture.codes import parse_code
 from paraph_capture.errors import CaptureError
 from paraph_capture.recording import Recording, decode_recording, encode_recording
+from paraph_capture.study import MAX_COUNT, StudyFile
+from paraph_capture.wording import Phrase, Wording
 from paraph_common.files import discard_partial_files, make_private_folder, write_private
 
-DEFAULT_COUNT, MAX_COUNT = 5, 50
 USB_MODE = 0o660  # from Android 11, adb reads an app's external files through their group
-CODE = re.compile(r"[^\W_]([\w.-]{0,38}[^\W_])?")
-# The corpus layout's own names, and the devices that Windows finds in every folder.
-RESERVED = re.compile(r"genuine|forged|consent\.json|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-
-WRITER_CONSENT = (
-    "This tablet will record how you sign: the path of the pen, its timing and its pressure. "
-    "This is biometric data. It is kept under your code, and is used to check signatures and to test and "
-    "improve that checking.\n\nYou can stop at any time, and you can ask the operator to delete it."
-)
-FORGER_CONSENT = (
-    "You will watch another person’s signature, with their permission, and try to imitate it. This tablet "
-    "will record the path of your pen, its timing and its pressure, to test and improve signature checking."
-    "\n\nYou agree to imitate it nowhere else. You can stop at any time, and you can ask the operator to "
-    "delete your attempts."
-)
-IMITATION_CONSENT = "My signature may also be shown to people who try to imitate it in a test."
 
 
 @dataclass(frozen=True)
@@ -42,12 +27,17 @@ class Plan:
     """Who is to sign, and how often. With a `forger`, that person imitates `writer`."""
 
     writer: str
-    count: int = DEFAULT_COUNT
+    count: int
     forger: str | None = None
+    wording: Wording = field(default_factory=Wording)
+
+    @property
+    def signer(self) -> str:
+        return self.forger or self.writer
 
     @property
     def consent(self) -> str:
-        return FORGER_CONSENT if self.forger else WRITER_CONSENT
+        return self.wording(Phrase.FORGER_CONSENT if self.forger else Phrase.WRITER_CONSENT)
 
 
 @dataclass(frozen=True)
@@ -62,6 +52,15 @@ class CaptureSession:
     consented_at: str
     may_be_imitated: bool
     format: int = 1
+    language: str = "en"
+
+    @property
+    def signer(self) -> str:
+        return self.forger or self.writer
+
+    @property
+    def numbers(self) -> range:
+        return range(1, self.count + 1)
 
 
 class SessionStore:
@@ -73,6 +72,7 @@ class SessionStore:
     def __init__(self, folder: Path, exports: Path | None = None) -> None:
         self._folder = make_private_folder(folder)
         self.corpus = make_private_folder(folder / "corpus")
+        self.study = StudyFile(folder / "study.json")
         self._records = make_private_folder(folder / "sessions")
         self._exports = exports or folder / "exports"
         self._over_usb = exports is not None
@@ -80,18 +80,25 @@ class SessionStore:
         for place in (folder, self._exports):
             discard_partial_files(place)
 
-    def plan(self, writer: str, count: int = DEFAULT_COUNT, forger: str | None = None) -> Plan:
-        """Check what the operator typed."""
-        writer = self._code(writer)
+    def plan(self, writer: str, count: int | None = None, forger: str | None = None) -> Plan:
+        """Check what the operator typed. The rest comes from the study's settings."""
+        study, known = self.study.read(), self.codes()
+        writer = parse_code(writer, known)
+        if count is None:
+            count = study.count if forger is None else study.attempts
         if not 1 <= count <= MAX_COUNT:
             raise CaptureError(f"A capture session collects 1 to {MAX_COUNT} signatures.")
-        if forger is None:
-            return Plan(writer, count)
-        if (forger := self._code(forger)) == writer:
-            raise CaptureError("A forger cannot be their own target.")
-        if writer not in self.targets():
-            raise CaptureError(f"{writer} has not agreed to be imitated.")
-        return Plan(writer, count, forger)
+        if forger is not None:
+            if (forger := parse_code(forger, known)) == writer:
+                raise CaptureError("A forger cannot be their own target.")
+            if writer not in self.targets():
+                raise CaptureError(f"{writer} has not agreed to be imitated.")
+        return Plan(writer, count, forger, study.wording)
+
+    def codes(self) -> list[str]:
+        """Everyone who has signed. Writers come first, because their spelling names a folder."""
+        sessions = self.sessions()
+        return list(dict.fromkeys([*(one.writer for one in sessions), *(one.signer for one in sessions)]))
 
     def begin(self, plan: Plan, *, may_be_imitated: bool = False) -> CaptureSession:
         """Record that consent was given just now."""
@@ -101,18 +108,29 @@ class SessionStore:
             writer=plan.writer,
             forger=plan.forger,
             count=plan.count,
-            consent=plan.consent + (f"\n\n{IMITATION_CONSENT}" if may_be_imitated else ""),
+            consent=plan.consent + (f"\n\n{plan.wording(Phrase.IMITATION_CONSENT)}" if may_be_imitated else ""),
             consented_at=now.isoformat(),
             may_be_imitated=may_be_imitated,
+            language=plan.wording.language,
         )
         write_private(self._record(session), _as_json(asdict(session)), self._folder)
         return session
 
     def save(self, session: CaptureSession, number: int, recording: Recording) -> None:
-        """Keep signature `number`, counted from 1. A retake replaces the one before it."""
-        write_private(
-            self._signatures_folder(session) / _file_name(session, number), encode_recording(recording), self._folder
-        )
+        """Keep signature `number`, counted from 1. A retake replaces the old one, and removes exports that hold it."""
+        path = self._file(session, number)
+        if path.exists():
+            with self._exporting:
+                self._remove_exports(session)
+                write_private(path, encode_recording(recording), self._folder)
+        else:
+            write_private(path, encode_recording(recording), self._folder)
+
+    def drop(self, session: CaptureSession, number: int) -> None:
+        """Remove one signature, and the exports that hold it. The others keep their numbers."""
+        with self._exporting:
+            self._remove_exports(session)
+            self._file(session, number).unlink(missing_ok=True)
 
     def sessions(self) -> list[CaptureSession]:
         """Newest first."""
@@ -125,9 +143,25 @@ class SessionStore:
         return sorted(found, key=lambda session: datetime.fromisoformat(session.consented_at), reverse=True)
 
     def signatures(self, session: CaptureSession) -> list[Path]:
-        folder = self._signatures_folder(session)
-        paths = (folder / _file_name(session, number) for number in range(1, session.count + 1))
-        return [path for path in paths if path.exists()]
+        return [path for number in session.numbers if (path := self._file(session, number)).exists()]
+
+    def missing(self, session: CaptureSession) -> list[int]:
+        """The numbers that were dropped, or never signed."""
+        return [number for number in session.numbers if not self._file(session, number).exists()]
+
+    def recording(self, session: CaptureSession, number: int) -> Recording:
+        try:
+            return decode_recording(self._file(session, number).read_bytes())
+        except (OSError, ValueError) as error:
+            raise CaptureError(f"Signature {number} of {session.signer} cannot be read.") from error
+
+    def totals(self, *, forged: bool = False) -> Counter[str]:
+        """How many signatures each writer has made, or how many forgeries there are of each."""
+        totals: Counter[str] = Counter()
+        for session in self.sessions():
+            if bool(session.forger) == forged:
+                totals[session.writer] += len(self.signatures(session))
+        return totals
 
     def targets(self) -> dict[str, CaptureSession]:
         """The writers whose latest word is that they may be imitated, each with that capture session."""
@@ -140,10 +174,10 @@ class SessionStore:
 
     def specimens(self, writer: str) -> list[Recording]:
         """The signatures that a forger of `writer` may watch."""
-        try:
-            return [decode_recording(path.read_bytes()) for path in self.signatures(self.targets()[writer])]
-        except (KeyError, ValueError) as error:
-            raise CaptureError(f"The signatures of {writer} cannot be shown.") from error
+        if not (session := self.targets().get(writer)):
+            raise CaptureError(f"The signatures of {writer} cannot be shown.")
+        missing = self.missing(session)
+        return [self.recording(session, number) for number in session.numbers if number not in missing]
 
     def export(self, session: CaptureSession | None = None) -> Path:
         """Zip one capture session, or all of them, as a corpus with the records of consent at its top."""
@@ -157,7 +191,8 @@ class SessionStore:
     def delete(self, session: CaptureSession) -> None:
         """Remove its signatures and the exports that hold them. Its record goes last, to allow a retry."""
         with self._exporting:  # or an export under way would bring them back
-            for path in [*self.signatures(session), self._export_file(session), self._export_file(None)]:
+            self._remove_exports(session)
+            for path in self.signatures(session):
                 path.unlink(missing_ok=True)
             for folder in (self._signatures_folder(session), self.corpus / session.writer):
                 with suppress(OSError):  # another capture session still uses it
@@ -167,21 +202,19 @@ class SessionStore:
     def _zipped(self, sessions: Sequence[CaptureSession]) -> bytes:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            archive.writestr("consent.json", _as_json([asdict(session) for session in sessions]))
+            records = [json.loads(self._record(session).read_bytes()) for session in sessions]
+            archive.writestr("consent.json", _as_json(records))
             for session in sessions:
                 for path in self.signatures(session):
                     archive.write(path, path.relative_to(self.corpus))
         return buffer.getvalue()
 
-    def _code(self, typed: str) -> str:
-        """A code that is one folder's name on every system. `w17` is `W17` if that is known already."""
-        code = unicodedata.normalize("NFC", typed.strip())
-        if not CODE.fullmatch(code):
-            raise CaptureError("A code has up to 40 letters and digits, with only . _ or - between them.")
-        if RESERVED.fullmatch(code):
-            raise CaptureError(f"{code} cannot name a folder of signatures. Choose another code.")
-        known = (session.writer for session in self.sessions())
-        return next((writer for writer in known if writer.casefold() == code.casefold()), code)
+    def _remove_exports(self, session: CaptureSession) -> None:
+        for holder in (session, None):
+            self._export_file(holder).unlink(missing_ok=True)
+
+    def _file(self, session: CaptureSession, number: int) -> Path:
+        return self._signatures_folder(session) / f"{session.id}-{number:02}.txt"
 
     def _signatures_folder(self, session: CaptureSession) -> Path:
         return self.corpus / session.writer / ("forged" if session.forger else "genuine")
@@ -191,10 +224,6 @@ class SessionStore:
 
     def _export_file(self, session: CaptureSession | None) -> Path:
         return self._exports / f"paraph-{session.id if session else 'all'}.zip"
-
-
-def _file_name(session: CaptureSession, number: int) -> str:
-    return f"{session.id}-{number:02}.txt"
 
 
 def _as_json(value: object) -> bytes:

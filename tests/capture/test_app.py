@@ -10,7 +10,7 @@ import pytest
 
 import paraph
 from paraph.synthetic import SyntheticWriter
-from paraph_capture.sessions import IMITATION_CONSENT
+from paraph_capture.wording import Phrase
 
 from ..link.office import Office, eventually
 from .driver import loops, strokes_of
@@ -27,7 +27,7 @@ def begin_session(app, writer):
     app.tap("New capture session")
     app.fill("Writer’s code", writer)
     app.tap("Start")
-    app.tap(IMITATION_CONSENT)
+    app.tap(Phrase.IMITATION_CONSENT)
     app.tap("I agree")
 
 
@@ -62,7 +62,8 @@ def test_an_operator_collects_signatures_and_forgeries_then_exports_and_deletes(
     app.resize(740, 360)
     app.sign()
     app.tap("Done")
-    app.wait_for("2 of 5")
+    app.wait_for("2 of 10")
+    writers_pad = app.look()["pad"]
     assert [len(trace.strokes) for trace in saved(app)] == [2]
     app.tap("Cancel")
     app.tap("Close")
@@ -72,6 +73,9 @@ def test_an_operator_collects_signatures_and_forgeries_then_exports_and_deletes(
     app.fill("Forger’s code", "F2")
     app.tap("W17")
     app.tap("I agree")
+    app.tap("Pause")
+    app.wait_for("Play")
+    assert app.look()["pad"] == writers_pad
     app.sign()
     app.tap("Done")
     assert len(saved(app, "forged")) == 1
@@ -88,10 +92,34 @@ def test_an_operator_collects_signatures_and_forgeries_then_exports_and_deletes(
     app.tap("Export all")
     app.wait_for("Exported to")
     assert len(paraph.read_corpus(app.storage / "exports" / "paraph-all.zip").writers[0].forged) == 1
-    for text in ("F2 imitating W17", "Delete", "Delete for good"):
+    app.tap("Forgeries of W17 by F2")
+    app.wait_for("5 · missing")
+    app.tap(next(text for text in app.texts() if text.startswith("1 · ")))
+    for text in ("Pause", "Drop", "Drop for good"):
+        app.tap(text)
+    app.wait_for("1 · missing")
+    for text in ("Delete", "Delete for good"):
         app.tap(text)
     app.wait_for("Export all")
     assert (len(saved(app)), saved(app, "forged")) == (1, [])
+
+
+def test_a_participant_meets_the_studys_language_and_consent(tablet_app):
+    app = tablet_app
+    for text in ("Study settings", "Español", "Writer’s consent"):
+        app.tap(text)
+    app.tap(next(text for text in app.texts() if text.startswith("Esta tableta")))
+    app.xdotool("key", "ctrl+a")
+    app.xdotool("type", "Vale")
+    for text in ("Save", "Back", "New capture session"):
+        app.tap(text)
+    app.fill("Writer’s code", "W17")
+    app.tap("Start")
+
+    assert {"Antes de firmar", "Vale"} <= set(app.texts())
+    for text in ("Acepto", "Listo"):
+        app.tap(text)
+    app.wait_for("Primero firme sobre la línea.")
 
 
 def test_the_desk_enrols_five_signatures_and_verifies_a_sixth_though_the_tablet_dies(tablet_app, office, verifier):

@@ -64,6 +64,52 @@ def test_a_session_collects_its_signatures_at_once_and_allows_a_retake(kiosk):
     assert kiosk.page.title == "Thank you"
 
 
+def finish_session(kiosk, *plan):
+    kiosk.start(kiosk.store.plan(*plan))
+    kiosk.agree(may_be_imitated=True)
+    while isinstance(kiosk.page, pages.Collecting):
+        kiosk.sign(SHORT)
+    kiosk.enter_pin("2468")
+    return kiosk.store.sessions()[0]
+
+
+def test_the_operators_retake_replaces_a_signature_only_once_the_new_one_is_done(kiosk):
+    session = finish_session(kiosk, "W17", 3)
+
+    def lengths():
+        return [len(kiosk.store.recording(session, number).samples) for number in session.numbers]
+
+    kiosk.hand_back(session, [2])
+    kiosk.stop_signing()
+    assert lengths() == [61, 61, 61]
+    with pytest.raises(CaptureError, match="PIN first"):
+        kiosk.hand_back(session, [2])
+
+    kiosk.enter_pin("2468")
+    kiosk.hand_back(session, [2])
+    kiosk.retake()  # there is no going back to a signature that the operator did not ask for
+    kiosk.sign(LONG)
+    assert (lengths(), kiosk.page.title) == ([61, 122, 61], "Thank you")
+
+
+def test_a_forger_cannot_retake_once_the_writer_has_withdrawn(kiosk):
+    genuine, forged = finish_session(kiosk, "W17", 1), finish_session(kiosk, "W17", 1, "F2")
+    kiosk.store.delete(genuine)
+    with pytest.raises(CaptureError, match="cannot be shown"):
+        kiosk.hand_back(forged, [1])
+
+
+def test_a_code_in_use_is_pointed_out_even_if_only_forgeries_of_it_are_left(kiosk):
+    genuine, forged = finish_session(kiosk, "W17", 1), finish_session(kiosk, "W17", 1, "F2")
+    kiosk.store.delete(genuine)
+
+    for typed, code in [("w 17", "W17"), ("f2", "F2")]:
+        kiosk.start(kiosk.store.plan(typed))
+        assert (kiosk.page.plan.writer, kiosk.page.earlier) == (code, (forged,))
+        kiosk.go_back()
+        assert kiosk.page == pages.NewSession()
+
+
 def test_without_consent_nothing_is_recorded(kiosk):
     kiosk.hand_over(kiosk.store.plan("W17"))
     kiosk.sign(SHORT)

@@ -44,6 +44,7 @@ def test_every_capture_session_is_there_with_its_signatures(storage):
     sessions = [(s.writer, s.forger, s.count, len(store.signatures(s))) for s in store.sessions()]
 
     assert sessions == [("Zoë", None, 3, 1), ("W17", "F2", 1, 1), ("W17", None, 2, 2)]
+    assert [(s.language, store.missing(s)) for s in store.sessions()] == [("en", [2, 3]), ("en", []), ("en", [])]
     assert list(store.targets()) == ["W17"]
     heights = [specimen.samples[3].y for specimen in store.specimens("W17")]
     assert heights == pytest.approx([5 * math.sin(1), 10 * math.sin(1)], abs=1e-3)

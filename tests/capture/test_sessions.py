@@ -9,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import paraph
+from paraph_capture.codes import next_free
 from paraph_capture.errors import CaptureError
-from paraph_capture.sessions import IMITATION_CONSENT, WRITER_CONSENT, SessionStore
+from paraph_capture.sessions import SessionStore
+from paraph_capture.wording import Phrase
 
 from .hand import stroke, written
 
@@ -53,7 +55,7 @@ def test_an_export_of_one_session_holds_its_consent_and_nobody_elses(store):
     with zipfile.ZipFile(store.export(session)) as archive:
         [record] = json.loads(archive.read("consent.json"))
 
-    assert (record["writer"], record["consent"]) == ("W17", f"{WRITER_CONSENT}\n\n{IMITATION_CONSENT}")
+    assert (record["writer"], record["consent"]) == ("W17", f"{Phrase.WRITER_CONSENT}\n\n{Phrase.IMITATION_CONSENT}")
     assert contents(store.export(session)) == {"W17": (2, 0)}
 
 
@@ -68,6 +70,26 @@ def test_deleting_leaves_nothing_of_a_session_not_even_in_exports(store, tmp_pat
 
     assert files_under(tmp_path) == before
     assert not (store.corpus / "W17").exists()
+
+
+@pytest.mark.parametrize("change", [SessionStore.drop, lambda *which: SessionStore.save(*which, SIGNATURE)])
+def test_no_export_keeps_a_signature_that_was_dropped_or_retaken(store, change):
+    other, session = collect(store, "W18"), collect(store, "W17")
+    exports = [store.export(one) for one in (other, session, None)]
+
+    change(store, session, 1)
+
+    assert [path.exists() for path in exports] == [True, False, False]
+
+
+def test_the_other_signatures_keep_their_numbers_when_one_is_dropped(store):
+    session = collect(store, "W17", 3, may_be_imitated=True)
+
+    store.drop(session, 2)
+
+    [writer] = paraph.read_corpus(store.export()).writers
+    assert [file.name[-6:] for file in writer.genuine] == ["01.txt", "03.txt"]
+    assert (store.missing(session), len(store.specimens("W17")), store.totals()) == ([2], 2, {"W17": 2})
 
 
 def test_an_export_under_way_does_not_bring_back_a_session_that_is_deleted_meanwhile(store, tmp_path, monkeypatch):
@@ -148,8 +170,27 @@ def test_a_code_that_is_no_plain_folder_name_is_refused(store, code):
         store.plan(code)
 
 
+@pytest.mark.parametrize(
+    ("known", "typed"),
+    [
+        ("W17", " w 17"),
+        ("W17", "\uff37\uff11\uff17"),
+        ("Zoë", "ZOE\u0308"),
+        ("علی۱۷", "علی\u200c17"),
+        ("राम1", "राम १"),
+    ],
+)
+def test_a_code_is_known_again_in_another_case_spacing_or_form(store, known, typed):
+    collect(store, known, 1)
+    assert store.plan(typed).writer == known
+
+
+def test_the_next_free_code_counts_on():
+    assert [next_free(code, ["P07", "p08", "Ann"]) for code in ("P07", "Ann", "99")] == ["P09", "Ann2", "100"]
+
+
 def test_no_code_leads_out_of_the_corpus(store):
-    @given(st.text("aZ9é./\\:~ \0-_", max_size=6))
+    @given(st.text("aZ9é\u2100\uff0e\u0301./\\:~ \0-_", max_size=6))
     def check(code):
         with suppress(CaptureError):
             assert (store.corpus / store.plan(code).writer).resolve().parent == store.corpus.resolve()

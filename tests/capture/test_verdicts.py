@@ -1,7 +1,10 @@
 from statistics import median
 
 import paraph
+from paraph.evaluation.protocol import Protocol
+from paraph.synthetic import SyntheticWriter
 from paraph_capture.sessions import SessionStore
+from paraph_capture.study import ENOUGH_TO_EVALUATE, Study
 
 from .hand import events_of, written
 
@@ -25,6 +28,20 @@ def verdicts_before_and_after(verifier, writers, storage):
         capture(store, writer.name, [file.read() for file in writer.forged], forger="forger")
     captured = paraph.read_corpus(store.corpus).writers
     return ([verdict for writer in side for verdict in judge(verifier, writer)] for side in (writers, captured))
+
+
+def test_an_export_with_the_default_counts_gives_error_rates(run_paraph, tmp_path):
+    store, study = SessionStore(tmp_path), Study()
+    for seed in range(2):
+        writer = SyntheticWriter(seed)
+        capture(store, f"W{seed}", [writer.genuine_trace(n) for n in range(study.count)])
+        capture(store, f"W{seed}", [writer.forged_trace(n) for n in range(study.attempts)], forger="F")
+
+    [figures] = run_paraph("evaluate", store.export(), "--json").records
+
+    assert Protocol().least_genuine == ENOUGH_TO_EVALUATE
+    assert figures["writers"] == 2
+    assert figures["eer_global"] < 50 > figures["eer_random"]
 
 
 def test_real_traces_get_the_same_verdicts_after_the_pad_and_its_files(verifier, real_data, tmp_path):

@@ -14,8 +14,8 @@ from paraph_capture.link.courier import Delivery, Status
 from paraph_capture.pens.events import PenEvent
 from paraph_capture.screens import theme
 from paraph_capture.screens.screen import FormScreen, Screen
-from paraph_capture.screens.widgets import Card, Row, Text, TickBox
-from paraph_capture.sessions import IMITATION_CONSENT
+from paraph_capture.screens.widgets import Card, Paragraphs, Row, Text, TickBox
+from paraph_capture.wording import Phrase
 
 LINK_STATUS = {
     Status.UNPAIRED: ("Not paired with a desk", theme.QUIET),
@@ -57,7 +57,7 @@ class HomeScreen(Announcement):
 
 class NoticeScreen(Announcement):
     def __init__(self, kiosk: Kiosk, page: pages.Notice) -> None:
-        super().__init__(kiosk, page.title, page.text, Widget(), self.button("Close", kiosk.go_home, "quiet"))
+        super().__init__(kiosk, page.title, page.text, Widget(), self.button(page.close, kiosk.go_home, "quiet"))
 
 
 class SendingScreen(NoticeScreen):
@@ -71,15 +71,15 @@ class SendingScreen(NoticeScreen):
 
 class ConsentScreen(FormScreen):
     def __init__(self, kiosk: Kiosk, page: pages.Consent) -> None:
-        super().__init__(kiosk, "Before you sign", back=None)
         plan = page.plan
-        times = "once" if plan.count == 1 else f"{plan.count} times"
-        imitation = TickBox(IMITATION_CONSENT)
+        self.wording = wording = plan.wording
+        super().__init__(kiosk, wording(Phrase.BEFORE_YOU_SIGN), back=None)
+        imitation = TickBox(wording(Phrase.IMITATION_CONSENT))
         self.body.add(
-            Text(f"Your code is {plan.forger or plan.writer}. You will sign {times}.", 16, theme.QUIET),
-            Card(Text(plan.consent, 16)),
+            Text(wording(Phrase.YOUR_CODE, code=plan.signer, count=plan.count), 16, theme.QUIET),
+            Card(Paragraphs(plan.consent, 16)),
         )
         if not plan.forger:
             self.body.add(imitation)
-        self.offer("No, thank you", kiosk.stop_signing)
-        self.offer("I agree", lambda: kiosk.agree(may_be_imitated=imitation.checked), "primary")
+        self.offer(Phrase.DECLINE, kiosk.stop_signing)
+        self.offer(Phrase.AGREE, lambda: kiosk.agree(may_be_imitated=imitation.checked), "primary")

@@ -1,21 +1,23 @@
-"""The operator's menu and capture sessions."""
+"""The operator's menu, and the start of a capture session."""
 
-from collections.abc import Sequence
-from datetime import datetime
 from functools import partial
 
 from paraph_capture import pages
+from paraph_capture.codes import next_free
 from paraph_capture.kiosk import Kiosk
 from paraph_capture.screens import theme
+from paraph_capture.screens.review import ListScreen, summary, title, when
 from paraph_capture.screens.screen import FormScreen
-from paraph_capture.screens.widgets import Card, Entry, Field, Stack, Stepper, Text
-from paraph_capture.sessions import DEFAULT_COUNT, MAX_COUNT, CaptureSession
+from paraph_capture.screens.widgets import Card, Entry, Field, Stepper, Text
+from paraph_capture.sessions import CaptureSession
+from paraph_capture.study import MAX_COUNT
 
-SEARCH_FROM, MOST_ENTRIES = 8, 12
+MOST_EARLIER = 3
 MENU = (
     ("New capture session", "Collect a writer’s signatures", pages.NewSession()),
     ("Forgery attempts", "Let someone imitate a writer who has agreed to it", pages.NewForgeries()),
-    ("Capture sessions", "List, export and delete", pages.SessionList()),
+    ("Capture sessions", "Replay, retake, export and delete", pages.SessionList()),
+    ("Study settings", "Counts, language and consent", pages.StudySettings()),
     ("Desk link", "Pair with the clerk’s desk", pages.DeskLink()),
     ("Pen check", "Sample rate, pressure and tool", pages.PenCheck()),
     ("Change PIN", "Choose a new operator’s PIN", pages.ChoosePin()),
@@ -25,96 +27,70 @@ MENU = (
 class MenuScreen(FormScreen):
     def __init__(self, kiosk: Kiosk, page: pages.Menu) -> None:
         super().__init__(kiosk, "Operator", back="Lock")
-        for title, detail, target in MENU:
-            self.body.add(Entry(title, detail, partial(self.attempt, partial(kiosk.open, target))))
+        for name, detail, target in MENU:
+            self.body.add(Entry(name, detail, self.opener(target)))
 
 
 class NewSessionScreen(FormScreen):
     def __init__(self, kiosk: Kiosk, page: pages.NewSession) -> None:
         super().__init__(kiosk, "New capture session")
-        writer = Field("Writer’s code", "A code, not a name")
-        count = Stepper("Signatures", DEFAULT_COUNT, MAX_COUNT)
+        self.attempt(self._fill)
+
+    def _fill(self) -> None:
+        store = self.kiosk.store
+        last = next((f". The last was {one.writer}" for one in store.sessions() if not one.forger), "")
+        writer = Field("Writer’s code", f"A code, not a name{last}")
+        count = Stepper("Signatures", store.study.read().count, MAX_COUNT)
         self.body.add(writer, count, Text("Start locks the tablet, so that you can hand it over.", 15, theme.QUIET))
-        self.offer("Start", lambda: kiosk.hand_over(kiosk.store.plan(writer.value, count.value)), "primary")
 
+        def start() -> None:
+            self.kiosk.start(store.plan(writer.value, count.value))
 
-class ListScreen(FormScreen):
-    """A list of capture sessions. A long one shows its start, and a field to search the rest."""
-
-    def list_sessions(self, sessions: Sequence[CaptureSession]) -> None:
-        entries = Stack()
-
-        def fill(wanted: str) -> None:
-            found = _matching(sessions, wanted.strip().casefold())
-            entries.clear_widgets()
-            for session in found[:MOST_ENTRIES]:
-                choose = partial(self.attempt, partial(self.choose, session))
-                entries.add(Entry(_title(session), self.summary(session), choose))
-            if len(found) > MOST_ENTRIES:
-                entries.add(Text(f"Search to reach {len(found) - MOST_ENTRIES} more.", 15, theme.QUIET))
-
-        if len(sessions) >= SEARCH_FROM:
-            search = Field("Search", "Part of a code or a date")
-            search.input.bind(text=lambda _, text: fill(text))
-            self.body.add(search)
-        self.body.add(entries)
-        fill("")
-
-    def summary(self, session: CaptureSession) -> str:
-        kept = len(self.kiosk.store.signatures(session))
-        return f"{kept} of {session.count} signed · {_when(session)}"
-
-    def choose(self, session: CaptureSession) -> None:
-        self.kiosk.open(pages.SessionDetails(session))
+        writer.input.bind(on_text_validate=lambda _: self.attempt(start))
+        self.offer("Start", start, "primary")
 
 
 class NewForgeriesScreen(ListScreen):
     def __init__(self, kiosk: Kiosk, page: pages.NewForgeries) -> None:
         super().__init__(kiosk, "Forgery attempts")
-        self._forger = Field("Forger’s code", "A code, not a name")
-        self._count = Stepper("Attempts", DEFAULT_COUNT, MAX_COUNT)
         self.attempt(self._fill)
 
+    def detail(self, session: CaptureSession) -> str:
+        return f"Forgeries so far: {self._forgeries[session.writer]}"
+
     def choose(self, session: CaptureSession) -> None:
-        self.kiosk.hand_over(self.kiosk.store.plan(session.writer, self._count.value, self._forger.value))
+        self.kiosk.start(self.kiosk.store.plan(session.writer, self._count.value, self._forger.value))
 
     def _fill(self) -> None:
-        if targets := list(self.kiosk.store.targets().values()):
+        store = self.kiosk.store
+        if targets := store.targets().values():
+            self._forger = Field("Forger’s code", "A code, not a name")
+            self._count = Stepper("Attempts", store.study.read().attempts, MAX_COUNT)
+            self._forgeries = store.totals(forged=True)
             self.body.add(self._forger, self._count, Text("Pick the target to start", 14, theme.QUIET))
-            self.list_sessions(targets)
+            self.list_sessions(sorted(targets, key=lambda target: self._forgeries[target.writer]))
         else:
             self.body.add(Card(Text("No writer has agreed to be imitated. Each is asked in a capture session.")))
 
 
-class SessionListScreen(ListScreen):
-    def __init__(self, kiosk: Kiosk, page: pages.SessionList) -> None:
-        super().__init__(kiosk, "Capture sessions")
-        self.attempt(self._fill)
-
-    def _fill(self) -> None:
-        if sessions := self.kiosk.store.sessions():
-            self.list_sessions(sessions)
-            self.offer("Export all", partial(_export, self, None))
-        else:
-            self.body.add(Card(Text("There are no capture sessions on this tablet.")))
-
-
-class SessionDetailsScreen(ListScreen):
-    def __init__(self, kiosk: Kiosk, page: pages.SessionDetails) -> None:
-        session = page.session
-        super().__init__(kiosk, _title(session))
-        consent = Card(Text(f"Agreed on {_when(session)}", 14, theme.QUIET), Text(session.consent, 15))
-        self.body.add(Text(self.summary(session), 16, theme.QUIET), consent)
-        deletion = pages.Confirm(
-            "Delete this capture session?",
-            f"{_title(session)}, {_when(session)}. Its signatures, its record of consent and the exports on this "
-            "tablet that hold them will be gone for good.",
-            "Delete for good",
-            partial(kiosk.store.delete, session),
-            then=pages.SessionList(),
-        )
-        self.offer("Delete", partial(kiosk.open, deletion))
-        self.offer("Export", partial(_export, self, session), "primary")
+class ReusedCodeScreen(FormScreen):
+    def __init__(self, kiosk: Kiosk, page: pages.ReusedCode) -> None:
+        plan, store = page.plan, kiosk.store
+        super().__init__(kiosk, f"The code {plan.signer} is in use")
+        lines = [f"{summary(store, session)} · {title(session)}" for session in page.earlier[:MOST_EARLIER]]
+        if len(page.earlier) > MOST_EARLIER:
+            lines.append(f"and {len(page.earlier) - MOST_EARLIER} more")
+        self.body.add(Card(*(Text(line, 15) for line in lines), spacing=4), Text("Who is signing now?", bold=True))
+        alike = next((one for one in page.earlier if (one.writer, one.forger) == (plan.writer, plan.forger)), None)
+        if alike and (missing := store.missing(alike)):
+            finish = partial(self.attempt, partial(kiosk.hand_back, alike, missing))
+            self.body.add(Entry("The same person, to finish", f"Collect what is missing from {when(alike)}", finish))
+        again = partial(self.attempt, partial(kiosk.hand_over, plan))
+        self.body.add(Entry("The same person", f"Add a capture session under {plan.signer}", again))
+        free = next_free(plan.signer, store.codes())
+        writer, forger = (plan.writer, free) if plan.forger else (free, None)
+        another = partial(self.attempt, lambda: kiosk.start(store.plan(writer, plan.count, forger)))
+        self.body.add(Entry("Someone else", f"Give them the code {free}", another))
 
 
 class ConfirmScreen(FormScreen):
@@ -124,23 +100,3 @@ class ConfirmScreen(FormScreen):
         self.offer("Keep", kiosk.go_back)
         act = partial(self.in_background, "One moment…", page.action, lambda _: kiosk.open(page.then))
         self.offer(page.verb, act, "danger")
-
-
-def _export(screen: FormScreen, session: CaptureSession | None) -> None:
-    export = partial(screen.kiosk.store.export, session)
-    screen.in_background("Exporting…", export, lambda path: screen.say(f"Exported to {path}", theme.GOOD))
-
-
-def _matching(sessions: Sequence[CaptureSession], wanted: str) -> list[CaptureSession]:
-    """A whole code comes before a part of one, and that before a date, which a short number may match by chance."""
-    found = (session for session in sessions if wanted in f"{_title(session)} {_when(session)}".casefold())
-    return sorted(found, key=lambda s: (wanted != s.writer.casefold(), wanted not in _title(s).casefold()))
-
-
-def _title(session: CaptureSession) -> str:
-    return f"{session.forger} imitating {session.writer}" if session.forger else session.writer
-
-
-def _when(session: CaptureSession) -> str:
-    moment = datetime.fromisoformat(session.consented_at)
-    return f"{moment.day} {moment:%b %Y, %H:%M}"

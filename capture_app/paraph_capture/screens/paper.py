@@ -1,31 +1,32 @@
 # mypy: allow-subclassing-any
-"""Widgets that show ink: the pad, and the replay of a signature."""
+"""Widgets that show ink: the pad, the replay of a signature, and a small picture of one."""
 
 import math
-import time
 from collections.abc import Sequence
 from functools import cache
-from itertools import cycle
+from itertools import chain
 from typing import Any
 
 from kivy.core.window import Window
-from kivy.graphics import Color, InstructionGroup, Mesh, Rectangle
+from kivy.graphics import Color, InstructionGroup, Line, Mesh, Rectangle
 from kivy.graphics.texture import Texture
 from kivy.metrics import dp
 from kivy.uix.stencilview import StencilView
+from kivy.uix.widget import Widget
 
 from paraph_capture import ink
 from paraph_capture.pad import Area, Mark, Pad, View
 from paraph_capture.pens.events import PenEvent
 from paraph_capture.recording import Recording
+from paraph_capture.replay import Replay
 from paraph_capture.screens import theme
 from paraph_capture.screens.widgets import Panel, Text
+from paraph_capture.wording import Phrase
 
 NIB_PIXELS = 16
 NIB_FEATHER = 0.45  # the share of the nib's radius over which it fades out
 DABS_PER_MESH = 10_000  # a mesh has at most 65,535 indices, and a dab takes six
 LINE_HEIGHT = 0.28  # of the pad, from its foot
-REPLAY_REST_SECONDS = 1.5
 
 
 @cache
@@ -112,30 +113,44 @@ class PadPaper(InkCard):
 
 
 class ReplayPaper(InkCard):
-    """Writes each of some signatures in turn, at the speed at which it was signed."""
-
     def __init__(self, recordings: Sequence[Recording], **options: Any) -> None:
         super().__init__(**options)
-        self._recordings = cycle(recordings)
-        self._shown_in: Area | None = None
-        self._next()
+        self.replay = Replay(recordings)
+        self._shown: tuple[int, Area] | None = None
 
     def update(self) -> None:
-        if time.monotonic() - self._began > self._recording.samples[-1].time + REPLAY_REST_SECONDS:
-            self._next()
-        if self._shown_in != self.area:
-            self._shown_in = self.area
-            spots = (mark.spot for stroke in self._strokes for mark in stroke)
+        replay = self.replay
+        replay.advance()
+        if self._shown != (replay.turn, self.area):
+            self._shown, self._strokes = (replay.turn, self.area), ink.strokes_of(replay.recording)
+            spots = ((sample.x, sample.y) for sample in replay.recording.samples)
             self._view = View.centring(spots, self.area, max_zoom=math.inf)
             self.wipe()
-        real_pressure = self._recording.header.get("pressure") != "none"
-        self.draw(self._strokes, self._view, real_pressure, until=time.monotonic() - self._began)
+        self.draw(self._strokes, self._view, replay.recording.header.get("pressure") != "none", until=replay.seconds)
 
-    def _next(self) -> None:
-        self._recording = next(self._recordings)
-        self._strokes = ink.strokes_of(self._recording)
-        self._began = time.monotonic()
-        self._shown_in = None
+    def toggle(self) -> None:
+        self.replay.paused = not self.replay.paused
+
+    @property
+    def toggle_phrase(self) -> Phrase:
+        return Phrase.PLAY if self.replay.paused else Phrase.PAUSE
+
+
+class Thumbnail(Widget):
+    """A whole signature in thin lines, which cost far less than ink."""
+
+    def show(self, recording: Recording) -> None:
+        self._strokes = [[mark.spot for mark in stroke] for stroke in ink.strokes_of(recording)]
+        if self._strokes:
+            self.bind(pos=self._draw, size=self._draw)
+            self._draw()
+
+    def _draw(self, *changed: object) -> None:
+        view = View.centring(chain.from_iterable(self._strokes), Area(0, 0, *self.size), max_zoom=math.inf)
+        self.canvas.clear()
+        self.canvas.add(Color(*theme.INK))
+        for stroke in self._strokes:
+            self.canvas.add(Line(points=[(self.x + x, self.top - y) for x, y in map(view.to_window, stroke)]))
 
 
 def _mesh(dabs: Sequence[ink.Blot]) -> Any:

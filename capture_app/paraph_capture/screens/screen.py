@@ -13,10 +13,12 @@ from kivy.uix.widget import Widget
 
 from paraph_capture.errors import CaptureError
 from paraph_capture.kiosk import Kiosk
+from paraph_capture.pages import OperatorPage
 from paraph_capture.pens.events import PenEvent
 from paraph_capture.screens import theme
 from paraph_capture.screens.theme import Colour
 from paraph_capture.screens.widgets import Action, Look, PushButton, Row, Stack, Text
+from paraph_capture.wording import Wording
 
 MARGIN = 16
 READING_WIDTH = 600
@@ -26,6 +28,8 @@ SHORT_WINDOW = 480
 
 class Screen(BoxLayout):
     """Draws one page of the kiosk, and is thrown away when the page changes."""
+
+    wording = Wording()  # of the phrases in its buttons and messages
 
     def __init__(self, kiosk: Kiosk) -> None:
         super().__init__(orientation="vertical", padding=dp(MARGIN), spacing=dp(10))
@@ -42,19 +46,22 @@ class Screen(BoxLayout):
         pass
 
     def say(self, text: str, colour: Colour = theme.QUIET) -> None:
-        self.message.text, self.message.color = text, colour
+        self.message.text, self.message.color = self.wording(text), colour
 
     def attempt(self, action: Action) -> None:
         """Do something that may be refused, and show why if it is."""
         try:
             action()
         except CaptureError as error:
-            self.say(str(error), theme.DANGER)
+            self.say(error.args[0], theme.DANGER)
         except OSError as error:
             self.say(f"The tablet’s storage failed: {error.strerror}.", theme.DANGER)
 
+    def opener(self, page: OperatorPage) -> Action:
+        return lambda: self.attempt(lambda: self.kiosk.open(page))
+
     def button(self, text: str, action: Action, look: Look = "plain", **options: Any) -> PushButton:
-        return PushButton(text, lambda: self.attempt(action), look, **options)
+        return PushButton(self.wording(text), lambda: self.attempt(action), look, **options)
 
 
 class FormScreen(Screen):

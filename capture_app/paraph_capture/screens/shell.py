@@ -17,7 +17,7 @@ from paraph_capture import pages
 from paraph_capture.kiosk import Kiosk
 from paraph_capture.pens.choice import open_sources
 from paraph_capture.pens.events import PenSource
-from paraph_capture.screens import customer, desk_link, keypad, operator, signing, theme
+from paraph_capture.screens import customer, desk_link, keypad, operator, review, settings, signing, theme
 from paraph_capture.screens.screen import Screen
 
 SCREENS: dict[type[pages.Page], Callable[[Kiosk, Any], Screen]] = {
@@ -33,8 +33,13 @@ SCREENS: dict[type[pages.Page], Callable[[Kiosk, Any], Screen]] = {
     pages.Menu: operator.MenuScreen,
     pages.NewSession: operator.NewSessionScreen,
     pages.NewForgeries: operator.NewForgeriesScreen,
-    pages.SessionList: operator.SessionListScreen,
-    pages.SessionDetails: operator.SessionDetailsScreen,
+    pages.ReusedCode: operator.ReusedCodeScreen,
+    pages.SessionList: review.SessionListScreen,
+    pages.SessionDetails: review.SessionDetailsScreen,
+    pages.SignatureDetails: review.SignatureScreen,
+    pages.StudySettings: settings.StudyScreen,
+    pages.PhraseList: settings.PhraseListScreen,
+    pages.Rewording: settings.RewordingScreen,
     pages.Confirm: operator.ConfirmScreen,
     pages.DeskLink: desk_link.DeskLinkScreen,
 }
@@ -55,6 +60,7 @@ class CaptureApp(App):
         Window.clearcolor = theme.BACKGROUND
         Window.softinput_mode = "below_target"
         Window.bind(on_key_down=self._key_pressed, on_touch_down=lambda *_: self.kiosk.touched())
+        Window.bind(on_textinput=lambda *_: self.kiosk.touched())  # an on-screen keyboard sends no keys
         Window.bind(on_minimize=lambda *_: self.on_pause())
         return BoxLayout()
 

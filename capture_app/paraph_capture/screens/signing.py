@@ -15,17 +15,18 @@ from paraph_capture.screens import theme
 from paraph_capture.screens.paper import PadPaper, ReplayPaper
 from paraph_capture.screens.screen import SHORT_WINDOW, Screen
 from paraph_capture.screens.widgets import Action, Look, Panel, PushButton, Row, Stack, Text
+from paraph_capture.wording import Phrase
 
 NARROW_WINDOW = 520
 LONG_TITLE = 70
 MOST_DOTS = 10
-REPLAY_SHARE = 0.65  # of the pad's size
+UPPER_SHARE = 0.7  # of the pad's height: the room above it in a capture session
 
 
 class PadScreen(Screen):
     """A heading, the pad, and a row of buttons."""
 
-    hint = "Sign above the line"
+    hint: str = Phrase.SIGN_HERE
 
     def __init__(self, kiosk: Kiosk, overline: str, title: str) -> None:
         super().__init__(kiosk)
@@ -76,13 +77,13 @@ class SigningScreen(PadScreen):
     def __init__(self, kiosk: Kiosk, overline: str, title: str, step: int, steps: int) -> None:
         super().__init__(kiosk, overline, title)
         if steps > 1:
-            self.heading.add(_progress(step, steps))
+            self.heading.add(_progress(self.wording(Phrase.PROGRESS, step=step, steps=steps), step, steps))
         wide = {"size_hint_x": 1, "size_hint_max_x": dp(200)}
         self.buttons.add(
-            self.button("Cancel", kiosk.stop_signing, "quiet"),
+            self.button(Phrase.CANCEL, kiosk.stop_signing, "quiet"),
             Widget(size_hint_x=0.001),
-            self.button("Clear", self.clear, "plain", **wide),
-            self.button("Done", lambda: kiosk.sign(self.pad.finish()), "primary", **wide),
+            self.button(Phrase.CLEAR, self.clear, "plain", **wide),
+            self.button(Phrase.DONE, lambda: kiosk.sign(self.pad.finish()), "primary", **wide),
         )
 
 
@@ -93,22 +94,32 @@ class AnsweringScreen(SigningScreen):
 
 
 class CollectingScreen(SigningScreen):
+    """The pad's size depends only on the window, so a forger's is the writer's. A replay fills the room above it."""
+
     def __init__(self, kiosk: Kiosk, page: pages.Collecting) -> None:
-        session = page.session
-        overline = f"Forger {session.forger}" if session.forger else f"Writer {session.writer}"
-        title = "Watch, then imitate" if session.forger else "Sign as you usually do"
-        super().__init__(kiosk, overline, title, page.number, session.count)
-        if page.number > 1:
-            self.buttons.add_widget(self.button("Retake", kiosk.retake, "quiet"), index=3)
+        self.wording = wording = page.wording
+        who, task = (Phrase.FORGER, Phrase.IMITATE) if page.session.forger else (Phrase.WRITER, Phrase.SIGN_AS_USUAL)
+        super().__init__(kiosk, wording(who, code=page.session.signer), wording(task), page.step, len(page.numbers))
+        if page.step > 1:
+            self.buttons.add_widget(self.button(Phrase.RETAKE, kiosk.retake, "quiet"), index=3)
+        self._upper = BoxLayout(size_hint_y=UPPER_SHARE, spacing=dp(10))
+        self.remove_widget(self.heading)
+        self.heading.pos_hint = {"top": 1}
+        self._upper.add_widget(self.heading)
+        self.add_widget(self._upper, index=len(self.children))
         self._replay = ReplayPaper(page.specimens) if page.specimens else None
         if self._replay:
-            self.papers.add_widget(self._replay, index=1)
+            self._pause = self.button(Phrase.PAUSE, self._replay.toggle, size_hint_x=0.001, size_hint_min_x=dp(104))
+            player = BoxLayout(spacing=dp(10), size_hint_x=1.6)
+            player.add_widget(self._replay)
+            player.add_widget(self._pause)
+            self._upper.add_widget(player)
 
     def update(self, events: Sequence[PenEvent]) -> None:
         super().update(events)
         if self._replay:
-            beside = self.papers.orientation == "horizontal"
-            self._replay.size_hint = (REPLAY_SHARE, 1) if beside else (1, REPLAY_SHARE)
+            self._upper.orientation = self.papers.orientation
+            self._pause.text = self.wording(self._replay.toggle_phrase)
             self._replay.update()
 
 
@@ -139,13 +150,13 @@ class PenCheckScreen(PadScreen):
         self._table.size_hint_max_x = dp(300) if self.width > self.height else None
 
 
-def _progress(step: int, steps: int) -> Stack:
+def _progress(words: str, step: int, steps: int) -> Stack:
     dots = Row(Widget(), spacing=5)
     for number in range(1, steps + 1 if steps <= MOST_DOTS else 0):
         dot = Widget(size_hint=(None, None), size=(dp(9), dp(9)))
         fill = theme.ACCENT if number < step else theme.PAPER if number == step else theme.RULE
         Panel(dot, fill, theme.ACCENT if number <= step else theme.RULE)
         dots.add(dot)
-    count = Text(f"{step} of {steps}", 15, theme.QUIET, halign="right")
-    width = max(dp(70), dp(14) * len(dots.children))
+    count = Text(words, 15, theme.QUIET, halign="right")
+    width = max(dp(90), dp(14) * len(dots.children))
     return Stack(count, dots, spacing=5, size_hint_x=None, width=width, pos_hint={"center_y": 0.5})

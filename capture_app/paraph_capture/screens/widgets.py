@@ -12,7 +12,8 @@ from kivy.uix.label import Label
 from kivy.uix.textinput import TextInput
 from kivy.uix.widget import Widget
 
-from paraph_capture.screens import theme
+from paraph_capture.lettering.bidi import is_right_to_left
+from paraph_capture.screens import any_script, theme
 from paraph_capture.screens.theme import Colour
 
 Action = Callable[[], object]
@@ -25,6 +26,8 @@ LOOKS: dict[Look, tuple[Colour, Colour, Colour]] = {  # fill, edge, text
     "quiet": (theme.NONE, theme.NONE, theme.ACCENT),
     "danger": (theme.DANGER, theme.DANGER, theme.PAPER),
 }
+
+any_script.install()
 
 
 class Panel:
@@ -118,6 +121,13 @@ class Card(Stack):
         Panel(self)
 
 
+class Paragraphs(Stack):
+    """A long text. Each paragraph finds its own direction, and fits a texture."""
+
+    def __init__(self, text: str, points: float) -> None:
+        super().__init__(*(Text(line, points) for line in text.splitlines() if line.strip()))
+
+
 class Glyph(Widget):
     """A line drawing, given as points in a unit square."""
 
@@ -143,7 +153,7 @@ class Entry(ButtonBehavior, Row):
     """A line of a menu or a list."""
 
     def __init__(self, title: str, detail: str, action: Action) -> None:
-        words = Stack(Text(title, bold=True), Text(detail, 14, theme.QUIET), spacing=2)
+        words = Stack(Text(title, bold=True, halign="left"), Text(detail, 14, theme.QUIET), spacing=2)
         super().__init__(padding=(dp(18), dp(13)), on_release=lambda _: action())
         self.add(words, Glyph(CHEVRON, theme.QUIET, 24))
         Panel(self)
@@ -155,21 +165,43 @@ class TickBox(ButtonBehavior, Row):
         self.checked = False
         box = Glyph(TICK, theme.PAPER, 28)
         self._panel = Panel(box, theme.PAPER, theme.QUIET, 6)
-        self.add(box, Text(text, 16))
+        self.add(*(box, Text(text, 16))[:: -1 if is_right_to_left(text) else 1])
 
     def on_release(self) -> None:
         self.checked = not self.checked
         self._panel.paint(*((theme.ACCENT, theme.ACCENT) if self.checked else (theme.PAPER, theme.QUIET)))
 
 
-class Field(Stack):
-    """A line of text to type, under its name."""
+class Input(TextInput):
+    """Kivy counts the cursor from the left. In a line that runs from the right, this counts it from there."""
 
-    def __init__(self, name: str, hint: str = "", text: str = "") -> None:
-        self.input = TextInput(
+    def on_text(self, widget: Any, text: str) -> None:
+        self.halign = "right" if is_right_to_left(text) else "left"
+
+    def cursor_offset(self) -> float:
+        offset, row = super().cursor_offset(), self.cursor_row
+        return self._get_row_width(row) - offset if self._runs_from_right(row) else offset
+
+    def get_cursor_from_xy(self, x: float, y: float) -> tuple[int, int]:
+        column, row = super().get_cursor_from_xy(x, y)
+        if self._runs_from_right(row):
+            line, reach = self._lines[row], self.right - self.padding[2] - x
+            widths = [self._get_text_width(line[:end], self.tab_width, None) for end in range(len(line) + 1)]
+            column = min(range(len(widths)), key=lambda end: abs(widths[end] - reach))
+        return column, row
+
+    def _runs_from_right(self, row: int) -> bool:
+        return self.halign == "right" and row < len(self._lines) and is_right_to_left(self._lines[row])
+
+
+class Field(Stack):
+    """Text to type, under its name."""
+
+    def __init__(self, name: str, hint: str = "", text: str = "", *, multiline: bool = False) -> None:
+        self.input = Input(
             text=text,
             hint_text=hint,
-            multiline=False,
+            multiline=multiline,
             write_tab=False,
             keyboard_suggestions=False,
             font_size=sp(18),
@@ -193,8 +225,8 @@ class Field(Stack):
 class Stepper(Row):
     """A whole number from 1 to `most`."""
 
-    def __init__(self, name: str, value: int, most: int) -> None:
-        self.value, self._most = value, most
+    def __init__(self, name: str, value: int, most: int, changed: Callable[[int], object] | None = None) -> None:
+        self.value, self._most, self._changed = value, most, changed
         self._number = Text(str(value), 20, bold=True, halign="center", size_hint_x=None, width=dp(40))
         self._number.text_size = (dp(40), None)
         fewer, more = PushButton("−", lambda: self._step(-1)), PushButton("+", lambda: self._step(1))
@@ -203,3 +235,5 @@ class Stepper(Row):
     def _step(self, by: int) -> None:
         self.value = min(max(self.value + by, 1), self._most)
         self._number.text = str(self.value)
+        if self._changed:
+            self._changed(self.value)
