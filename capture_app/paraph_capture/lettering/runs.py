@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from paraph_capture.lettering import bidi
@@ -44,7 +45,7 @@ class Run:
     right_to_left: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fonts:
     """The app's `own` font, and the folders to search for what it lacks."""
 
@@ -57,10 +58,13 @@ def runs(line: str, fonts: Fonts, right_to_left: bool) -> list[Run]:
     """From left to right."""
     clusters = list(_clusters(unicodedata.normalize("NFC", line)))
     levels = bidi.levels("".join(cluster[0] for cluster in clusters), right_to_left)
-    shown = ((cluster, level) for cluster, level in zip(clusters, levels, strict=True) if _visible(cluster))
+    styles = (
+        (cluster, _font_and_script(cluster, fonts), level) for cluster, level in zip(clusters, levels, strict=True)
+    )
     found = [
-        (Run("".join(cluster for cluster, _ in group), font, script, level % 2 == 1), level)
-        for (font, script, level), group in groupby(shown, lambda one: (*_font_and_script(one[0], fonts), one[1]))
+        (Run("".join(one[0] for one in group), *style, level % 2 == 1), level)
+        for (style, level), group in groupby(styles, itemgetter(1, 2))
+        if style
     ]
     return [found[index][0] for index in bidi.visual_order([level for _, level in found])]
 
@@ -71,13 +75,11 @@ def _clusters(line: str) -> Iterator[str]:
     return (line[match.start() : match.end()] for match in re.finditer(r".\+*", joined))
 
 
-def _visible(cluster: str) -> str:
-    return "".join(one for one in cluster if unicodedata.category(one) != "Cf")
-
-
 @lru_cache(8192)
-def _font_and_script(cluster: str, fonts: Fonts) -> tuple[Path, str]:
-    visible = _visible(cluster)
+def _font_and_script(cluster: str, fonts: Fonts) -> tuple[Path, str] | None:
+    """None for a control character, which is not drawn."""
+    if not (visible := "".join(one for one in cluster if unicodedata.category(one) != "Cf")):
+        return None
     script = _script_name(visible[0])
     for wanted in (visible, visible[0]):
         if covers(fonts.own, wanted):
@@ -106,7 +108,7 @@ def _likeliest_first(fonts: Fonts, script: str) -> list[Path]:
 
 
 @cache
-def _font_files(folders: tuple[str, ...]) -> Iterable[Path]:
+def _font_files(folders: tuple[str, ...]) -> list[Path]:
     return [
         path for folder in folders for path in Path(folder).glob("*") if path.suffix.lower() in (".ttf", ".otf", ".ttc")
     ]

@@ -2,7 +2,7 @@
 """Text in any script. Kivy shapes one script in one font and one direction, with a box for what the font lacks."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from kivy.uix import label, textinput
 from paraph_capture.lettering.bidi import is_right_to_left
 from paraph_capture.lettering.coverage import covers
 from paraph_capture.lettering.runs import Fonts, Run, runs
+
+MOST_PER_EM = 4  # characters; a line seldom holds as many
 
 
 def install() -> None:
@@ -27,6 +29,14 @@ class AnyScript(LabelSDL2):
         return "rtl" if is_right_to_left(text) else "ltr"
 
     def get_extents(self, text: str) -> tuple[int, int]:
+        """To break a line, Kivy measures all that is left of a paragraph. A start that is too wide answers as well."""
+        if (room := self.text_size[0]) and len(text) > (enough := int(MOST_PER_EM * room / self.options["font_size"])):
+            start = self._extents(text[:enough])
+            if start[0] > room:
+                return start
+        return self._extents(text)
+
+    def _extents(self, text: str) -> tuple[int, int]:
         if not (pieces := self._pieces(text)):
             return super().get_extents(text)
         height = max(piece.above for piece in pieces) + max(piece.below for piece in pieces)
@@ -41,11 +51,10 @@ class AnyScript(LabelSDL2):
             x += piece.width
 
     def _pieces(self, text: str) -> list["Piece"]:
-        """None where Kivy's own way is right."""
-        own, right_to_left = Path(self.options["font_name_r"]), is_right_to_left(self.text)
-        if not right_to_left and (text.isascii() or covers(own, text)):
+        """Empty where Kivy's own way is right."""
+        fonts, right_to_left = _fonts(self.options["font_name_r"], self.options["bold"]), is_right_to_left(self.text)
+        if not right_to_left and (text.isascii() or covers(fonts.own, text)):
             return []
-        fonts = Fonts(own, tuple(self.get_system_fonts_dir()), self.options["bold"])
         return [_measured(run, self.options["font_size"]) for run in runs(text, fonts, right_to_left)]
 
 
@@ -63,6 +72,11 @@ class Shaper(LabelSDL2):
     def _get_font_id(self) -> str:
         """An open font remembers its script and direction, so each pair needs its own."""
         return f"{super()._get_font_id()}|{self.options['font_script_name']}|{self.options['font_direction']}"
+
+
+@cache
+def _fonts(own: str, bold: bool) -> Fonts:
+    return Fonts(Path(own), tuple(LabelSDL2.get_system_fonts_dir()), bold)
 
 
 @lru_cache(2048)

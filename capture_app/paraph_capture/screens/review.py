@@ -23,7 +23,8 @@ from paraph_capture.sessions import CaptureSession, SessionStore
 from paraph_capture.study import ENOUGH_TO_EVALUATE
 
 SEARCH_FROM, MOST_ENTRIES = 8, 12
-TILE_WIDTH, THUMBNAIL_HEIGHT, REPLAY_HEIGHT = 140, 76, 300
+TILE_WIDTH, THUMBNAIL_HEIGHT = 140, 76
+REPLAY_SHARE = 0.4  # of the window's height
 
 
 class ListScreen(FormScreen):
@@ -110,7 +111,7 @@ class SessionDetailsScreen(FormScreen):
         )
         self.offer("Delete", partial(kiosk.open, deletion))
         if self._missing:
-            self.offer(f"Collect {len(self._missing)} more", partial(kiosk.hand_back, session, self._missing))
+            self.offer("Resume", partial(kiosk.hand_back, session, self._missing))
         self.offer("Export", partial(_export, self, session), "primary")
 
     def update(self, events: Sequence[PenEvent]) -> None:
@@ -155,6 +156,7 @@ class SignatureScreen(FormScreen):
 
     def update(self, events: Sequence[PenEvent]) -> None:
         if self._paper:
+            self._paper.height = REPLAY_SHARE * self.height
             self._pause.text = self._paper.toggle_phrase
             self._paper.update()
 
@@ -163,7 +165,7 @@ class SignatureScreen(FormScreen):
         return self.button(name, self.opener(there), size_hint_x=1, disabled=there.number not in page.session.numbers)
 
     def _play(self, recording: Recording) -> None:
-        self._paper = ReplayPaper([recording], size_hint_y=None, height=dp(REPLAY_HEIGHT))
+        self._paper = ReplayPaper([recording], size_hint_y=None)
         self._pause = self.button("Pause", self._paper.toggle, size_hint_x=1)
         self._controls.add_widget(self._pause, index=1)
         self._about.text += f" · {_duration(recording)} · {recording.header.get('tool', 'unknown tool')}"

@@ -104,13 +104,13 @@ class CollectingScreen(SigningScreen):
             self.buttons.add_widget(self.button(Phrase.RETAKE, kiosk.retake, "quiet"), index=3)
         self._upper = BoxLayout(size_hint_y=UPPER_SHARE, spacing=dp(10))
         self.remove_widget(self.heading)
-        self.heading.pos_hint = {"top": 1}
+        self.heading.pos_hint = {"y": 0}
         self._upper.add_widget(self.heading)
         self.add_widget(self._upper, index=len(self.children))
         self._replay = ReplayPaper(page.specimens) if page.specimens else None
         if self._replay:
             self._pause = self.button(Phrase.PAUSE, self._replay.toggle, size_hint_x=0.001, size_hint_min_x=dp(104))
-            player = BoxLayout(spacing=dp(10), size_hint_x=1.6)
+            player = BoxLayout(spacing=dp(10))
             player.add_widget(self._replay)
             player.add_widget(self._pause)
             self._upper.add_widget(player)
@@ -119,6 +119,7 @@ class CollectingScreen(SigningScreen):
         super().update(events)
         if self._replay:
             self._upper.orientation = self.papers.orientation
+            self.heading.size_hint_x = 0.6 if self.papers.orientation == "horizontal" else 1
             self._pause.text = self.wording(self._replay.toggle_phrase)
             self._replay.update()
 

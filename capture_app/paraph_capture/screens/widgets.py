@@ -63,6 +63,8 @@ class Panel:
 class Text(Label):
     """Wraps, and is as tall as it needs to be."""
 
+    narrowest = 40
+
     def __init__(self, text: str = "", points: float = 17, color: Colour = theme.TEXT, **options: Any) -> None:
         super().__init__(text=text, font_size=sp(points), color=color, size_hint_y=None, **options)
         self.line_height, self.height = 1.1, 0.0
@@ -70,7 +72,7 @@ class Text(Label):
         self.bind(width=self._wrap, texture_size=self._fit)
 
     def _wrap(self, widget: Any, width: float) -> None:
-        self.text_size = (max(width, dp(40)), None)
+        self.text_size = (max(width, dp(self.narrowest)), None)
 
     def _fit(self, widget: Any, size: list[float]) -> None:
         self.height = size[1]
@@ -121,11 +123,15 @@ class Card(Stack):
         Panel(self)
 
 
+class Paragraph(Text):
+    narrowest = 240  # or Kivy would break it into thousands of lines while a new screen has no size yet
+
+
 class Paragraphs(Stack):
     """A long text. Each paragraph finds its own direction, and fits a texture."""
 
     def __init__(self, text: str, points: float) -> None:
-        super().__init__(*(Text(line, points) for line in text.splitlines() if line.strip()))
+        super().__init__(*(Paragraph(line, points) for line in text.splitlines() if line.strip()))
 
 
 class Glyph(Widget):
