@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import count
 
 from paraph_capture.errors import CaptureError
@@ -26,6 +27,7 @@ def parse_code(typed: str, known: Collection[str]) -> str:
     return next((one for one in known if folded(one) == wanted), code)
 
 
+@lru_cache(4096)
 def folded(text: str) -> str:
     """The same for texts that differ only by case, spaces, Unicode form or the script of their digits."""
     return "".join(str(unicodedata.decimal(one, one)) for one in _tidy(_tidy(text).casefold()))

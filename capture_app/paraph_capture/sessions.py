@@ -157,11 +157,8 @@ class SessionStore:
 
     def totals(self, *, forged: bool = False) -> Counter[str]:
         """How many signatures each writer has made, or how many forgeries there are of each."""
-        totals: Counter[str] = Counter()
-        for session in self.sessions():
-            if bool(session.forger) == forged:
-                totals[session.writer] += len(self.signatures(session))
-        return totals
+        folders = {one.writer: self._signatures_folder(one) for one in self.sessions() if bool(one.forger) == forged}
+        return Counter({writer: len(list(folder.glob("*.txt"))) for writer, folder in folders.items()})
 
     def targets(self) -> dict[str, CaptureSession]:
         """The writers whose latest word is that they may be imitated, each with that capture session."""
@@ -169,7 +166,7 @@ class SessionStore:
         return {
             writer: session
             for writer, session in sorted(latest.items())
-            if session.may_be_imitated and self.signatures(session)
+            if session.may_be_imitated and any(self._file(session, number).exists() for number in session.numbers)
         }
 
     def specimens(self, writer: str) -> list[Recording]:

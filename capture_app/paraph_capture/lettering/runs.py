@@ -62,7 +62,7 @@ def runs(line: str, fonts: Fonts, right_to_left: bool) -> list[Run]:
         (cluster, _font_and_script(cluster, fonts), level) for cluster, level in zip(clusters, levels, strict=True)
     )
     found = [
-        (Run("".join(one[0] for one in group), *style, level % 2 == 1), level)
+        (Run("".join(one[0] for one in group), style[0], style[1], level % 2 == 1), level)
         for (style, level), group in groupby(styles, itemgetter(1, 2))
         if style
     ]

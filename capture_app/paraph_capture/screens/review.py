@@ -75,7 +75,7 @@ class SessionListScreen(ListScreen):
         genuine, forged = store.totals(), store.totals(forged=True)
         totals = f"Writers: {len(genuine)} · Signatures: {genuine.total()} · Forgeries: {forged.total()}"
         self.body.add(Text(totals, 15, theme.QUIET))
-        if few := sorted(writer for writer in genuine | forged if genuine[writer] < ENOUGH_TO_EVALUATE):
+        if few := sorted(writer for writer in {*genuine, *forged} if genuine[writer] < ENOUGH_TO_EVALUATE):
             names = ", ".join(few[:MOST_ENTRIES]) + "…" * (len(few) > MOST_ENTRIES)
             self.body.add(Text(f"Under {ENOUGH_TO_EVALUATE} signatures, too few to evaluate: {names}", 15))
         self.list_sessions(sessions)
