@@ -50,7 +50,13 @@ def test_workers_change_neither_verdicts_nor_errors(run_paraph, signer, save, tm
     arguments = ["compare", "--json", tmp_path / "gone.png", *queries, *references]
     alone = run_paraph(*arguments)
     monkeypatch.setattr("paraph.parallel.FEWEST_ITEMS", 0)
-    assert run_paraph(*arguments) == alone
+    together = run_paraph(*arguments)
+    assert (together.status, together.err) == (alone.status, alone.err)
+    for key in ("verdict", "reasons", "error", "score"):  # the size of a batch changes a score's last bits
+        assert [one.get(key) for one in together.records] == [
+            pytest.approx(one[key], abs=1e-4) if key == "score" and key in one else one.get(key)
+            for one in alone.records
+        ]
     assert ["error" in record for record in alone.records] == [True, False, True, False, False]
 
 

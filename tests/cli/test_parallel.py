@@ -10,6 +10,7 @@ import pytest
 from paraph import read_corpus
 from paraph.engines.engine import describe_files
 from paraph.engines.preparation import Preparer
+from paraph.errors import ParaphError
 from paraph.parallel import AHEAD, FEWEST_ITEMS, Workers, parallel_map
 
 
@@ -25,6 +26,20 @@ def test_workers_run_only_a_little_ahead():
     with Workers(FEWEST_ITEMS, 2) as workers:
         assert next(workers.map(lambda _: os.getpid(), endless)) != os.getpid()
     assert next(endless) == 2 * AHEAD + 1
+
+
+def test_work_whose_worker_is_lost_is_done_again_but_not_for_ever(tmp_path):
+    def die_once(number):
+        if number == 3 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return number
+
+    with Workers(FEWEST_ITEMS, 2) as workers:
+        assert list(workers.map(die_once, range(6))) == list(range(6))
+        assert (tmp_path / "died").exists()
+        with pytest.raises(ParaphError, match="lost 3 times"):
+            workers.start(lambda: os._exit(1))()
 
 
 def test_workers_end_when_their_caller_is_killed():
