@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from paraph.cli import options
-from paraph.cli.output import complain, print_json, print_table, show_progress
+from paraph.cli.output import complain, print_json, print_table, say, show_progress
 from paraph.storage import Output, starts_with
 from paraph.verdicts.verdict import Policy
 
@@ -52,6 +52,7 @@ def evaluate(
     ] = None,
     writers: options.Writers = None,
     report: Annotated[Path | None, typer.Option(dir_okay=False, help="Write an HTML page with charts.")] = None,
+    scores: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every comparison as CSV.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Writers at a time.", show_default="one a core")] = None,
     policy: options.PolicyChoice = Policy.STANDARD,
     engine: options.Engine = "default",
@@ -62,9 +63,10 @@ def evaluate(
     import torch
 
     from paraph.evaluation.assessment import assess
+    from paraph.evaluation.comparisons import SCORES, encode_comparisons
     from paraph.evaluation.protocol import PAPERS_REFERENCES, Protocol
     from paraph.evaluation.report.page import render_report
-    from paraph.evaluation.report.tables import tables
+    from paraph.evaluation.report.tables import omissions, tables
     from paraph.evaluation.slices import some_writers
     from paraph.evaluation.stress.conditions import OTHER_PENS, changes_for
     from paraph.reading.corpora.corpus import read_corpus, read_images
@@ -73,7 +75,7 @@ def evaluate(
     if named is Named.DACFRN:
         other_engine = engine not in ("default", Named.DACFRN)
         unused = {"references": references, "first": first, "stress": stress, "change": changes, "report": report}
-        unused |= {"cheques": cheques}
+        unused |= {"cheques": cheques, "scores": scores}
         options.refuse(
             unused | {"engine": other_engine}, "with --protocol dacfrn, which trains networks to name writers"
         )
@@ -88,6 +90,9 @@ def evaluate(
         )
     if report:
         REPORT.check(report)
+    if scores:
+        SCORES.check(scores)
+        options.refuse({"scores": report and report.resolve() == scores.resolve()}, "with the same file as --report")
 
     verifier, assessments = Verifier(engine, device), []
     counter, across, paper = (named is one for one in (Named.COUNTER, Named.ACROSS, Named.VANILLA))
@@ -105,10 +110,17 @@ def evaluate(
             complain(f"Warning: the figures for {corpus.name} may flatter. {leak.message}")
         for record in assessments[-1].records if as_json else ():
             print_json(record)
-    for place, table in enumerate(() if as_json else tables([record for one in assessments for record in one.records])):
-        if place:
-            print()
-        print_table(table.headings, table.rows)
+    if not as_json:
+        records = [record for one in assessments for record in one.records]
+        for place, table in enumerate(tables(records)):
+            if place:
+                print()
+            print_table(table.headings, table.rows)
+        for sentence in omissions(records):
+            say(sentence)
+    if scores:
+        runs = ((one.corpus.name, *run) for one in assessments for run in one.trials.items())
+        SCORES.write(scores, encode_comparisons(runs))
     if report:
         REPORT.write(report, render_report(engine, assessments).encode(errors="replace"))
 
@@ -116,16 +128,20 @@ def evaluate(
 def _identify(
     paths: list[Path], writers: int | None, repeats: int | None, epochs: int | None, device: str | None, as_json: bool
 ) -> None:
+    from paraph.evaluation.omissions import omissions_in_words, with_too_few
     from paraph.evaluation.report.tables import IDENTIFICATION_LABELS, in_columns
     from paraph.evaluation.slices import some_writers
     from paraph.reading.corpora.corpus import read_corpus
-    from paraph.training.papers.identification import measure_identification
+    from paraph.training.papers.identification import SIGNATURES, measure_identification
 
     corpora = [some_writers(read_corpus(path), writers) for path in paths]
     with show_progress() as progress:
         records = measure_identification(corpora, repeats, epochs, device, progress)
+    left_out = [omission for corpus in corpora for omission in with_too_few(corpus, SIGNATURES)]
     for record in records if as_json else ():
-        print_json(record)
+        print_json(record | {"left_out": left_out})
     if not as_json:
         table = in_columns(records, "classifier", IDENTIFICATION_LABELS)
         print_table(table.headings, table.rows)
+        for sentence in omissions_in_words(left_out):
+            say(sentence)

@@ -6,6 +6,7 @@ from typing import Any
 
 from paraph.evaluation.figures import summarise
 from paraph.evaluation.leaks import Leak, find_leaks
+from paraph.evaluation.omissions import left_out
 from paraph.evaluation.provenance import read_provenance
 from paraph.evaluation.stress.conditions import Change
 from paraph.evaluation.trials import Protocol, Trial, run_protocols
@@ -45,7 +46,7 @@ def assess(
         | deviations(own)
         | intervals(own)
         | protocol_facts(protocol, corpus.kind)
-        | {"model": model.engine.model, "leaks": [leak.cause for leak in leaks]}
+        | {"model": model.engine.model, "leaks": [leak.cause for leak in leaks], "left_out": left_out(corpus, protocol)}
         for protocol, own in trials.items()
     ]
     return Assessment(corpus, model.engine.model, trials, records, leaks)

@@ -1,6 +1,6 @@
-"""Charts as SVG elements for a page. No user's text goes to matplotlib, which would read `$` as mathematics."""
+"""Charts as SVG elements for a page, or as files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from xml.etree.ElementTree import Element, SubElement, fromstring
@@ -12,10 +12,11 @@ from matplotlib.figure import Figure
 from scipy.special import ndtri
 
 from paraph.evaluation.metrics import error_curve
-from paraph.evaluation.trials import Truth
+from paraph.evaluation.trials import NO_SCORE, Truth
 from paraph.signatures import Floats
 
 COLOURS = {Truth.GENUINE: "#0072b2", Truth.FORGED: "#d55e00", Truth.RANDOM: "#6b7280"}
+SERIES = {Truth.GENUINE: "genuine", Truth.FORGED: "skilled forgeries", Truth.RANDOM: "other writers"}
 TEXT, GRID = "#4a5565", "#dde1e7"
 STYLE = {
     "figure.figsize": (4.4, 4.4),  # inches
@@ -33,7 +34,7 @@ STYLE = {
     "xtick.labelcolor": TEXT,
     "ytick.left": False,
     "ytick.labelcolor": TEXT,
-    "savefig.transparent": True,
+    "text.parse_math": False,  # a `$` in a name stays one
     "svg.fonttype": "none",  # text stays text
     "svg.hashsalt": "paraph",  # or identifiers are random
 }
@@ -42,34 +43,58 @@ RATES = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
 INSET = 0.015  # standard deviations, by which a curve keeps clear of the frame
 FAR = 10  # standard deviations, where a rate of 100% is drawn in place of infinity
 BINS = 50
+DPI = 300
 
 
 def det_curves(genuine: Sequence[float], impostors: Mapping[Truth, Sequence[float]]) -> Element:
+    with _axes() as axes:
+        draw_det_curves(axes, genuine, impostors)
+        return _svg(axes, "DET curves")
+
+
+def histograms(scores: Mapping[Truth, Sequence[float]]) -> Element:
+    with _axes() as axes:
+        draw_histograms(axes, scores)
+        return _svg(axes, "Score histograms")
+
+
+def draw_det_curves(axes: Axes, genuine: Sequence[float], impostors: Mapping[Truth, Sequence[float]]) -> None:
     """Both error rates on the normal scale, where normally distributed scores give a straight line.
 
     Rates below the scale run along its edge, so that a curve without errors still shows.
     """
     ticks = ndtri(np.divide(RATES, 100))
     ends = ticks[[0, -1]]
-    with _axes() as axes:
-        axes.plot(ends, ends, color=GRID, linewidth=0.8)
-        for truth, forged in impostors.items():
-            _, accepted, rejected = error_curve(genuine, forged)
-            axes.plot(*ndtri([accepted, rejected]).clip(ends[0] + INSET, FAR), color=COLOURS[truth])
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_ticks(ticks, map(str, RATES))
-        axes.set(xlim=ends, ylim=ends, xlabel="Forgeries accepted (%)", ylabel="Genuine rejected (%)")
-        return _svg(axes, "DET curves")
+    axes.plot(ends, ends, color=GRID, linewidth=0.8)
+    for truth, forged in impostors.items():
+        _, accepted, rejected = error_curve(genuine, forged)
+        curve = ndtri([accepted, rejected]).clip(ends[0] + INSET, FAR)
+        axes.plot(*curve, color=COLOURS[truth], label=SERIES[truth])
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(ticks, map(str, RATES))
+    axes.set(xlim=ends, ylim=ends, xlabel="Forgeries accepted (%)", ylabel="Genuine rejected (%)")
 
 
-def histograms(scores: Mapping[Truth, Sequence[float]]) -> Element:
-    edges = np.histogram_bin_edges(np.concatenate(list(scores.values())), BINS)
+def draw_histograms(axes: Axes, scores: Mapping[Truth, Sequence[float]]) -> None:
+    """A query in which no signature was found has no score to draw."""
+    edges = np.histogram_bin_edges([score for own in scores.values() for score in own if score > NO_SCORE], BINS)
+    for truth, own in scores.items():
+        shares, colour = 100 * np.histogram(own, edges)[0] / len(own), COLOURS[truth]
+        look = {"facecolor": (colour, 0.2), "edgecolor": colour, "linewidth": 0.9, "label": SERIES[truth]}
+        axes.stairs(shares, edges, fill=True, **look)
+    axes.set(xlabel="Score", ylabel="Share of the series (%)")
+
+
+def encode_chart(draw: Callable[[Axes], object], form: str, maker: str) -> bytes:
+    """A "png" or "svg" file of what `draw` draws, on white and with a legend. Its head names the `maker`."""
+    file = BytesIO()
     with _axes() as axes:
-        for truth, own in scores.items():
-            shares, colour = 100 * np.histogram(own, edges)[0] / len(own), COLOURS[truth]
-            axes.stairs(shares, edges, fill=True, facecolor=(colour, 0.2), edgecolor=colour, linewidth=0.9)
-        axes.set(xlabel="Score", ylabel="Share of the series (%)")
-        return _svg(axes, "Score histograms")
+        draw(axes)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, borderaxespad=0.2)
+        metadata = {"Software": maker} if form == "png" else NO_METADATA | {"Creator": maker}
+        assert isinstance(axes.figure, Figure)
+        axes.figure.savefig(file, format=form, dpi=DPI, bbox_inches="tight", metadata=metadata)
+    return file.getvalue()
 
 
 def scatter(points: Floats, truths: Sequence[Truth], names: Sequence[str]) -> Element:
@@ -96,7 +121,7 @@ def _svg(axes: Axes, title: str) -> Element:
     """For use inside HTML: without namespaces, as wide as its place, and with classes where charts would share ids."""
     file = BytesIO()
     assert isinstance(axes.figure, Figure)
-    axes.figure.savefig(file, format="svg", metadata=NO_METADATA)
+    axes.figure.savefig(file, format="svg", transparent=True, metadata=NO_METADATA)
     svg = fromstring(file.getvalue())
     for element in svg.iter():
         element.tag = element.tag.rpartition("}")[2]

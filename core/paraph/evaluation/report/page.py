@@ -10,14 +10,13 @@ import numpy as np
 from paraph.evaluation.assessment import Assessment
 from paraph.evaluation.figures import SHARES, group, scores, summarise
 from paraph.evaluation.projection import project
-from paraph.evaluation.report.tables import LABELS, TextTable, count_references, number, tables
+from paraph.evaluation.report.tables import LABELS, TextTable, count_references, number, omissions, tables
 from paraph.evaluation.slices import spread
 from paraph.evaluation.trials import Trial, Truth
 
 WORST_WRITERS = 10
 MAPPED_WRITERS, MAPPED_A_WRITER = 30, 40  # t-SNE is slow, and more points only hide one another
 WRITER_FIGURES = ("eer_writer", *SHARES)
-SERIES = {Truth.GENUINE: "genuine", Truth.FORGED: "skilled forgeries", Truth.RANDOM: "other writers"}
 
 
 def render_report(engine: str, assessments: Sequence[Assessment]) -> str:
@@ -41,6 +40,8 @@ def _corpus_section(section: Element, assessment: Assessment) -> None:
         _add(section, "p", f"The figures may flatter. {leak.message}", class_="leak")
     figures, *stressed = tables(assessment.records)
     _table(section, figures)
+    for sentence in omissions(assessment.records):
+        _add(section, "p", sentence)
     for table in stressed:
         _add(section, "h3", "With changed queries")
         _table(section, table)
@@ -59,7 +60,7 @@ def _charts(parent: Element, trials: Sequence[Trial]) -> None:
         figure = _add(parent, "figure")
         legend = _add(_add(figure, "figcaption", title), "div")
         for truth in truths:
-            _add(legend, "span", f"● {SERIES[truth]}", style=f"color: {charts.COLOURS[truth]}")
+            _add(legend, "span", f"● {charts.SERIES[truth]}", style=f"color: {charts.COLOURS[truth]}")
         figure.append(chart)
 
     found = {truth: own for truth in Truth if (own := scores(trials, truth))}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from paraph.evaluation.assessment import Record
+from paraph.evaluation.omissions import omissions_in_words
 
 LABELS = {
     "writers": "Writers",
@@ -55,8 +56,14 @@ def tables(records: Sequence[Record]) -> Iterator[TextTable]:
     for start, stop in zip(starts, [*starts[1:], len(records)], strict=True):
         if stop - start > 1:
             rows = [[r["stress"] or "clean", *(number(r[key]) for key in STRESS_LABELS)] for r in records[start:stop]]
-            title = f"{records[start]['corpus']}, {count_references(records[start]['references'])} (%)"
-            yield TextTable([title, *STRESS_LABELS.values()], rows)
+            yield TextTable([f"{_title(records[start])} (%)", *STRESS_LABELS.values()], rows)
+
+
+def omissions(records: Sequence[Record]) -> Iterator[str]:
+    """Who was left out of each clean record, and why."""
+    for record in records:
+        for sentence in () if record["stress"] else omissions_in_words(record["left_out"]):
+            yield f"{_title(record)}. {sentence}"
 
 
 def in_columns(records: Sequence[Record], heading: str, labels: Mapping[str, str]) -> TextTable:
@@ -83,3 +90,7 @@ def with_deviation(record: Record, key: str) -> str:
 
 def interval(record: Record, key: str) -> str:
     return " to ".join(map(number, record.get(f"{key}_interval", [None])))
+
+
+def _title(record: Record) -> str:
+    return f"{record['corpus']}, {count_references(record['references'])}"
