@@ -14,6 +14,7 @@ from paraph_desktop.models.shift import Tone
 HERE = Path(__file__).parent
 TIGHT, GAP, WIDE, MARGIN = 4, 8, 16, 24  # the spacing scale, in pixels
 RADIUS = 8
+HUES = (215, 25, 145, 330, 45, 270, 185, 0, 95, 300)
 INK, PAPER_RULE, PAPER_QUIET = "#16306B", "#D8D4CA", "#5F6672"  # signatures lie on paper in both themes
 
 
@@ -88,6 +89,11 @@ _current = [LIGHT]
 
 def colours() -> Colours:
     return _current[0]
+
+
+def series_colour(number: int) -> str:
+    """For telling writers or traces apart."""
+    return QColor.fromHsl(HUES[number % len(HUES)], 165, 165 if colours() is DARK else 108).name()
 
 
 def choose(appearance: str) -> Colours:

@@ -9,10 +9,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from paraph.errors import ModelError
+from paraph.progress import Progress
 from paraph.signatures import Kind
 from paraph.vault import Vault
 
 LARGE_LIBRARIES = {"torch": "lib/libtorch_cpu.so", "llvmlite": "binding/libllvmlite.so"}
+LOADING, STEPS = "Loading the engine", 4
 MODULES = (
     "verdicts.verifier",
     "pages.detection",
@@ -39,15 +41,17 @@ def import_engine() -> None:
             import_module(f"paraph.{module}")
 
 
-def warm_engine(vault: Vault) -> None:
+def warm_engine(vault: Vault, progress: Progress) -> None:
     """Judge a made-up signature of each kind, because the first call compiles and allocates."""
+    progress(LOADING, 0, STEPS)
     import_engine()
     from paraph.pages import locate
     from paraph.synthetic import SyntheticWriter
 
     verifier, writer = vault.settings.verifier(), SyntheticWriter(0)
     lacking = []
-    for kind, sign in ((Kind.SCAN, writer.genuine_scan), (Kind.TRACE, writer.genuine_trace)):
+    for done, (kind, sign) in enumerate(((Kind.SCAN, writer.genuine_scan), (Kind.TRACE, writer.genuine_trace)), 1):
+        progress(LOADING, done, STEPS)
         try:
             engine = verifier.model(kind).engine
         except ModelError as error:  # an engine may serve one kind only
@@ -55,6 +59,7 @@ def warm_engine(vault: Vault) -> None:
             continue
         first, second = engine.describe([sign(0), sign(1)])
         engine.score(engine.assemble_template([first])[0], [second])
+    progress(LOADING, STEPS - 1, STEPS)
     locate(writer.genuine_scan(2))
     if len(lacking) == len(Kind):
         raise lacking[0]

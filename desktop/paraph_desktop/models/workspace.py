@@ -1,6 +1,8 @@
 """All the models of one shift, and the ways from one screen to another."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from functools import partial
 
 from paraph.vault import Writer
 from paraph_desktop.models.accounts.lookup import AccountBook
@@ -11,7 +13,9 @@ from paraph_desktop.models.clearing.queue import QueueDesk
 from paraph_desktop.models.exploring.demo import Demo
 from paraph_desktop.models.exploring.feature_map import FeatureMap
 from paraph_desktop.models.exploring.forging import Forging
-from paraph_desktop.models.exploring.lab import Lab
+from paraph_desktop.models.exploring.lab import Experiment, Lab
+from paraph_desktop.models.exploring.plotting import Named, Plotting
+from paraph_desktop.models.exploring.showcase import Showcase
 from paraph_desktop.models.intake.tablets import Tablets, TabletSignature, Use
 from paraph_desktop.models.shift import Shift, Tone
 from paraph_desktop.models.supervising.administration import Administration
@@ -20,7 +24,7 @@ from paraph_desktop.models.supervising.overview import Monitor
 from paraph_desktop.models.tasks import Activity, Lane
 from paraph_desktop.models.verifying.counter import Counter
 from paraph_desktop.models.view_model import ViewModel
-from paraph_desktop.models.warming import warm_engine
+from paraph_desktop.models.warming import LOADING, warm_engine
 from paraph_desktop.models.writers.capture_folder import CaptureFolder
 from paraph_desktop.models.writers.enrolment import Enrolling
 from paraph_desktop.models.writers.importing import CustomerImport
@@ -41,6 +45,7 @@ class Place(StrEnum):
     ACCOUNTS = "Accounts"
     OVERVIEW = "Overview"
     AUDIT = "Audit trail"
+    SHOWCASE = "Showcase"
     MAP = "Map"
     LAB = "Lab"
     SETTINGS = "Settings"
@@ -49,7 +54,6 @@ class Place(StrEnum):
 class Workspace(ViewModel):
     def __init__(self, shift: Shift, demo: Demo | None) -> None:
         self.shift, self.demo = shift, demo
-        self.place = Place.VERIFY
         self._ticks = 0
         shift.vault.settings.device = shift.preferences.now.device
         self.warming, self.filling = Activity(shift.tasks, Lane.COUNTER), Activity(shift.tasks)
@@ -60,7 +64,10 @@ class Workspace(ViewModel):
         self.history, self.customers, self.renewal = BatchHistory(shift), CustomerImport(shift), Renewal(shift)
         self.batch, self.capture_folder = Batch(shift), CaptureFolder(shift)
         self.lab = Lab(shift, demo)
-        self.forging = Forging(shift, self.lab)
+        self.forging, self.showcase = Forging(shift, self.lab), Showcase(shift, self.lab)
+        self.plotting = Plotting(shift)
+        self.place = Place.SHOWCASE if demo and self.showcase.names else Place.VERIFY
+        self.preparing = (self.warming, self.filling) if demo else ()
         self.map = FeatureMap(shift, self.lab, self.counter)
         self.administration = Administration(shift)
         self.tablets = Tablets(shift, demo.folder / "link" if demo else None)
@@ -107,10 +114,18 @@ class Workspace(ViewModel):
         self.queue.examine(record)
         self.go(Place.QUEUE)
 
+    def plot(self, traces: Sequence[Named], is_added: bool) -> None:
+        if not is_added:
+            self.plotting.clear()
+        self.plotting.add(traces)
+        self.lab.turn_to(Experiment.PLOTS)
+        self.go(Place.LAB)
+
     def forget(self, writer: Writer) -> None:
         """Drop what the screens still hold of a writer who has been erased."""
         self.profile.show(None)
         self.map.forget()
+        self.plotting.clear()
         self.presenting.case.close()
         self.renewal.forget()
         if self.counter.writer and self.counter.writer.number == writer.number:
@@ -141,7 +156,7 @@ class Workspace(ViewModel):
             self.queue.hold_on()
 
     def _warm(self) -> None:
-        self.warming.start("Loading the engine", lambda _: warm_engine(self.shift.vault), lambda _: self._fill_demo())
+        self.warming.start(LOADING, partial(warm_engine, self.shift.vault), lambda _: self._fill_demo())
 
     def _fill_demo(self) -> None:
         if (demo := self.demo) and not demo.is_filled:

@@ -1,23 +1,26 @@
 """Map: signatures that the engine finds alike lie close together."""
 
+from pathlib import PurePath
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from paraph_desktop.look.theme import DARK, WIDE, colours, font
+from paraph_desktop.look.theme import HUES, WIDE, colours, font, series_colour
+from paraph_desktop.models.exploring.exports import map_exports
 from paraph_desktop.models.exploring.feature_map import FORGED, GENUINE, QUERY, Projection
 from paraph_desktop.models.wording import KINDS, counted
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.frame import Header, lay_out
+from paraph_desktop.screens.plots import offer_plots
+from paraph_desktop.widgets.exploring.export_button import export_button
 from paraph_desktop.widgets.paper import Paper, Viewer
 from paraph_desktop.widgets.parts import Choice, Line, button, card, column, follow, label, row, rule
 from paraph_desktop.widgets.plots import Plot, pen
 from paraph_desktop.widgets.status import Blank, Working
 
-HUES = (215, 25, 145, 330, 45, 270, 185, 0, 95, 300)
-MOST_NAMED = 24
 REACH = 14  # pixels from the pointer to a point that it means
 PAUSE_MILLISECONDS = 120
 STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
@@ -48,19 +51,18 @@ class Scatter(Plot):
             return
         owners, roles = np.array(projection.owners), np.array([point.role for point in projection.points])
         size = 10 if len(owners) < 500 else 7 if len(owners) < 2500 else 5
-        for place, hue in enumerate(HUES):  # an item of one colour and shape is far quicker than a mixed one
-            colour = QColor.fromHsl(hue, 165, 165 if colours() is DARK else 108)
+        for place in range(len(HUES)):  # an item of one colour and shape is far quicker than a mixed one
+            colour = series_colour(place)
             for role, symbol in ((GENUINE, "o"), (FORGED, "x")):
                 if (chosen := (owners % len(HUES) == place) & (roles == role)).any():
                     self.box.addItem(
                         pg.ScatterPlotItem(pos=projection.xy[chosen], symbol=symbol, size=size, pen=None, brush=colour)
                     )
-        for owner, name in enumerate(projection.writers if len(projection.writers) <= MOST_NAMED else ()):
-            if (own := (owners == owner) & (roles == GENUINE)).any():
-                text = pg.TextItem(name, colours().text, anchor=(0.5, 1.3))
-                text.setFont(font(12))
-                text.setPos(np.median(projection.xy[own, 0]), np.percentile(projection.xy[own, 1], 95))
-                self.box.addItem(text, ignoreBounds=True)
+        for name, above in projection.labels:
+            text = pg.TextItem(name, colours().text, anchor=(0.5, 1.3))
+            text.setFont(font(12))
+            text.setPos(*above)
+            self.box.addItem(text, ignoreBounds=True)
         star = {"symbol": "star", "size": 26, "pen": pen(colours().surface, 1.5), "brush": colours().text}
         self.box.addItem(pg.ScatterPlotItem(pos=projection.xy[roles == QUERY], **star))
         self._ring.setData(pos=projection.xy[:0])
@@ -132,7 +134,8 @@ class MapScreen(QWidget):
             width=280,
         )
         redraw = button("Redraw", lambda: self._map.draw(self._map.source), "again")
-        self._header = Header("Map", "", self._source, redraw)
+        self._export = export_button(self, workspace.shift, self._map, lambda: map_exports(self._map))
+        self._header = Header("Map", "", self._source, redraw, self._export)
         plot = card((self._pages, 1), Working(self._map.activity))
         lay_out(self, self._header, (row((plot, 1), side, gap=WIDE), 1))
         self.setFocusProxy(self.scatter)
@@ -148,8 +151,9 @@ class MapScreen(QWidget):
 
     def _open(self) -> None:
         self._pause.stop()
-        if signature := self._map.signature:
-            Viewer(self, self._who.text(), self._role.text(), signature)
+        if (signature := self._map.signature) and (point := self._map.point):
+            name = ", ".join(filter(None, (point.writer, point.role.lower(), PurePath(point.name).name)))
+            offer_plots(Viewer(self, point.writer, point.role, signature), self._workspace, (name, signature))
 
     def _show(self) -> None:
         shown, projection = self._map, self._map.projection
@@ -168,7 +172,8 @@ class MapScreen(QWidget):
             else ""
         )
         self._header.subtitle.setText(counts or "How the engine sees signatures")
-        point = projection.points[shown.pointed] if projection and shown.pointed is not None else None
+        self._export.setToolTip("" if shown.may_export else "This map names customers. A supervisor can export it.")
+        point = shown.point
         if shown.pointed is not None:
             self.scatter.ring(shown.pointed)
         self.preview.display(shown.signature)

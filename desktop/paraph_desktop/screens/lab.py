@@ -1,5 +1,6 @@
 """Lab: a corpus's scores and mistakes under a threshold that can be moved."""
 
+from collections.abc import Callable
 from pathlib import PurePath
 from statistics import NormalDist
 
@@ -10,24 +11,44 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QBrush, QColor, QShowEvent
 from PySide6.QtWidgets import QSlider, QStackedWidget, QWidget
 
-from paraph.signatures import Floats
+from paraph.signatures import Floats, Signature
 from paraph_desktop.look.theme import WIDE, colours
-from paraph_desktop.models.exploring.lab import Findings, Lab, Scored
-from paraph_desktop.models.shift import Shift, Tone
+from paraph_desktop.models.exploring.exports import lab_exports
+from paraph_desktop.models.exploring.lab import Experiment, Findings, Scored
+from paraph_desktop.models.shift import Tone
 from paraph_desktop.models.wording import counted
 from paraph_desktop.models.workspace import Workspace
 from paraph_desktop.screens.forge import ForgePage
 from paraph_desktop.screens.frame import Header, lay_out
-from paraph_desktop.widgets.dialogs import choose_file, choose_folder
+from paraph_desktop.screens.plots import PlotsPage, offer_plots
+from paraph_desktop.widgets.dialogs import Dialog, choose_file, choose_folder
+from paraph_desktop.widgets.exploring.export_button import export_button
 from paraph_desktop.widgets.paper import Viewer
-from paraph_desktop.widgets.parts import Choice, button, card, column, follow, label, menu_button, panel, row, tabs
+from paraph_desktop.widgets.parts import (
+    Choice,
+    button,
+    card,
+    column,
+    follow,
+    label,
+    menu_button,
+    panel,
+    row,
+    scrolling,
+    tabs,
+)
 from paraph_desktop.widgets.plots import Plot, pen
-from paraph_desktop.widgets.status import Blank, Working
+from paraph_desktop.widgets.status import Blank, Note, Working
 from paraph_desktop.widgets.table import Column, RecordTable
 
 SLIDER_STEPS, BINS = 200, 36
 DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5)
 DET_RANGE = (0.0005, 0.7)  # a rate of zero is drawn on the edge
+PAGES: dict[Experiment, Callable[[Workspace], QWidget]] = {
+    Experiment.SCORES: lambda workspace: ScoresPage(workspace),
+    Experiment.PLOTS: lambda workspace: PlotsPage(workspace.plotting),
+    Experiment.FORGE: lambda workspace: ForgePage(workspace.forging),
+}
 
 
 def probit(shares: ArrayLike) -> Floats:
@@ -38,35 +59,37 @@ class LabScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, lab = workspace, workspace.lab
-        corpora = Choice("Corpus", chosen=lab.run)
-        corpora.setMinimumWidth(240)
+        self._corpora = Choice("Corpus", chosen=lab.run)
+        self._corpora.setMinimumWidth(240)
         ways = {
             "A folder…": lambda: choose_folder(self, "Load a corpus", lab.load),
             "A zip file…": lambda: choose_file(self, "Load a corpus", lab.load, "Zip (*.zip)"),
         }
-        header = Header(
-            "Lab",
-            "Try the engine. Nothing here enters the vault.",
-            corpora,
-            menu_button("Load a corpus", "folder", ways),
-        )
-        self._pages = QStackedWidget()
-        self._pages.addWidget(ScoresPage(lab, workspace.shift))
-        lay_out(
-            self, header, tabs("Experiment", ["Scores and mistakes", "Try to forge it"], self._turn), (self._pages, 1)
-        )
-        follow(self, lambda: corpora.offer([(corpus.name, corpus) for corpus in lab.corpora], lab.corpus), lab)
+        self._export = export_button(self, workspace.shift, lab, lambda: lab_exports(lab))
+        self._loading = panel(row(self._corpora, menu_button("Load a corpus", "folder", ways)))
+        self._tabs = tabs("Experiment", [*Experiment], lambda index: lab.turn_to([*Experiment][index]))
+        self._pages, self._made = QStackedWidget(), dict[Experiment, QWidget]()
+        header = Header("Lab", "Try the engine. Nothing here enters the vault.", self._loading, self._export)
+        lay_out(self, header, self._tabs, (self._pages, 1))
+        follow(self, self._show, lab)
 
-    def _turn(self, index: int) -> None:
-        if index == self._pages.count():
-            self._pages.addWidget(ForgePage(self._workspace.forging))
-        self._pages.setCurrentIndex(index)
+    def _show(self) -> None:
+        lab, experiment = self._workspace.lab, self._workspace.lab.experiment
+        self._corpora.offer([(corpus.name, corpus) for corpus in lab.corpora], lab.corpus)
+        self._loading.setVisible(experiment is not Experiment.PLOTS)
+        self._export.setVisible(experiment is Experiment.SCORES)
+        with QSignalBlocker(self._tabs):
+            self._tabs.setCurrentIndex([*Experiment].index(experiment))
+        if experiment not in self._made:
+            self._made[experiment] = PAGES[experiment](self._workspace)
+            self._pages.addWidget(self._made[experiment])
+        self._pages.setCurrentWidget(self._made[experiment])
 
 
 class ScoresPage(QWidget):
-    def __init__(self, lab: Lab, shift: Shift) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._lab, self._shift = lab, shift
+        self._workspace, self._lab = workspace, (lab := workspace.lab)
         self._drawn: Findings | None = None
         self._was_shown = False
         self._histogram = Plot("Score histograms", "Score: higher is more like the writer", "Signatures")
@@ -108,7 +131,8 @@ class ScoresPage(QWidget):
             (card(self._mistakes), 5),
             gap=WIDE,
         )
-        self._results = panel(row((left, 6), (right, 5), gap=WIDE))
+        self._omissions = Note(button("See whom", self._list_omissions, look="flat"))
+        self._results = panel(column(self._omissions, (row((left, 6), (right, 5), gap=WIDE), 1), gap=12))
         self._run = button("Run", lambda: lab.run(lab.corpus), "play", "primary")
         progress = row(None, (Working(lab.activity), 2), self._run, None)
         advice = (
@@ -125,6 +149,14 @@ class ScoresPage(QWidget):
             self._lab.run(self._lab.corpus)
         self._was_shown = True
 
+    def _list_omissions(self) -> None:
+        dialog = Dialog(self, "Writers left out")
+        close, findings = button("Close", dialog.accept, look="primary"), self._lab.findings
+        sentences = label("\n\n".join(findings.omissions if findings else ()), wrap=True)
+        dialog.lay_out((scrolling(column(sentences, None)), 1), buttons=[None, close], default=close)
+        dialog.resize(560, 320)
+        dialog.open()
+
     def _slide(self, step: int) -> None:
         if findings := self._lab.findings:
             self._lab.set_threshold(float(np.interp(step, (0, SLIDER_STEPS), findings.span)))
@@ -133,10 +165,14 @@ class ScoresPage(QWidget):
         truth = "A genuine signature" if scored.is_genuine else "A forgery"
         name, score = PurePath(scored.attempt.file.name).name, scored.attempt.verdict.score
         remark = f"{name} scored {score:.2f} against the specimens below."
-        self._shift.tasks.run(
-            lambda: [file.read() for file in (scored.attempt.file, *scored.trial.references)],
-            lambda read: Viewer(self, f"{truth} of {scored.trial.writer}", remark, read[0], read[1:]),
-        )
+        files = scored.attempt.file, *scored.trial.references
+
+        def show(read: list[Signature]) -> None:
+            viewer = Viewer(self, f"{truth} of {scored.trial.writer}", remark, read[0], read[1:])
+            specimens = [(f"Specimen {number}", one) for number, one in enumerate(read[1:], 1)]
+            offer_plots(viewer, self._workspace, (f"{viewer.windowTitle()}, {name}", read[0]), specimens)
+
+        self._workspace.shift.tasks.run(lambda: [file.read() for file in files], show)
 
     def _show(self) -> None:
         findings, threshold = self._lab.findings, self._lab.threshold
@@ -160,6 +196,9 @@ class ScoresPage(QWidget):
 
     def _draw(self, findings: Findings) -> None:
         self._drawn, figures = findings, findings.figures
+        missing = len(findings.corpus.writers) - figures.writers
+        why = f"with fewer than {findings.protocol.least_genuine} genuine signatures"
+        self._omissions.say(f"Left out: {counted(missing, 'writer')} {why}." if missing else "", Tone.WARNING)
         self._histogram.box.clear()
         edges = np.linspace(*findings.span, BINS + 1)
         fill = QColor(colours().accent)

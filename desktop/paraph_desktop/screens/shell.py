@@ -21,6 +21,7 @@ from paraph_desktop.screens.lab import LabScreen
 from paraph_desktop.screens.overview import OverviewScreen
 from paraph_desktop.screens.queue import QueueScreen
 from paraph_desktop.screens.settings import SettingsScreen
+from paraph_desktop.screens.showcase import ShowcaseScreen
 from paraph_desktop.screens.verify import VerifyScreen
 from paraph_desktop.screens.writers import WritersScreen
 from paraph_desktop.widgets.codes import NewKey
@@ -37,6 +38,7 @@ SCREENS: dict[Place, Callable[[Workspace], QWidget]] = {
     Place.ACCOUNTS: AccountsScreen,
     Place.OVERVIEW: OverviewScreen,
     Place.AUDIT: AuditScreen,
+    Place.SHOWCASE: ShowcaseScreen,
     Place.MAP: MapScreen,
     Place.LAB: LabScreen,
     Place.SETTINGS: SettingsScreen,
@@ -45,9 +47,10 @@ GROUPS = (
     (Place.VERIFY, Place.DOCUMENTS, Place.QUEUE, Place.BATCH),
     (Place.ENROL, Place.WRITERS, Place.ACCOUNTS),
     (Place.OVERVIEW, Place.AUDIT),
-    (Place.MAP, Place.LAB),
+    (Place.SHOWCASE, Place.MAP, Place.LAB),
 )
-KEYS = {place: f"Ctrl+{key}" for place, key in zip(Place, [*"123456789", "Shift+M", "Shift+L", ","], strict=True)}
+CHORDS = [*"123456789", "Shift+D", "Shift+M", "Shift+L", ","]
+KEYS = {place: f"Ctrl+{chord}" for place, chord in zip(Place, CHORDS, strict=True)}
 FIRST_SCREEN_MILLISECONDS = 10  # after the rail: both at once would hold up the window while the engine loads
 RAIL_ICON = "#A9B4C8"
 

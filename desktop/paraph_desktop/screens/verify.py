@@ -36,6 +36,7 @@ class VerifyScreen(Receiving):
                 Column("Accounts", lambda writer: ", ".join(writer.accounts)),
                 Column("Specimens", specimen_summary),
             ],
+            workspace.preparing,
         )
         self._writers.table.clicked.connect(counter.serve)
         self._writers.table.opened.connect(counter.serve)

@@ -22,6 +22,7 @@ from paraph_desktop.models.wording import (
 )
 from paraph_desktop.models.workspace import Place, Workspace
 from paraph_desktop.screens.frame import Header, lay_out
+from paraph_desktop.screens.plots import offer_plots
 from paraph_desktop.widgets.dialogs import Form, choose_target
 from paraph_desktop.widgets.paper import Paper, Viewer
 from paraph_desktop.widgets.parts import (
@@ -50,7 +51,9 @@ class WritersScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._profile, self._shift = workspace, workspace.profile, workspace.shift
-        self._list = WriterList(workspace.search, [NAME.bare, Column("", lambda writer: writer.number, 90)])
+        self._list = WriterList(
+            workspace.search, [NAME.bare, Column("", lambda writer: writer.number, 90)], workspace.preparing
+        )
         self._list.setFixedWidth(340)
         self._list.table.selected.connect(self._profile.show)
         self._list.table.opened.connect(self._profile.show)
@@ -138,6 +141,10 @@ class WritersScreen(QWidget):
         actions = [button("Retire…", retire, look="danger")] if self._shift.is_supervisor else []
         remark = f"{specimen.name}, added {local_time(specimen.added)}"
         viewer = Viewer(self, f"A specimen of {display_name(self._writer)}", remark, signature, actions=actions)
+        named = {
+            one.id: (f"{display_name(self._writer)}, specimen {one.id}", its) for one, its in self._profile.specimens
+        }
+        offer_plots(viewer, self._workspace, named.pop(specimen.id), [*named.values()][::-1])
 
     def _edit(self) -> None:
         writer, writers = self._writer, self._shift.vault.writers

@@ -14,7 +14,7 @@ from paraph_desktop.models.tasks import Lane, explain, ignore
 from paraph_desktop.widgets.parts import Choice, Item, button, column, field, label, row
 from paraph_desktop.widgets.status import Note
 
-FORM_WIDTH = 460
+FORM_WIDTH, EXHIBIT_WIDTH = 460, 860
 
 
 class Dialog(QDialog):
@@ -37,7 +37,10 @@ class Dialog(QDialog):
 
 
 class Form(Dialog):
-    """Asks, then does `work` with the fields' values off the GUI thread. If that fails it stays open and says why."""
+    """Asks, then does `work` with the fields' values off the GUI thread. If that fails it stays open and says why.
+
+    An `exhibit` is what the answers are read from. It stands above the fields, which are then in a row.
+    """
 
     def __init__(
         self,
@@ -51,6 +54,7 @@ class Form(Dialog):
         work: Callable[..., Any],
         done: Callable[[Any], object] = ignore,
         is_grave: bool = False,
+        exhibit: QWidget | None = None,
     ) -> None:
         super().__init__(parent, title)
         self._shift, self._fields, self._work, self._done = shift, fields, work, done
@@ -58,10 +62,10 @@ class Form(Dialog):
         self._go = button(verb, self._submit, look="danger" if is_grave else "primary")
         words = [label(message, "quiet", wrap=True)] if message else []
         default = self._cancel if is_grave else self._go
-        self.lay_out(
-            *words, *map(field, fields), self._problem, buttons=[None, self._cancel, self._go], default=default
-        )
-        self.fit()
+        boxes: list[Item] = [*map(field, fields)]
+        boxes, self._width = ([exhibit, row(*boxes, gap=12)], EXHIBIT_WIDTH) if exhibit else (boxes, FORM_WIDTH)
+        self.lay_out(*words, *boxes, self._problem, buttons=[None, self._cancel, self._go], default=default)
+        self.fit(self._width)
         self.open()
 
     def reject(self) -> None:
@@ -84,7 +88,7 @@ class Form(Dialog):
             self._shift.tasks.failed(error)
         else:
             self._problem.say(explain(error), Tone.BAD)
-            self.fit()
+            self.fit(self._width)
 
     def _set_busy(self, is_busy: bool) -> None:
         self._go.setEnabled(not is_busy)

@@ -153,12 +153,16 @@ class Viewer(Dialog):
         paper, close = Paper(subject=signature), button("Close", self.accept, look="primary")
         slips = [Paper(f"Specimen {number}", reference) for number, reference in enumerate(references, 1)]
         replay = [button("Replay", paper.replay, "play")] if isinstance(signature, Trace) else []
+        self._actions = row(*replay, *actions)
         self.lay_out(
             label(remark, "quiet", wrap=True),
             (paper, 3),
             *([(row(*slips), 1)] if slips else []),
-            buttons=[*replay, *actions, None, close],
+            buttons=[self._actions, None, close],
             default=close,
         )
         self.resize(860, 600)
         self.open()
+
+    def offer(self, action: QWidget) -> None:
+        self._actions.insertWidget(1, action)

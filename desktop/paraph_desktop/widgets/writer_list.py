@@ -9,31 +9,39 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 from paraph.vault import Writer
 from paraph_desktop.look import icons
 from paraph_desktop.look.theme import WIDE
+from paraph_desktop.models.tasks import Activity
 from paraph_desktop.models.wording import counted, few_specimens_tone, listed_name
 from paraph_desktop.models.writers.lookup import MOST_FOUND, WriterSearch
-from paraph_desktop.widgets.parts import column, entry, follow, label
-from paraph_desktop.widgets.status import Blank
+from paraph_desktop.widgets.parts import column, entry, follow, label, row
+from paraph_desktop.widgets.status import Blank, Working
 from paraph_desktop.widgets.table import Column, RecordTable
 
 NAME: Column[Writer] = Column("Name", listed_name, tone=few_specimens_tone)
 
 
 class WriterList(QFrame):
-    """The arrow keys work the list from the search box, and Enter opens the writer under the cursor."""
+    """The arrow keys work the list from the search box, and Enter opens the writer under the cursor.
 
-    def __init__(self, search: WriterSearch, columns: Sequence[Column[Writer]]) -> None:
+    While an activity that is `preparing` the demo runs, an empty list shows its progress.
+    """
+
+    def __init__(
+        self, search: WriterSearch, columns: Sequence[Column[Writer]], preparing: Sequence[Activity] = ()
+    ) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self._search, self._wants_first = search, False
+        self._search, self._preparing, self._wants_first = search, preparing, False
         self.box = entry("Search", "Name, customer number or account", text=search.text)
         self.box.addAction(icons.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.box.textEdited.connect(self._find)
         self.box.returnPressed.connect(self._enter)
-        self.table = RecordTable("Writers found", columns, Blank("writers", "", ""))
+        progress = [row(None, (Working(each, may_cancel=False), 4), None) for each in preparing]
+        self.table = RecordTable("Writers found", columns, Blank("writers", "", "", *progress))
         self._count = label(look="small")
         self.setLayout(column(self.box, (self.table, 1), self._count, margin=WIDE))
         self.setFocusProxy(self.box)
         follow(self, self._show, search)
+        follow(self, self._explain, search, *preparing)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.box.selectAll()  # screens share the search, and typing starts a new one
@@ -63,16 +71,20 @@ class WriterList(QFrame):
             if writer := self.table.current or next(iter(self.table.records), None):
                 self.table.opened.emit(writer)
 
+    def _explain(self) -> None:
+        if any(each.running for each in self._preparing):
+            self.table.blank.say("Preparing the demo", "Its customers appear here as they are enrolled.")
+        elif self._search.total:
+            self.table.blank.say("Nobody matches", "Check the spelling, or try the customer number.")
+        elif self._search.total == 0:
+            self.table.blank.say("Nobody is enrolled yet", "Choose Enrol to take a customer’s first specimens.")
+
     def _show(self) -> None:
         search, before = self._search, self.table.current
         if self.box.text() != search.text:
             self.box.setText(search.text)
         self.table.fill(search.found)
         self.table.mark(lambda writer: before is not None and writer.number == before.number)
-        if search.total:
-            self.table.blank.say("Nobody matches", "Check the spelling, or try the customer number.")
-        elif search.total == 0:
-            self.table.blank.say("Nobody is enrolled yet", "Choose Enrol to take a customer’s first specimens.")
         is_cut = len(search.found) == MOST_FOUND
         found = f"The first {MOST_FOUND} found. Type more to narrow them." if is_cut else f"{len(search.found)} found"
         every = f"{counted(search.total or 0, 'writer')}, the latest first"

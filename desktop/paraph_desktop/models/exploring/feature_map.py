@@ -21,6 +21,7 @@ from paraph_desktop.models.warming import import_engine
 from paraph_desktop.models.wording import display_name
 
 MOST_POINTS, FEWEST_POINTS = 5000, 5
+MOST_NAMED = 24  # writers
 GENUINE, FORGED, QUERY = "Genuine", "Forged", "Being verified"
 
 
@@ -30,6 +31,7 @@ class Point:
     role: str
     feature: Floats = field(repr=False)
     read: Callable[[], Signature] = field(repr=False)
+    name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,16 @@ class Projection:
     writers: Sequence[str]
     owners: Sequence[int]
 
+    @property
+    def labels(self) -> list[tuple[str, tuple[float, float]]]:
+        """Each writer's name and a place above their genuine signatures, unless there are too many to read."""
+        owners = np.where([point.role == GENUINE for point in self.points], self.owners, -1)
+        return [
+            (name, (float(np.median(own[:, 0])), float(np.percentile(own[:, 1], 95))))
+            for owner, name in enumerate(self.writers if len(self.writers) <= MOST_NAMED else ())
+            if (own := self.xy[owners == owner]).size
+        ]
+
 
 class FeatureMap(ViewModel):
     """`source` is a corpus, or the kind of enrolled specimens. `pointed` is the index of the point being looked at."""
@@ -48,6 +60,7 @@ class FeatureMap(ViewModel):
     def __init__(self, shift: Shift, lab: Lab, counter: Counter) -> None:
         self._vault, self.lab, self._counter = shift.vault, lab, counter
         self.activity, self._fetching = Activity(shift.tasks), Activity(shift.tasks, Lane.RECORDS)
+        self._is_supervisor = shift.is_supervisor
         self.source: Corpus | Kind = Kind.SCAN
         self.projection: Projection | None = None
         self.pointed: int | None = None
@@ -57,8 +70,18 @@ class FeatureMap(ViewModel):
         self._features: dict[tuple[str, CorpusFile], Floats] = {}  # by model, so that a redraw reads nothing again
 
     @property
+    def point(self) -> Point | None:
+        return self.projection.points[self.pointed] if self.projection and self.pointed is not None else None
+
+    @property
     def signature(self) -> Signature | None:
         return None if self.pointed is None else self._seen.get(self.pointed)
+
+    @property
+    def may_export(self) -> bool:
+        """Only a supervisor takes customers' names out of the vault."""
+        has_query = self.projection is not None and self.projection.points[-1].role == QUERY
+        return self._is_supervisor or not (isinstance(self.source, Kind) or has_query)
 
     def refresh(self, prefer_corpus: bool) -> None:
         """Draw the map if it never was, or if another signature has been verified since."""
@@ -124,7 +147,13 @@ class FeatureMap(ViewModel):
             return self._vault.specimens.view(number, [specimen])[0][1]
 
         return [
-            Point(display_name(each.writer), GENUINE, each.feature, partial(read, each.writer.number, each.specimen))
+            Point(
+                display_name(each.writer),
+                GENUINE,
+                each.feature,
+                partial(read, each.writer.number, each.specimen),
+                f"specimen {each.specimen}",
+            )
             for each in self._vault.specimens.features(kind, progress=progress)[:MOST_POINTS]
         ]
 
@@ -139,7 +168,7 @@ class FeatureMap(ViewModel):
         for name, role, file in track(files[:MOST_POINTS], "Reading signatures", progress):
             if (model, file) not in self._features:
                 self._features[model, file] = self._describe(file.read())
-            points.append(Point(name, role, self._features[model, file], file.read))
+            points.append(Point(name, role, self._features[model, file], file.read, file.name))
         return points
 
     def _describe(self, signature: Signature) -> Floats:

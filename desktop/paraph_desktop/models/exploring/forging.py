@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from paraph.reading.corpora.corpus import Corpus
-from paraph.signatures import Kind, Signature, Trace
+from paraph.signatures import Signature, Trace
 from paraph.vault import WANTED_SPECIMENS
 from paraph.verdicts.verdict import Verdict
 from paraph_desktop.models.exploring.lab import Lab
@@ -38,11 +38,7 @@ class Forging(ViewModel):
             self.changed.emit()
 
         self._turn += 1
-        corpus, turn = self._lab.corpus, self._turn
-        if corpus.kind is Kind.SCAN:  # a pen's timing makes the better game, where the same writers have both
-            names = [writer.name for writer in corpus.writers]
-            twins = (c for c in self._lab.corpora if c.kind is Kind.TRACE and [w.name for w in c.writers] == names)
-            corpus = next(twins, corpus)
+        corpus, turn = self._lab.twins[-1], self._turn  # a pen's timing makes the better game
         show(None)
         self.activity.start("Choosing a signature", lambda _: self._target(corpus, turn), show)
 

@@ -1,12 +1,16 @@
 """Running a corpus through the engine, to see its scores and its mistakes. Nothing here enters the vault."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from paraph.errors import ParaphError
+from paraph.evaluation.omissions import left_out, omissions_in_words
+from paraph.evaluation.protocol import Protocol
 from paraph.progress import Progress
 from paraph.reading.corpora.corpus import Corpus, read_corpus
 from paraph.signatures import Floats, Kind
@@ -18,9 +22,16 @@ from paraph_desktop.models.warming import import_engine
 
 if TYPE_CHECKING:
     from paraph.evaluation.figures import Figures
-    from paraph.evaluation.trials import Attempt, Trial
+    from paraph.evaluation.trials import Attempt, Trial, Truth
+    from paraph.verdicts.model import Model
 
 MOST_MISTAKES = 100
+
+
+class Experiment(StrEnum):
+    SCORES = "Scores and mistakes"
+    PLOTS = "Plot traces"
+    FORGE = "Try to forge it"
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,9 @@ class Findings:
     """At each of the falling `thresholds`, the shares of forgeries `accepted` and of genuine signatures `rejected`."""
 
     corpus: Corpus
+    protocol: Protocol
+    trials: list["Trial"]
+    impostor: "Truth"
     figures: "Figures"
     scored: list[Scored]
     genuine: Floats
@@ -44,9 +58,13 @@ class Findings:
     rejected: Floats
 
     @property
+    def omissions(self) -> list[str]:
+        return omissions_in_words(left_out(self.corpus, self.protocol))
+
+    @cached_property
     def span(self) -> tuple[float, float]:
-        """From below the lowest score to above the highest."""
-        scores = np.r_[self.genuine, self.forged]
+        """From below the lowest score to above the highest. A query in which no signature was found has none."""
+        scores = np.array([s.attempt.verdict.score for s in self.scored if s.attempt.feature is not None])
         margin = 0.03 * float(np.ptp(scores)) + 1e-6
         return float(scores.min()) - margin, float(scores.max()) + margin
 
@@ -73,7 +91,18 @@ class Lab(ViewModel):
         self.corpora = list(demo.corpora) if demo else [synthetic_corpus(kind) for kind in Kind]
         self.corpus = self.corpora[0]
         self.findings: Findings | None = None
-        self.threshold = 0.0
+        self.threshold, self.experiment = 0.0, Experiment.SCORES
+
+    @property
+    def twins(self) -> list[Corpus]:
+        """The corpus, and one of the other kind by the same writers if there is one. Scans come first."""
+        names = [writer.name for writer in self.corpus.writers]
+        same = {c.kind: c for c in (*self.corpora, self.corpus) if [writer.name for writer in c.writers] == names}
+        return [same[kind] for kind in Kind if kind in same]
+
+    def turn_to(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.changed.emit()
 
     def load(self, path: Path) -> None:
         def add(corpus: Corpus) -> None:
@@ -97,23 +126,28 @@ class Lab(ViewModel):
 
     def _measure(self, corpus: Corpus, progress: Progress) -> Findings:
         import_engine()
-        from paraph.evaluation.figures import summarise
-        from paraph.evaluation.metrics import error_curve
-        from paraph.evaluation.trials import Protocol, Truth, run_trials
-
         settings = self._shift.vault.settings
         protocol = Protocol(repeats=1, policy=settings.policy)
-        trials = run_trials(settings.verifier().model(corpus.kind), corpus, protocol, progress)
-        impostor = Truth.FORGED if any(writer.forged for writer in corpus.writers) else Truth.RANDOM
-        scored = [
-            Scored(trial, attempt, attempt.truth is Truth.GENUINE)
-            for trial in trials
-            for attempt in trial.attempts
-            if attempt.truth in (Truth.GENUINE, impostor)
-        ]
-        genuine, forged = (
-            np.array([s.attempt.verdict.score for s in scored if s.is_genuine is truth]) for truth in (True, False)
-        )
-        if not forged.size:
-            raise ParaphError(f"{corpus.name} has nothing to tell apart. Load one with forgeries or more writers.")
-        return Findings(corpus, summarise(corpus.name, trials), scored, genuine, forged, *error_curve(genuine, forged))
+        return measure(settings.verifier().model(corpus.kind), corpus, protocol, progress)
+
+
+def measure(model: "Model", corpus: Corpus, protocol: Protocol, progress: Progress) -> Findings:
+    from paraph.evaluation.figures import summarise
+    from paraph.evaluation.metrics import error_curve
+    from paraph.evaluation.trials import Truth, run_trials
+
+    trials = run_trials(model, corpus, protocol, progress)
+    figures = summarise(corpus.name, trials)
+    impostor = Truth.RANDOM if figures.eer_global is None else Truth.FORGED
+    scored = [
+        Scored(trial, attempt, attempt.truth is Truth.GENUINE)
+        for trial in trials
+        for attempt in trial.attempts
+        if attempt.truth in (Truth.GENUINE, impostor)
+    ]
+    genuine, forged = (
+        np.array([s.attempt.verdict.score for s in scored if s.is_genuine is truth]) for truth in (True, False)
+    )
+    if not forged.size:
+        raise ParaphError(f"{corpus.name} has nothing to tell apart. Load one with forgeries or more writers.")
+    return Findings(corpus, protocol, trials, impostor, figures, scored, genuine, forged, *error_curve(genuine, forged))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -13,6 +14,9 @@ from paraph.signatures import Floats, Scan, Signature, Trace
 from paraph.traces.frames import RATE, to_frames
 from paraph.vault import Evidence
 from paraph_desktop.models.verifying.overlay import LACKING, UNUSUAL, Picture, coloured, overlay, window
+
+if TYPE_CHECKING:  # the engines bring PyTorch
+    from paraph.engines.matcher import Explanation
 
 Box = tuple[float, float, float, float]  # x, y, width and height, as shares of a picture's
 WHOLE: Box = (0, 0, 1, 1)
@@ -103,11 +107,24 @@ def compare(evidence: Evidence) -> Comparison:
         return ScanComparison(nearest, overlay(strokes, ink), unusual, lacking, boxes=boxes)
     if explanation.alignment is None:
         return Comparison(nearest, boxes=boxes)
-    excess = ((explanation.differences - USUAL) / (VERY_DIFFERENT - USUAL)).clip(0, 1)
     assert isinstance(query, Trace) and isinstance(reference, Trace)
     ours_paired, theirs_paired = explanation.alignment.T
-    partner = np.bincount(ours_paired, theirs_paired) / np.bincount(ours_paired)
-    return TraceComparison(nearest, _curves(query), _curves(reference), np.rint(partner).astype(np.intp), excess)
+    partner = np.rint(np.bincount(ours_paired, theirs_paired) / np.bincount(ours_paired)).astype(np.intp)
+    return TraceComparison(nearest, _curves(query), _curves(reference), partner, excess(explanation))
+
+
+def excess(explanation: "Explanation") -> Floats:
+    """For each frame of a trace, from 0 (usual) to 1."""
+    return ((explanation.differences - USUAL) / (VERY_DIFFERENT - USUAL)).clip(0, 1)
+
+
+def pen_speed(frames: Trace) -> Floats:
+    """At each frame, in the trace's unit a second. The jump from one stroke to the next does not count."""
+    down = frames.pressure > 0
+    inked = np.append(down[:-1] & down[1:], False)
+    steps = np.append(np.hypot(*np.diff(frames.xy, axis=0).T), 0)
+    total, weight = (np.convolve(values, SMOOTHING, "same") for values in (steps * inked, inked))
+    return RATE * down * total / np.maximum(weight, 1e-9)
 
 
 def _box(signature: Signature) -> Box:
@@ -122,9 +139,8 @@ def _box(signature: Signature) -> Box:
 def _curves(trace: Trace) -> TraceCurves:
     frames = to_frames(trace)
     down = frames.pressure > 0
-    xy = frames.xy - frames.xy[down].mean(0)
-    xy /= np.sqrt(xy[down].var(0).sum())
-    speed = np.convolve(np.hypot(*np.gradient(xy, axis=0).T) * RATE * down, SMOOTHING, "same")
+    size = np.sqrt(frames.xy[down].var(0).sum())
+    xy, speed = (frames.xy - frames.xy[down].mean(0)) / size, pen_speed(frames) / size
     pressure = frames.pressure / np.median(frames.pressure[down])
     curves = {"Across": xy[:, 0], "Up": -xy[:, 1], "Speed": speed}
     return TraceCurves(frames, curves | {"Pressure": pressure} if trace.has_pressure else curves)

@@ -1,12 +1,18 @@
 """The buttons that put a waiting document right."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QFrame, QWidget
 
+from paraph.signatures import Signature
 from paraph_desktop.models.clearing.presenting import Typed
 from paraph_desktop.models.clearing.rechecking import Rechecking
 from paraph_desktop.widgets.dialogs import Form, choose_files
 from paraph_desktop.widgets.intake.crop_editor import CropEditor
-from paraph_desktop.widgets.parts import button, entry, follow, icon_button, row, shortcut
+from paraph_desktop.widgets.paper import Paper
+from paraph_desktop.widgets.parts import Choice, button, column, entry, follow, icon_button, panel, row, shortcut
+
+PAGE_HEIGHT = 340
 
 
 class Repairs(QFrame):
@@ -38,7 +44,7 @@ class Repairs(QFrame):
     def _assign(self) -> None:
         rechecking, document = self._rechecking, self._rechecking.case.document
         assert document
-        typed = Typed.of(document.particulars)
+        typed, file = Typed.of(document.particulars), rechecking.case.file
         Form(
             self._screen,
             rechecking.case.shift,
@@ -53,4 +59,13 @@ class Repairs(QFrame):
             verb="Check again",
             work=lambda *texts: rechecking.assign(document, *texts),
             done=rechecking.show,
+            exhibit=_pages(file.pages) if file and file.pages else None,
         )
+
+
+def _pages(pages: Sequence[Signature]) -> QWidget:
+    paper = Paper(subject=pages[0])
+    paper.setFixedHeight(PAGE_HEIGHT)
+    numbered = [(f"Page {number} of {len(pages)}", page) for number, page in enumerate(pages, 1)]
+    turning = [column(Choice("Page", numbered, paper.display), None)] if len(pages) > 1 else []
+    return panel(row((paper, 1), *turning))

@@ -1,0 +1,1 @@
+"""Parts of the Showcase, the Lab and the map."""
