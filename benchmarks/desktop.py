@@ -227,6 +227,18 @@ def exploring(clerk, folder, times):
     for step in range(0, 200, 20):
         clerk.find(QSlider).setValue(step)
     yield f"run the Lab on {LAB_WRITERS * times} writers, and slide"
+    clerk.pick("Export", "Scores as PNG…")
+    clerk.name_file(folder / "scores.png")
+    yield "export a plot"
+    clerk.tab("Plot traces")
+    clerk.drop(*sorted((folder / "trace").iterdir()))
+    yield f"plot {DROPS} traces"
+    clerk.go("Showcase")
+    clerk.wait_for_work()
+    clerk.press("Next writer")
+    clerk.wait_for_work()
+    pause(clerk, 1)
+    yield "open the Showcase, step and replay"
 
 
 PARTS = {"counter": at_the_counter, "office": in_the_back_office, "exploring": exploring}

@@ -26,6 +26,7 @@ from paraph_desktop.models.exploring.demo import Demo, synthetic_corpus
 from paraph_desktop.models.exploring.demo_bank import COMPANY, SAMPLES
 from paraph_desktop.models.intake.signature_files import as_file, from_corpus
 from paraph_desktop.screens.feature_map import Scatter
+from paraph_desktop.screens.showcase import ExhibitionView
 from paraph_desktop.widgets.verifying.curves import Curves
 
 HERE = Path(__file__).parent
@@ -46,12 +47,16 @@ PUBLISHED = {
     "overview": "dark",
     "map": "dark",
     "lab": "light",
+    "showcase": "light",
+    "plots": "dark",
 }
 
 
 def tour(clerk, demo, folder):
     """Visit every screen, and give its name on arriving."""
     clerk.until(lambda: demo.is_filled)
+    yield from showcase(clerk)
+    clerk.go("Verify")
     yield "customers"
     for number, corpus in zip(("C-1007", "C-1005"), demo.corpora, strict=False):
         kind, words = corpus.kind, "on paper" if corpus.kind == "scan" else "on screen"
@@ -137,6 +142,7 @@ def tour(clerk, demo, folder):
     slider = clerk.find(QSlider)
     slider.setValue(slider.value() - 16)
     yield "lab"
+    yield from plots(clerk, folder)
     clerk.tab("Try to forge it")
     clerk.sign(SyntheticWriter(0).forged_trace(3))
     clerk.press("Score my attempt")
@@ -153,6 +159,25 @@ def tour(clerk, demo, folder):
         yield f"settings-{page.lower()}"
     clerk.press("Lock")
     yield "sign-in"
+
+
+def showcase(clerk):
+    clerk.wait_for_work()
+    for view in clerk.all(ExhibitionView):
+        view.play_to(np.inf)
+    yield "showcase"
+
+
+def plots(clerk, folder):
+    clerk.tab("Plot traces")
+    yield "plots-empty"
+    writer, paths = SyntheticWriter(4), []
+    for truth, number in (("forged", 1), ("genuine", 1), ("genuine", 2)):
+        paths.append(path := folder / writer.name / truth / f"{number}.txt")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(as_file(getattr(writer, f"{truth}_trace")(number), "").data)
+    clerk.drop(*paths)
+    yield "plots"
 
 
 def a_banks_day(clerk, demo, folder):

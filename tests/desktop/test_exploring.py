@@ -44,10 +44,14 @@ def test_the_map_puts_the_query_among_its_writers_specimens_and_opens_a_point(cl
 
 def test_the_labs_threshold_trades_one_error_for_the_other_and_a_mistake_opens(clerk, make_corpus, tmp_path):
     make_corpus(tmp_path / "corpus", "trace", [1, 2], genuine=9, forged=3)
+    make_corpus(tmp_path / "corpus", "trace", [3], genuine=2, forged=0)
     clerk.go("Lab")
     clerk.pick("Load a corpus", "A folder…")
     clerk.name_file(tmp_path / "corpus")
     clerk.see("2 writers. Both errors are equal")
+    clerk.press("See whom")
+    clerk.see("Left out, with only 2 of the 8 genuine signatures needed: writer-3.")
+    clerk.press("Close")
 
     QTest.keyClick(clerk.find(QSlider), Qt.Key.Key_Home)
     assert {"6 of 6 forgeries accepted", "0 of 8 genuine rejected"} <= set(clerk.texts())
@@ -56,7 +60,9 @@ def test_the_labs_threshold_trades_one_error_for_the_other_and_a_mistake_opens(c
     clerk.click_row("Mistakes", "writer-2")
     clerk.see("A genuine signature of writer-2")
     assert len(clerk.all(Paper)) == 6
-    clerk.press("Close")
+    clerk.pick("Plot", "With the writer’s specimens")
+    clerk.see("Specimen 5")
+    assert len(clerk.workspace.plotting.traces) == 6
 
     clerk.tab("Try to forge it")
     clerk.sign(strangers("trace", SyntheticWriter(1)))
@@ -71,6 +77,7 @@ def test_the_labs_threshold_trades_one_error_for_the_other_and_a_mistake_opens(c
 def test_the_demo_needs_no_set_up_and_its_samples_get_real_verdicts(tmp_path):
     demo = Demo(tmp_path, [synthetic_corpus(kind, writers=3) for kind in Kind])
     with Clerk(tmp_path, demo=demo) as clerk:
+        clerk.go("Verify")
         clerk.until(lambda: demo.is_filled)
         clerk.serve("C-1002")
         for sample in ("Genuine, on screen", "Forged, on screen", "Genuine, on paper"):
@@ -86,6 +93,7 @@ def test_the_demo_needs_no_set_up_and_its_samples_get_real_verdicts(tmp_path):
 def test_each_demo_sample_is_a_visit_of_its_own(tmp_path):
     demo = Demo(tmp_path, [synthetic_corpus(Kind.TRACE, writers=2)])
     with Clerk(tmp_path, demo=demo) as clerk:
+        clerk.go("Verify")
         clerk.until(lambda: demo.is_filled)
         clerk.serve("C-1001")
         for sample in ["Forged, on screen"] * 4 + ["Genuine, on screen"]:
@@ -132,6 +140,7 @@ def test_the_demo_says_whom_it_left_out_and_its_map_stays_while_a_new_query_is_p
     first, second, last = corpus.writers
     demo = Demo(tmp_path, [replace(corpus, writers=(first, replace(second, genuine=second.genuine[:2]), last))])
     with Clerk(tmp_path, demo=demo) as clerk:
+        clerk.go("Verify")
         clerk.see(f"The demo leaves out {second.name}")
         clerk.go("Map")
         before = clerk.until(lambda: clerk.workspace.map.projection)

@@ -105,4 +105,13 @@ def odds(likelihood_ratio: float) -> str:
     if times < 2:
         return "The writer and a skilled forger match like this about equally often."
     more, less = ("The writer", "a skilled forger") if likelihood_ratio > 1 else ("A skilled forger", "the writer")
-    return f"{more} matches like this about {float(f'{times:.2g}'):,.0f} times as often as {less}."
+    return f"{more} matches like this about {_roughly(times)} times as often as {less}."
+
+
+def short_odds(likelihood_ratio: float) -> str:
+    times, whom = max((likelihood_ratio, "the writer"), (1 / likelihood_ratio, "a forger"))
+    return "The evidence points neither way." if times < 2 else f"Evidence of {_roughly(times)} to 1 for {whom}."
+
+
+def _roughly(times: float) -> str:
+    return f"{float(f'{times:.2g}'):,.0f}"

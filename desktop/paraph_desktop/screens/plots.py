@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -41,6 +40,8 @@ ADVICE = (
 
 
 class PlotsPage(QWidget):
+    """The first trace is drawn bold, and over the others."""
+
     def __init__(self, plotting: Plotting) -> None:
         super().__init__()
         self._plotting = plotting
@@ -50,7 +51,6 @@ class PlotsPage(QWidget):
         for plot in self.plots:
             plot.left.setWidth(44)
         self._titles = [Line(look="strong") for _ in self.plots]
-        self._keys: dict[Plotted, QWidget] = {}
         self._list = column(gap=GAP)
         stretch = QCheckBox("Stretch to the same duration", checked=plotting.is_stretched)
         stretch.setAccessibleName(stretch.text())
@@ -87,23 +87,23 @@ class PlotsPage(QWidget):
     def _show(self) -> None:
         plotting = self._plotting
         self._pages.setCurrentIndex(bool(plotting.traces))
-        unit, time = "mm" if plotting.is_metric else "widths", "% of its time" if plotting.is_stretched else "seconds"
-        titles = f"Trajectory, in {unit}", f"Speed, in {unit} a second, over {time}", f"Pressure, over {time}"
+        unit, time = "mm" if plotting.is_metric else "widths", "%" if plotting.is_stretched else "s"
+        titles = f"Trajectory ({unit})", f"Speed ({unit}/s) over time ({time})", f"Pressure over time ({time})"
         for title, text, plot in zip(self._titles, titles, self.plots, strict=True):
             title.setText(text)
             plot.box.clear()
-        kept = [self._keys[one] for one in plotting.traces.values() if one in self._keys]
-        empty(self._list, kept)
-        self._keys = {one: self._keys.get(one) or self._key(number, one) for number, one in plotting.traces.items()}
+        empty(self._list)
         for number, one in plotting.traces.items():
-            self._list.addWidget(self._keys[one])
+            self._list.addWidget(self._key(number, one))
+            is_first = number == next(iter(plotting.traces))
             for plot, curve in zip(self.plots, plotting.curves(one), strict=True):
-                line = pg.PlotCurveItem(*curve, pen=pen(series_colour(number), 1.5), connect="finite", antialias=True)
-                line.setSegmentedLineMode("on")  # a wide path that crosses itself is slow to paint
+                ink = pen(series_colour(number), 2 if is_first else 1)
+                line = pg.PlotCurveItem(*curve, pen=ink, connect="finite", antialias=True)
+                line.setSegmentedLineMode("on" if is_first else "off")  # a wide path is slow to paint whole
                 plot.box.addItem(line)
-        longest = max((np.nanmax(plotting.curves(one)[1][0], initial=0) for one in plotting.traces.values()), default=0)
+                line.setZValue(is_first)
         for plot in self.plots[1:]:
-            plot.box.setXRange(0, longest or 1, padding=0.01)
+            plot.box.setXRange(0, plotting.longest, padding=0.01)
 
     def _key(self, number: int, one: Plotted) -> QWidget:
         remove = icon_button(f"Remove trace {number + 1}", partial(self._plotting.remove, number), "close")

@@ -42,7 +42,7 @@ TITLES = {
     Kind.SCAN: ("On paper", "Only the shape tells. Strokes unlike the writer’s are highlighted."),
     Kind.TRACE: ("With a pen on a screen", "The movement tells too. Under each signature runs the pen’s speed."),
 }
-FATES = ("accepted", "to review", "rejected")
+FATES = ("accepted", "reviewed", "rejected")
 UNFIT = f"It needs a writer with forgeries and {1 + LEAST_GENUINE_QUERIES} genuine signatures. Load another in the Lab."
 
 
@@ -88,7 +88,9 @@ class ExhibitionView(QFrame):
         self._unmeasured, self._scores = label(look="quiet", wrap=True, centred=True), QStackedWidget()
         working = Working(exhibition.measuring, may_cancel=False)
         self._scores.addWidget(panel(column(None, self._unmeasured, working, None, margin=WIDE)))
-        self._scores.addWidget(panel(column((self._scale, 1), legend, gap=12)))
+        corpus = exhibition.corpus
+        caption = Line(f"{corpus.name}: the scores of {counted(len(corpus.writers), 'writer')}", "caption")
+        self._scores.addWidget(panel(column(caption, (self._scale, 1), legend)))
         pair = row(*((side, 1) for side in self._sides), gap=12)
         parts = (
             column((pair, 3), (self._scores, 2), gap=WIDE) if is_alone else row((pair, 5), (self._scores, 3), gap=20)
@@ -96,7 +98,7 @@ class ExhibitionView(QFrame):
         self._problem, self._pages = label(look="quiet", wrap=True, centred=True), QStackedWidget()
         self._pages.addWidget(self._problem)
         self._pages.addWidget(panel(parts))
-        title, hint = TITLES[exhibition.corpus.kind]
+        title, hint = TITLES[corpus.kind]
         layout = column(row(label(title, "heading"), (Line(hint, "quiet"), 1), gap=12), (self._pages, 1))
         layout.setContentsMargins(WIDE, 12, WIDE, WIDE)
         self.setLayout(layout)

@@ -67,8 +67,10 @@ def placed(trace: Trace, room: QRectF) -> Floats:
     return (trace.xy - low - span / 2) * scale + [room.center().x(), room.center().y()]
 
 
-def _paint_trace(painter: QPainter, trace: Trace, room: QRectF, shades: Floats | None, until: float) -> None:
-    xy, weight = placed(trace, room), np.clip(np.sqrt(room.width() * room.height()) / 170, 1.0, 3.2)
+def _paint_trace(
+    painter: QPainter, trace: Trace, room: QRectF, shades: Floats | None, until: float, bold: float
+) -> None:
+    xy, weight = placed(trace, room), bold * np.clip(np.sqrt(room.width() * room.height()) / 170, 1.0, 3.2)
     usual = np.median(trace.pressure[trace.pressure > 0]) if trace.strokes else 1
     shares = (trace.pressure / usual / 2).clip(0, 1) if shades is None else shades
     levels = np.rint(shares * LEVELS).astype(int).tolist()
@@ -89,11 +91,19 @@ def _paint_trace(painter: QPainter, trace: Trace, room: QRectF, shades: Floats |
 
 
 def paint(
-    painter: QPainter, subject: Signature | Pixels, room: QRectF, shades: Floats | None = None, until: float = np.inf
+    painter: QPainter,
+    subject: Signature | Pixels,
+    room: QRectF,
+    shades: Floats | None = None,
+    until: float = np.inf,
+    bold: float = 1,
 ) -> None:
-    """A trace is in ink that follows the pressure, or else coloured by `shades` from 0 to 1. `until` is in seconds."""
+    """A trace is in ink that follows the pressure, or else coloured by `shades` from 0 to 1.
+
+    It is drawn `until` that second, with a line that is `bold` times as wide as usual.
+    """
     if isinstance(subject, Trace):
-        _paint_trace(painter, subject, room, shades, until)
+        _paint_trace(painter, subject, room, shades, until, bold)
     else:
         _paint_pixels(painter, subject.grey if isinstance(subject, Scan) else subject, room)
 

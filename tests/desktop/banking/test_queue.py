@@ -115,6 +115,7 @@ def test_an_unsigned_cheque_is_scanned_again_cropped_and_assigned(clerk, other_d
     clerk.press("Use this signature")
     clerk.wait_for_work()
     clerk.press("Assign")
+    assert clerk.find(Paper).subject is clerk.workspace.queue.case.file.pages[0]  # in the dialog, which covers the page
     clerk.type("Account", "32", ENTER)
     clerk.see("There is no account with that number")
     clerk.type("Account", "31", ENTER)

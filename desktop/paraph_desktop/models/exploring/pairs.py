@@ -14,6 +14,7 @@ from paraph.verdicts.wording import in_words
 from paraph_desktop.models.exploring.lab import Findings
 from paraph_desktop.models.verifying.comparison import excess, pen_speed
 from paraph_desktop.models.verifying.overlay import FULL_INK, VERY, window
+from paraph_desktop.models.wording import short_odds
 
 if TYPE_CHECKING:
     from paraph.engines.matcher import Explanation
@@ -41,7 +42,8 @@ class Judged:
     @property
     def remark(self) -> str:
         """What a person could check, or else the strength of the evidence."""
-        return in_words(min(self.verdict.grounds, key=lambda reason: reason.code is Code.STRENGTH))
+        remarks = (in_words(reason) for reason in self.verdict.grounds if reason.code is not Code.STRENGTH)
+        return next(remarks, short_odds(self.verdict.likelihood_ratio))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,13 @@
 """Traces laid over each other: their trajectories, speeds and pressures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from paraph.errors import NotASignatureError, WrongKindError
+from paraph.errors import NotASignatureError, ParaphError, WrongKindError
 from paraph.reading.files import decode_signature, has_pages, read_bytes
 from paraph.signatures import Floats, Trace
 from paraph.traces.frames import to_frames
@@ -19,7 +19,6 @@ from paraph_desktop.models.wording import counted
 
 MOST_TRACES = 10
 MOST_POINTS = 600  # of a curve: about one for each pixel
-TOO_MANY = f"The plots hold up to {MOST_TRACES} traces. Remove some, or choose fewer."
 
 Named = tuple[str, Trace]
 Curve = tuple[Floats, Floats]
@@ -41,6 +40,10 @@ class Plotted:
     seconds: Floats = field(repr=False)
     speed: Floats = field(repr=False)
     pressure: Floats = field(repr=False)
+
+    @property
+    def duration(self) -> float:
+        return float(np.nanmax(self.seconds, initial=0))
 
 
 def plotted(name: str, trace: Trace) -> Plotted:
@@ -83,10 +86,15 @@ class Plotting(ViewModel):
         """If not all are in millimetres, each is measured in its own width."""
         return all(one.is_metric for one in self.traces.values())
 
+    @property
+    def longest(self) -> float:
+        """Where the axis of time ends."""
+        return 100 if self.is_stretched else max((one.duration for one in self.traces.values()), default=0) or 1
+
     def curves(self, one: Plotted) -> tuple[Curve, Curve, Curve]:
         """Its trajectory, speed and pressure, in the plots' units."""
         unit = 1 if self.is_metric else one.width
-        time = 100 * one.seconds / np.nanmax(one.seconds, initial=1e-9) if self.is_stretched else one.seconds
+        time = 100 * one.seconds / one.duration if self.is_stretched else one.seconds
         x, y = one.xy.T / unit
         return (x, y), (time, one.speed / unit), (time[: len(one.pressure)], one.pressure)
 
@@ -110,24 +118,33 @@ class Plotting(ViewModel):
 
     def _add(self, makers: Sequence[Callable[[], Plotted]]) -> None:
         """One that fails is reported, and the others still come."""
-        clearings = self._clearings
+        clearings, problems = self._clearings, list[str]()
 
-        def show(one: Plotted) -> None:
-            free = [colour for colour in range(MOST_TRACES) if colour not in self.traces]
-            if not free:
-                self._shift.refuse(TOO_MANY)
-            elif clearings == self._clearings:
-                self.traces[free[0]] = one
+        def make_all() -> Iterator[Plotted]:
+            for make in makers:
+                try:
+                    yield make()
+                except ParaphError as error:
+                    problems.append(str(error))
+
+        def show(made: list[Plotted]) -> None:
+            for problem in problems:
+                self._shift.refuse(problem)
+            if clearings == self._clearings and self._has_room(len(made)):
+                free = [colour for colour in range(MOST_TRACES) if colour not in self.traces]
+                self.traces |= zip(free, made, strict=False)
                 self.changed.emit()
 
-        if len(self.traces) + len(makers) > MOST_TRACES:
-            self._shift.refuse(TOO_MANY)
-            return
-        for make in makers:
-            self._shift.tasks.run(make, show, lane=Lane.SEARCH)
+        if self._has_room(len(makers)):
+            self._shift.tasks.run(lambda: list(make_all()), show, lane=Lane.LONG)
+
+    def _has_room(self, count: int) -> bool:
+        if not (fits := len(self.traces) + count <= MOST_TRACES):
+            self._shift.refuse(f"The plots hold up to {MOST_TRACES} traces. Remove some, or choose fewer.")
+        return fits
 
 
 def _read(path: Path) -> Plotted:
     if has_pages(data := read_bytes(path)) or not isinstance(trace := decode_signature(data, str(path)), Trace):
         raise WrongKindError(str(path), "this is a picture, and only a pen's trace can be plotted")
-    return plotted("/".join(path.parts[-3:]).lstrip("/"), trace)
+    return plotted("/".join(path.resolve().parts[1:][-3:]), trace)  # in a corpus: the writer, the truth and the file

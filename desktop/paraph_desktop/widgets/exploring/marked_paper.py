@@ -14,6 +14,7 @@ from paraph_desktop.widgets.paper import paint_slip
 HIGHLIGHTS = ("#FFE9A8", "#FFD67A", "#FFBC6B", "#FF9F7A")  # from just unusual to very
 HEAD, SIDE, CLOCK = 30, 14, 26  # pixels: above the ink, beside it, and for the speed
 SECONDS_WIDTH = 44
+BOLD = 1.7  # so that the back row sees the line
 
 
 class MarkedPaper(QWidget):
@@ -61,7 +62,7 @@ class MarkedPaper(QWidget):
         done, above = int(np.searchsorted(seconds, self.until, "right")), room.adjusted(0, 4, 0, -CLOCK - 8)
         xy, marks = placed(trace, above)[:done], judged.marks[:done]
         _highlight(painter, xy[:-1], xy[1:] + 0.01, marks[:-1] * (trace.pressure[1:done] > 0), above)
-        paint(painter, trace, above, until=self.until)
+        paint(painter, trace, above, until=self.until, bold=BOLD)
         painter.setPen(Qt.PenStyle.NoPen)
         if 0 < done < len(seconds) and trace.pressure[done - 1]:
             painter.setBrush(self._colour)
