@@ -48,7 +48,7 @@ PUBLISHED = {
     "map": "dark",
     "lab": "light",
     "showcase": "light",
-    "plots": "dark",
+    "plots": "light",
 }
 
 

@@ -50,6 +50,7 @@ class PlotsPage(QWidget):
         self.plots[0].box.setAspectLocked()
         for plot in self.plots:
             plot.left.setWidth(44)
+            plot.ci.setContentsMargins(0, GAP, GAP, 0)
         self._titles = [Line(look="strong") for _ in self.plots]
         self._list = column(gap=GAP)
         stretch = QCheckBox("Stretch to the same duration", checked=plotting.is_stretched)

@@ -41,7 +41,6 @@ STYLE = {
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 RATES = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
 INSET = 0.015  # standard deviations, by which a curve keeps clear of the frame
-FAR = 10  # standard deviations, where a rate of 100% is drawn in place of infinity
 BINS = 50
 DPI = 300
 
@@ -68,8 +67,9 @@ def draw_det_curves(axes: Axes, genuine: Sequence[float], impostors: Mapping[Tru
     axes.plot(ends, ends, color=GRID, linewidth=0.8)
     for truth, forged in impostors.items():
         _, accepted, rejected = error_curve(genuine, forged)
-        curve = ndtri([accepted, rejected]).clip(ends[0] + INSET, FAR)
-        axes.plot(*curve, color=COLOURS[truth], label=SERIES[truth])
+        x, y = ndtri([accepted, rejected]).clip(ends[0] + INSET, ends[1])
+        framed = slice((y == ends[1]).sum() - 1, (x < ends[1]).sum() + 1)  # not every viewer of SVG clips
+        axes.plot(x[framed], y[framed], color=COLOURS[truth], label=SERIES[truth])
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ticks, map(str, RATES))
     axes.set(xlim=ends, ylim=ends, xlabel="Forgeries accepted (%)", ylabel="Genuine rejected (%)")
