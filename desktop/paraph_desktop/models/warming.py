@@ -50,7 +50,7 @@ def warm_engine(vault: Vault, progress: Progress) -> None:
 
     verifier, writer = vault.settings.verifier(), SyntheticWriter(0)
     lacking = []
-    for done, (kind, sign) in enumerate(((Kind.SCAN, writer.genuine_scan), (Kind.TRACE, writer.genuine_trace)), 1):
+    for done, kind, sign in ((1, Kind.SCAN, writer.genuine_scan), (2, Kind.TRACE, writer.genuine_trace)):
         progress(LOADING, done, STEPS)
         try:
             engine = verifier.model(kind).engine

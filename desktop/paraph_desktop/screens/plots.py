@@ -53,7 +53,8 @@ class PlotsPage(QWidget):
             plot.ci.setContentsMargins(0, GAP, GAP, 0)
         self._titles = [Line(look="strong") for _ in self.plots]
         self._list = column(gap=GAP)
-        stretch = QCheckBox("Stretch to the same duration", checked=plotting.is_stretched)
+        stretch = QCheckBox("Stretch to the same duration")
+        stretch.setChecked(plotting.is_stretched)
         stretch.setAccessibleName(stretch.text())
         stretch.toggled.connect(plotting.stretch)
         side = card(

@@ -40,7 +40,10 @@ from paraph_desktop.widgets.status import Blank, Working
 
 TITLES = {
     Kind.SCAN: ("On paper", "Only the shape tells. Strokes unlike the writer’s are highlighted."),
-    Kind.TRACE: ("With a pen on a screen", "Unusual movement is highlighted too. Under each signature runs the pen’s speed."),
+    Kind.TRACE: (
+        "With a pen on a screen",
+        "Unusual movement is highlighted too. Under each signature runs the pen’s speed.",
+    ),
 }
 FATES = ("accepted", "reviewed", "rejected")
 UNFIT = f"It needs a writer with forgeries and {1 + LEAST_GENUINE_QUERIES} genuine signatures. Load another in the Lab."

@@ -63,7 +63,9 @@ class Form(Dialog):
         words = [label(message, "quiet", wrap=True)] if message else []
         default = self._cancel if is_grave else self._go
         boxes: list[Item] = [*map(field, fields)]
-        boxes, self._width = ([exhibit, row(*boxes, gap=12)], EXHIBIT_WIDTH) if exhibit else (boxes, FORM_WIDTH)
+        if exhibit:
+            boxes = [exhibit, row(*boxes, gap=12)]
+        self._width = EXHIBIT_WIDTH if exhibit else FORM_WIDTH
         self.lay_out(*words, *boxes, self._problem, buttons=[None, self._cancel, self._go], default=default)
         self.fit(self._width)
         self.open()

@@ -99,7 +99,8 @@ def _draw_map(projection: Projection, axes: "Axes") -> None:
     for role, (marker, size) in MARKS.items():
         if (chosen := roles == role).any():
             colours = "black" if role == QUERY else [f"C{owner}" for owner in owners[chosen]]
-            axes.scatter(*projection.xy[chosen].T, s=size, c=colours, marker=marker, linewidths=0.9)
+            x, y = projection.xy[chosen].T
+            axes.scatter(x, y, s=size, c=colours, marker=marker, linewidths=0.9)
             axes.scatter([], [], s=30, c="black", marker=marker, linewidths=0.9, label=role)
     for name, place in projection.labels:
         axes.annotate(str(legible(name)), place, (0, 5), textcoords="offset points", ha="center", size=7)

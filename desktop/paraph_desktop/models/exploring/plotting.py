@@ -50,7 +50,7 @@ def plotted(name: str, trace: Trace) -> Plotted:
     """From the engine's frames, so that tablets compare. Of a mark that has none, only the trajectory is drawn."""
     if not trace.strokes:
         raise NotASignatureError(name, "the pen never touched the tablet")
-    nothing = np.zeros(0)
+    nothing: Floats = np.zeros(0)
     try:
         frames = to_frames(trace)
     except NotASignatureError as error:

@@ -82,6 +82,7 @@ class Showcase(ViewModel):
     def __init__(self, shift: Shift, lab: Lab) -> None:
         self._shift, self._lab = shift, lab
         self.exhibitions: list[Exhibition] = []
+        self.names: list[str] = []
         self._arrange()
 
     @property

@@ -14,6 +14,7 @@ from paraph_desktop.widgets.paper import paint_slip
 HIGHLIGHTS = ("#FFE9A8", "#FFD67A", "#FFBC6B", "#FF9F7A")  # from just unusual to very
 HEAD, SIDE, CLOCK = 30, 14, 26  # pixels: above the ink, beside it, and for the speed
 SECONDS_WIDTH = 44
+MOST_DABS = 250  # of the highlighter on a trace, as wide lines are slow to paint
 BOLD = 1.7  # so that the back row sees the line
 
 
@@ -60,8 +61,9 @@ class MarkedPaper(QWidget):
     def _paint_trace(self, painter: QPainter, judged: Judged, trace: Trace, room: QRectF) -> None:
         seconds = trace.time - trace.time[0]
         done, above = int(np.searchsorted(seconds, self.until, "right")), room.adjusted(0, 4, 0, -CLOCK - 8)
-        xy, marks = placed(trace, above)[:done], judged.marks[:done]
-        _highlight(painter, xy[:-1], xy[1:] + 0.01, marks[:-1] * (trace.pressure[1:done] > 0), above)
+        xy, rows = placed(trace, above)[:done], np.arange(0, done, len(seconds) // MOST_DABS + 1)
+        is_unbroken = np.diff(np.cumsum(trace.pressure == 0)[rows]) == 0
+        _highlight(painter, xy[rows[:-1]], xy[rows[1:]] + 0.01, judged.marks[rows[:-1]] * is_unbroken, above)
         paint(painter, trace, above, until=self.until, bold=BOLD)
         painter.setPen(Qt.PenStyle.NoPen)
         if 0 < done < len(seconds) and trace.pressure[done - 1]:
