@@ -122,6 +122,7 @@ class MapScreen(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
         self._pause.timeout.connect(lambda: self._map.fetch())
         self.scatter.pointed.connect(self._point)
+        self.scatter.opened.connect(self._pause.stop)  # or its fetch would cancel this one
         self.scatter.opened.connect(lambda: self._map.fetch(self._open))
         legend = row(label("●\n✕\n★", centred=True), (label(f"{GENUINE}\n{FORGED}\n{QUERY}"), 1))
         side = card(
@@ -150,7 +151,6 @@ class MapScreen(QWidget):
             self._pause.start()
 
     def _open(self) -> None:
-        self._pause.stop()
         if (signature := self._map.signature) and (point := self._map.point):
             name = ", ".join(filter(None, (point.writer, point.role.lower(), PurePath(point.name).name)))
             offer_plots(Viewer(self, point.writer, point.role, signature), self._workspace, (name, signature))
