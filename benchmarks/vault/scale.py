@@ -84,6 +84,7 @@ def fill(vault, count):
                 add(schema.summaries, stored.key, summary.astype(np.int8).tobytes(), model=engine.model, **own)
             for table, values in rows.items():
                 tx.connection.execute(table.insert(), values)
+        vault._identifier.keep_up([engine])  # as an import does
 
 
 def lengthen_history(vault, number):
@@ -110,7 +111,7 @@ def measure(vaults, chores):
         with timed("open and sign in", size), Vault(vault.location) as fresh:
             fresh.sign_in(OPERATOR, PASSWORD)
         vault.sign_in(OPERATOR, PASSWORD)
-        with timed("build the search index", size):
+        with timed("read the search index", size):
             vault.writers.prepare_search()
         with timed("identify, first time", size):
             vault.identify(scan_file(0, 5))

@@ -8,7 +8,7 @@ import pytest
 FOLDER = Path(__file__).parents[2] / "benchmarks"
 
 
-@pytest.mark.parametrize("folder", [FOLDER, FOLDER / "vault"], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [FOLDER, FOLDER / "vault", FOLDER / "clearing"], ids=lambda folder: folder.name)
 def test_every_benchmark_can_be_imported(folder):
     names = ", ".join(sorted(path.stem for path in folder.glob("*.py")))
     env = os.environ | {"PYTHONPATH": str(FOLDER.parent)}

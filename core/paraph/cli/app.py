@@ -9,7 +9,7 @@ import typer
 
 from paraph.cli import apps, compare, convert, evaluate, locate, models
 from paraph.cli.output import ERROR, complain, escape_what_streams_cannot_encode
-from paraph.cli.vault import access, accounts, operations, supervision, verifying, writers
+from paraph.cli.vault import access, accounts, operations, service, supervision, verifying, writers
 from paraph.errors import ParaphError
 
 app = typer.Typer(
@@ -30,6 +30,7 @@ for module in (
     verifying,
     operations,
     supervision,
+    service,
     evaluate,
     models,
 ):

@@ -8,15 +8,20 @@ MAX_CALLERS = 1024
 
 
 class Throttle:
-    """A token bucket for each caller. Those quiet for longest are forgotten, so memory is bounded."""
+    """A token bucket for each caller. Those quiet for longest are forgotten, so memory is bounded.
 
-    def __init__(self) -> None:
+    With a `rate` of its own, a burst is one second's calls.
+    """
+
+    def __init__(self, rate: float | None = None) -> None:
+        self._rate = rate
         self._buckets: dict[str, tuple[float, float]] = {}
 
     def allows(self, caller: str) -> bool:
         now = time.monotonic()
-        tokens, then = self._buckets.pop(caller, (BURST, now))
-        tokens = min(BURST, tokens + (now - then) * CALLS_PER_SECOND)
+        rate, burst = (self._rate, max(self._rate, 1)) if self._rate else (CALLS_PER_SECOND, BURST)
+        tokens, then = self._buckets.pop(caller, (burst, now))
+        tokens = min(burst, tokens + (now - then) * rate)
         allowed = tokens >= 1
         self._buckets[caller] = (tokens - allowed, now)
         if len(self._buckets) > MAX_CALLERS:

@@ -28,16 +28,20 @@ from paraph.vault.audit.trail import AuditEntry, AuditFilter
 from paraph.vault.documents.documents import DocumentView
 from paraph.vault.documents.reading import Cropped
 from paraph.vault.errors import (
+    ConflictError,
     DamagedVaultError,
     DatabaseError,
+    ErasedError,
     LockedError,
     NotAllowedError,
     NotFoundError,
     SignInError,
     TamperedError,
+    TokenError,
     VaultError,
 )
 from paraph.vault.operations.batches import BatchSummary
+from paraph.vault.operations.changes import Changes
 from paraph.vault.operations.clearing import BatchResult
 from paraph.vault.operations.lists import BatchRow, feeder_batch, read_batch, scanned_batch
 from paraph.vault.operations.overview import Overview
@@ -46,6 +50,7 @@ from paraph.vault.records import Action, Operator, Role, Specimen, Writer
 from paraph.vault.results import write_batch, write_imported
 from paraph.vault.storage.database import default_location
 from paraph.vault.storage.inbox import InboxItem
+from paraph.vault.storage.requests import Repeat
 from paraph.vault.vault import Vault
 from paraph.vault.verifying.verifications import Evidence, Verified
 from paraph.vault.writers.cards import split_card
@@ -67,6 +72,8 @@ __all__ = [
     "BatchRow",
     "BatchSummary",
     "Candidate",
+    "Changes",
+    "ConflictError",
     "Cropped",
     "Customer",
     "DamagedVaultError",
@@ -78,6 +85,7 @@ __all__ = [
     "Enrolment",
     "EnrolmentCheck",
     "EnrolmentError",
+    "ErasedError",
     "Evidence",
     "ImportTotals",
     "Imported",
@@ -95,6 +103,7 @@ __all__ = [
     "Overview",
     "Particulars",
     "QueueItem",
+    "Repeat",
     "Role",
     "Rule",
     "SignInError",
@@ -104,6 +113,7 @@ __all__ = [
     "SpecimenCheck",
     "SpecimenFeature",
     "TamperedError",
+    "TokenError",
     "Vault",
     "VaultError",
     "Verification",

@@ -21,12 +21,27 @@ class LockedError(VaultError):
     """Nobody is signed in, or their access has been withdrawn."""
 
 
+class TokenError(LockedError):
+    """A caller's token is not, or no longer, on the roster."""
+
+    def __init__(self, message: str = "The token is missing, wrong or revoked.") -> None:
+        super().__init__(message)
+
+
 class NotAllowedError(VaultError):
     """The operator's role does not allow it."""
 
 
 class NotFoundError(VaultError):
     """No such writer, specimen, verification or operator."""
+
+
+class ErasedError(NotFoundError):
+    """It was there, and went with its writer."""
+
+
+class ConflictError(VaultError):
+    """A customer number or an idempotency key is already in use."""
 
 
 class TamperedError(VaultError):

@@ -21,6 +21,13 @@ LONGEST_LABEL, LONGEST_NOTE = 200, 4000  # characters
 class Role(StrEnum):
     CLERK = "clerk"
     SUPERVISOR = "supervisor"
+    MONITOR = "monitor"
+    PAYMENTS = "payments"
+    ONBOARDING = "onboarding"
+
+
+OPERATOR_ROLES = (Role.CLERK, Role.SUPERVISOR)
+CALLER_ROLES = (Role.MONITOR, Role.PAYMENTS, Role.ONBOARDING)  # each may do all that those before it may
 
 
 @dataclass(frozen=True)
@@ -101,6 +108,8 @@ class Action(StrEnum):
     DROP_PAGES = "drop-pages"
     BATCH = "batch"
     EXPORT_OUTCOMES = "export-outcomes"
+    ISSUE_TOKEN = "issue-token"
+    REVOKE_TOKEN = "revoke-token"
 
 
 def checked(text: str, what: str, *, longest: int = LONGEST_LABEL, required: bool = False) -> str:

@@ -66,6 +66,8 @@ def document_record(document: Document) -> Record:
         "engine_verdict": document.verdict,
         "decided_by": document.decided_by,
         "replaces": document.replaces or None,
+        "replaced_by": document.replaced_by or None,
+        "waiting": document.is_waiting,
     }
 
 
@@ -121,6 +123,7 @@ def verification_record(record: Verification) -> Record:
         "purpose": record.purpose,
         "engine_verdict": record.verdict.outcome,
         "decided_by": record.decided_by,
+        "waiting": record.is_waiting,
     }
 
 

@@ -1,7 +1,7 @@
 """The vault, as the command line, the desktop app and Python programs use it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import date
 from pathlib import Path
@@ -12,6 +12,8 @@ from paraph.reading.files import StrPath
 from paraph.reading.signature_file import SignatureFile
 from paraph.rules.signings import read_signing
 from paraph.rules.text import folded
+from paraph.signatures import Kind
+from paraph.vault.access.callers import Callers, find_caller
 from paraph.vault.access.open_vault import OpenVault
 from paraph.vault.access.operators import Operators, appoint, issue_recovery_key, require_credentials
 from paraph.vault.access.session import Session, forgive_failures
@@ -24,18 +26,20 @@ from paraph.vault.documents.documents import Documents
 from paraph.vault.documents.stored import drop_old_pages
 from paraph.vault.errors import SignInError, VaultError
 from paraph.vault.operations.batches import Batches
+from paraph.vault.operations.changes import Changes, changes_since
 from paraph.vault.operations.clearing import BatchResult
 from paraph.vault.operations.lists import BatchRow
 from paraph.vault.operations.outcomes import outcomes_of
 from paraph.vault.operations.overview import Overview, overview
 from paraph.vault.operations.queue import Queue
-from paraph.vault.records import Action, Operator, Role
+from paraph.vault.records import Action, Operator, Role, Writer
 from paraph.vault.results import OUTCOMES, write_outcomes
 from paraph.vault.storage import schema
 from paraph.vault.storage.backups import restore_backup, write_backup
 from paraph.vault.storage.database import Database
 from paraph.vault.storage.inbox import Inbox
 from paraph.vault.storage.keys import Identity, Key, new_secret, recovery_password
+from paraph.vault.storage.requests import Repeat, Result, record_once
 from paraph.vault.storage.rotation import rotate
 from paraph.vault.storage.transaction import RECOVERY, State, Transaction
 from paraph.vault.verifying.accepted import accepted_signatures
@@ -50,6 +54,7 @@ if TYPE_CHECKING:
     from paraph.verdicts.forecast import Forecast
 
 SHORTLIST, MOST_CANDIDATES = 5, 100
+INDEXED_AT_ONCE = 500  # customers of an import
 
 
 class Vault:
@@ -72,6 +77,7 @@ class Vault:
         self._identifier = Identifier(session)
         self.settings = Settings(session, engine)
         self.operators = Operators(session)
+        self.callers = Callers(session)
         self.writers = Writers(session)
         self.specimens = Specimens(session, self.settings, self._identifier)
         self.verifications = Verifications(session, self.settings)
@@ -147,6 +153,20 @@ class Vault:
             tx.record(Action.RECOVER, name=operator.strip())
         return self.sign_in(operator, password)
 
+    def for_caller(self, token: str) -> "Vault":
+        """A session for the work of this token's caller. It lasts while both the token and this sign-in would."""
+        theirs = Vault(self._session.vault)
+        with self._session.reading() as tx:
+            theirs._session.admit(self._session.identity, find_caller(tx, token))
+        return theirs
+
+    def once(self, key: str, action: Action, asked: object, do: Callable[[], Result]) -> Result | Repeat:
+        """Call `do`, which records one `action`, unless this operator or caller has had it recorded under this key.
+
+        `asked` is all that the request said, as plain values. With anything else, the key gives a `ConflictError`.
+        """
+        return record_once(self._session, key, action, asked, do)
+
     def lock(self) -> None:
         """Forget the keys and all that was read with them. The engine stays loaded."""
         self._session.lock()
@@ -173,7 +193,17 @@ class Vault:
 
     def import_customers(self, customers: Sequence[Customer], progress: Progress = silent) -> Iterator[Imported]:
         """For supervisors: a result for each, in order, each stored before it is given. One specimen is enough."""
-        return import_customers(self._session, self.settings, customers, progress)
+        kinds: set[Kind] = set()
+        for count, imported in enumerate(import_customers(self._session, self.settings, customers, progress), 1):
+            kinds.update(imported.result.kinds if isinstance(imported.result, Writer) else ())
+            if count == len(customers) or not count % INDEXED_AT_ONCE:
+                self._identifier.keep_up(self.settings.verifier().model(kind).engine for kind in kinds)
+            yield imported
+
+    def changes(self, cursor: str = "", limit: int = 100) -> Changes:
+        """The documents and verifications that were recorded or decided since the cursor, as they stand now."""
+        with self._session.reading() as tx:
+            return changes_since(tx, cursor, limit)
 
     def overview(self, since: date | None = None) -> Overview:
         """From this local day on, by default for the last 30 days."""

@@ -3,7 +3,7 @@
 from paraph.rules.text import folded
 from paraph.vault.access.session import Session, forgive_failures
 from paraph.vault.errors import NotFoundError, VaultError
-from paraph.vault.records import Action, Operator, Role, checked
+from paraph.vault.records import OPERATOR_ROLES, Action, Operator, Role, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Identity, make_grant, name_lookup, new_recovery_key, protect, recovery_password
 from paraph.vault.storage.transaction import RECOVERY, Member, Transaction
@@ -22,9 +22,8 @@ class Operators:
     def add(self, name: str, password: str, role: Role = Role.CLERK) -> None:
         with self._session.writing() as tx:
             tx.require_supervisor("add an operator")
-            if find_operator(tx, name) is not None:
-                raise VaultError("There is already an operator of that name.")
-            appoint(tx, name, password, Role(role))
+            require_free_name(tx, name)
+            appoint(tx, name, password, _checked_role(role))
             tx.record(Action.ADD_OPERATOR, name=name.strip(), role=role)
 
     def remove(self, name: str) -> None:
@@ -41,7 +40,7 @@ class Operators:
         with self._session.writing() as tx:
             tx.require_supervisor("change a role")
             member = tx.state.roster[_require_operator(tx, name)]
-            member.role = Role(role)
+            member.role = _checked_role(role)
             _require_a_supervisor(tx)
             tx.record(Action.SET_ROLE, name=member.name, role=role)
 
@@ -67,7 +66,15 @@ class Operators:
 
 
 def find_operator(tx: Transaction, name: str) -> int | None:
-    return next((id_ for id_ in tx.state.named(name) if tx.state.roster[id_].public), None)
+    return next((id_ for id_ in tx.state.named(name) if id_ in _serving(tx)), None)
+
+
+def require_free_name(tx: Transaction, name: str) -> None:
+    """Operators and callers share their names, because the audit trail shows both alike."""
+    for member in (tx.state.roster[id_] for id_ in tx.state.named(name)):
+        if member.public:
+            who = "an operator" if member.role in OPERATOR_ROLES else "a caller"
+            raise VaultError(f"There is already {who} of that name.")
 
 
 def require_credentials(name: str, password: str) -> None:
@@ -79,7 +86,9 @@ def require_credentials(name: str, password: str) -> None:
 def appoint(tx: Transaction, name: str, password: str, role: Role) -> Identity:
     """Give a new or serving operator fresh credentials, which ends any sign-in with their old ones."""
     require_credentials(name, password)
-    return _issue(tx, find_operator(tx, name) or tx.new_id(), Member(name.strip(), role, None), name, password)
+    if not (operator := find_operator(tx, name)):
+        require_free_name(tx, name)
+    return _issue(tx, operator or tx.new_id(), Member(name.strip(), role, None), name, password)
 
 
 def issue_recovery_key(tx: Transaction) -> str:
@@ -101,7 +110,14 @@ def _issue(tx: Transaction, operator: int, member: Member, sign_in_name: str, pa
 
 
 def _serving(tx: Transaction) -> dict[int, Member]:
-    return {id_: member for id_, member in tx.state.roster.items() if id_ != RECOVERY and member.public}
+    people = {id_: member for id_, member in tx.state.roster.items() if member.role in OPERATOR_ROLES}
+    return {id_: member for id_, member in people.items() if id_ != RECOVERY and member.public}
+
+
+def _checked_role(role: Role) -> Role:
+    if Role(role) not in OPERATOR_ROLES:
+        raise VaultError("An operator is a clerk or a supervisor.")
+    return Role(role)
 
 
 def _require_operator(tx: Transaction, name: str) -> int:

@@ -1,7 +1,8 @@
 """Who is signed in. Every transaction checks afresh that they still may be."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from datetime import datetime, timedelta
 from math import ceil
 
@@ -10,7 +11,7 @@ from sqlalchemy import Connection, func, select
 
 from paraph.rules.text import folded
 from paraph.vault.access.open_vault import Index, Indexes, OpenVault
-from paraph.vault.errors import LockedError, SignInError, TamperedError
+from paraph.vault.errors import LockedError, SignInError, TamperedError, TokenError
 from paraph.vault.records import Action
 from paraph.vault.storage import schema, transaction
 from paraph.vault.storage.keys import Identity, Key, name_lookup, unprotect
@@ -25,16 +26,22 @@ WRONG_PASSWORD = "The name or the password is wrong."
 
 failures, credentials = schema.failed_sign_ins, schema.credentials
 
+# Entered around the body of each change that this thread makes, so that it can add to the same transaction.
+AROUND_WRITES: ContextVar[Callable[[Transaction], AbstractContextManager[object]]] = ContextVar("around writes")
+
 
 class Session:
+    """With a `caller`, the operator's `identity` only opens the vault, and the work is the caller's."""
+
     def __init__(self, vault: OpenVault) -> None:
         self.vault, self.database, self.witness = vault, vault.database, vault.witness
         self.identity: Identity | None = None
+        self.caller: Identity | None = None
         self._keys: dict[int, Key] = {}  # by generation
         self._indexes: Indexes | None = None
 
-    def admit(self, identity: Identity) -> None:
-        self.identity, self._indexes = identity, self.vault.indexes()
+    def admit(self, identity: Identity | None, caller: Identity | None = None) -> None:
+        self.identity, self.caller, self._indexes = identity, caller, self.vault.indexes()
 
     def lock(self) -> None:
         self.identity, self._keys, self._indexes = None, {}, None
@@ -82,7 +89,8 @@ class Session:
             if not tx.state.epochs:
                 tx.begin_epoch(0)
             _chain_failures(tx)
-            yield tx
+            with AROUND_WRITES.get(nullcontext)(tx):
+                yield tx
             connection.execute(schema.state.update(), tx.sealed_state())
         self.witness.note(tx.state)
 
@@ -107,7 +115,9 @@ class Session:
             raise TamperedError("its audit trail runs past its state")
         if not state.admits(identity):
             raise withdrawn
-        return Transaction(connection, key, state, identity.operator, row.generation, row.salt)
+        if self.caller and not state.admits(self.caller):
+            raise TokenError
+        return Transaction(connection, key, state, (self.caller or identity).operator, row.generation, row.salt)
 
 
 def forgive_failures(tx: Transaction, operator: int) -> None:

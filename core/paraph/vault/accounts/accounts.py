@@ -43,10 +43,11 @@ class Accounts:
 
     def search(self, text: str = "", limit: int = 50) -> list[Account]:
         """By the start of the number, or of a signatory's number or name. No text gives the oldest."""
+        ids = self._session.index(SearchIndex).search(self._session, text, limit) if text.strip() else []
         with self._session.reading() as tx:
             if not text.strip():
                 return list(islice((account for account in all_accounts(tx) if account.number), limit))
-            writers = read_writers(tx, self._session.index(SearchIndex).search(tx, text, limit)).values()
+            writers = read_writers(tx, ids).values()
             numbers = {account_key(one): one for stored in writers for one in stored.writer.accounts}
             own = account_key(text)
             keys = sorted({own, *numbers}, key=lambda key: (not key.startswith(own), key))

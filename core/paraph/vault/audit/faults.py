@@ -13,7 +13,7 @@ from paraph.progress import Progress
 from paraph.signatures import Kind
 from paraph.vault.documents.stored import DOCUMENT_CHANGES, has_its_pages, open_document
 from paraph.vault.errors import TamperedError
-from paraph.vault.records import Action
+from paraph.vault.records import OPERATOR_ROLES, Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.keys import Key
 from paraph.vault.storage.rows import all_rows, try_row
@@ -56,7 +56,7 @@ class FaultSearch:
 
         found = list(self._chain(heads or {}, progress))
         of_writers = (self._stored_writers, self._verdicts, self._files, self._search_data)
-        for check in (*of_writers, self._mandates, self._cleared, self._inbox, self._operators):
+        for check in (*of_writers, self._mandates, self._cleared, self._inbox, self._requests, self._operators):
             found += check()
         known = {subject for subjects in self.losses.values() for subject in subjects}
         self.faults = [fault for fault in found if fault.subject not in known]
@@ -197,10 +197,15 @@ class FaultSearch:
             if try_row(schema.inbox, self._tx.key, row) is None:
                 yield Fault("", "A signature that waits in the inbox has been altered.")
 
+    def _requests(self) -> Iterator[Fault]:
+        for row in all_rows(self._tx.connection, schema.requests):
+            if try_row(schema.requests, self._tx.key, row) is None:
+                yield Fault("", f"The idempotency key of entry {row.entry} has been altered.")
+
     def _operators(self) -> Iterator[Fault]:
         able = set(self._tx.connection.scalars(select(schema.credentials.c.operator)))
         for id_, member in self._tx.state.roster.items():
-            if member.public and id_ not in able:
+            if member.public and member.role in OPERATOR_ROLES and id_ not in able:
                 yield Fault(f"credentials {id_}", f"The credentials of {member.name} are missing, and must be renewed.")
 
     def _open(self, table: Table, row: Row[Any]) -> bytes | None:

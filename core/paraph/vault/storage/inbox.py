@@ -1,11 +1,13 @@
 """A safe place for signatures that belong to no record yet: fresh from a tablet, or in an unfinished enrolment."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
 import msgspec
 from sqlalchemy import func, select
 
+from paraph.rules.mandates import account_key
 from paraph.rules.text import folded
 from paraph.vault.access.session import Session
 from paraph.vault.errors import VaultError
@@ -39,6 +41,7 @@ class Inbox:
         """On disk when this returns. The same key again replaces the item and keeps its place.
 
         Give `writer`, a customer number, where it is known: erasing that writer then takes the item too.
+        Without one, it goes with any signatory of the `account` that its note names, if that is a JSON object.
         """
         note, writer = checked(note, "note", longest=LONGEST_NOTE), checked(writer, "customer number")
         with self._session.writing() as tx:
@@ -71,10 +74,19 @@ def put_item(tx: Transaction, item: InboxItem) -> None:
     put_row(tx.connection, inbox, tx.key, msgspec.msgpack.encode(item), lookup=_lookup(tx, item.key))
 
 
-def discard_items_of(tx: Transaction, number: str) -> None:
+def discard_items_of(tx: Transaction, number: str, accounts: Iterable[str]) -> None:
+    """Their own, and the nameless ones for a document on one of their accounts, which may be theirs."""
+    keys = set(map(account_key, accounts)) - {""}
     for item in read_items(tx):
-        if folded(item.writer) == folded(number):
+        if folded(item.writer) == folded(number) or (not item.writer and account_key(_account_of(item)) in keys):
             _delete(tx, item.key)
+
+
+def _account_of(item: InboxItem) -> str:
+    try:
+        return str(msgspec.json.decode(item.note, type=dict).get("account", ""))
+    except msgspec.DecodeError:
+        return ""
 
 
 def _delete(tx: Transaction, key: str) -> None:

@@ -9,7 +9,7 @@ from paraph.progress import Progress, track
 from paraph.vault.access.operators import issue_recovery_key
 from paraph.vault.accounts.stored import all_accounts, save_account
 from paraph.vault.documents.stored import load_pages, open_document, save_document, store_pages
-from paraph.vault.records import Action
+from paraph.vault.records import OPERATOR_ROLES, Action
 from paraph.vault.storage import schema
 from paraph.vault.storage.database import prepare_for_rewriting
 from paraph.vault.storage.inbox import put_item, read_items
@@ -36,15 +36,16 @@ def rotate(tx: Transaction, progress: Progress) -> tuple[str, tuple[str, ...]]:
     _reseal_documents(old, tx)
     for account in all_accounts(old):
         save_account(tx, account)
-    for table in (schema.audit, schema.batches):
+    for table in (schema.audit, schema.batches, schema.requests):
         reseal_rows(tx.connection, table, lambda _: (old.key, tx.key))
+    tx.connection.execute(schema.indexes.delete())
     items = read_items(old)
     tx.connection.execute(schema.inbox.delete())
     for item in items:
         put_item(tx, item)
 
     for operator, member in tx.state.roster.items():  # the sealed roster, so a planted credential gets nothing
-        if member.public:
+        if member.public and member.role in OPERATOR_ROLES:
             grant = {"vault_key": make_grant(tx.key, member.public, tx.state.anchor)}
             tx.connection.execute(schema.credentials.update().filter_by(operator=operator), grant)
     tx.record_for(tx.operator, Action.ROTATE_KEY, None, None, losses.details)

@@ -18,9 +18,10 @@ from paraph.vault.storage.rows import page_size, try_row
 from paraph.vault.storage.transaction import Transaction
 from paraph.vault.writers.stored import open_writer
 
-# Writers and documents come before the rows that their keys open. Templates are left out, to be built again.
+# Writers and documents come before the rows that their keys open. Caches are left out, to be built again.
+LEFT_OUT = (schema.templates, schema.indexes, schema.claims)
 TABLES = sorted(
-    (table for table in schema.metadata.sorted_tables if table not in (schema.templates, schema.claims)),
+    (table for table in schema.metadata.sorted_tables if table not in LEFT_OUT),
     key=lambda table: table in (*schema.OF_A_WRITER, schema.pages),
 )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "2"
+REVISION = "3"
 Number = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
@@ -79,6 +79,8 @@ documents = _sealed_table(
     Index("ix_documents_account", "account", "reference"),
     Index("ix_documents_pending", "pending", "id"),
 )
+requests = _sealed_table("requests", _key("entry"), _column("lookup", LargeBinary, index=True, unique=True))
+indexes = _sealed_table("indexes", _key("name", Text), _key("page"), _column("version", LargeBinary))
 
 # Sealed with their document's own key.
 pages = _sealed_table("pages", _key("id"))

@@ -1,9 +1,8 @@
 """Whose signature is this? Summaries of all writers give a shortlist, and the engine scores it."""
 
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,12 +12,14 @@ from sqlalchemy import select
 from paraph.progress import Progress, silent, track
 from paraph.signatures import Kind
 from paraph.vault.access.session import Session
-from paraph.vault.errors import NotFoundError
+from paraph.vault.errors import NotFoundError, TamperedError
 from paraph.vault.records import Action, Writer
 from paraph.vault.storage import schema
 from paraph.vault.storage.rows import open_row
 from paraph.vault.storage.transaction import Transaction
-from paraph.vault.writers.stored import SPECIMEN_CHANGES, changed_since, read_keys, read_writers, rows_among
+from paraph.vault.writers.indexes import WriterIndex
+from paraph.vault.writers.search import SearchIndex
+from paraph.vault.writers.stored import IDS_PER_QUERY, SPECIMEN_CHANGES, read_keys, read_writers, rows_among
 from paraph.vault.writers.templates import Basis, load_template, summarise
 from paraph.verdicts.verdict import Verdict
 
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from paraph.engines.description import Description
     from paraph.engines.engine import Engine
     from paraph.verdicts.model import Model
-
-BLOCK = 1024  # writers at a time, few enough to stay in the processor's cache
 
 summaries = schema.summaries
 
@@ -40,51 +39,65 @@ class Candidate:
     verdict: Verdict
 
 
-@dataclass
-class _Index:
-    """Row `places[writer]` of `vectors` is that writer's summary. `stale` writers have one by another model."""
+class _Summaries(WriterIndex):
+    """A writer's value is their summary of one kind, or empty while that is by another model."""
 
-    model: str
-    vectors: NDArray[np.int8]
-    entry: int = -1
-    places: dict[int, int] = field(default_factory=dict)
-    stale: set[int] = field(default_factory=set)
+    changes = (*SPECIMEN_CHANGES, Action.ERASE)
 
-    def put(self, writer: int, summary: NDArray[np.int8] | int) -> None:
-        place = self.places.setdefault(writer, len(self.places))
-        if place == len(self.vectors):
-            self.vectors = np.pad(self.vectors, ((0, place // 2 + BLOCK), (0, 0)))
-        self.vectors[place] = summary
-        self.stale.discard(writer)
+    def stale(self, size: int) -> list[int]:
+        lacking = (page for page in self.pages.values() if len(page.data) < size * len(page.writers))
+        return sorted(writer for page in lacking for writer, summary in page.items() if not summary)
 
     def nearest(self, summary: NDArray[np.int8], count: int) -> list[int]:
-        vectors, direction = self.vectors[: len(self.places)], summary.astype(np.float32)
-        similarity = np.empty(len(vectors), np.float32)
-        for start in range(0, len(vectors), BLOCK):
-            block = vectors[start : start + BLOCK].astype(np.float32)
-            lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
-            similarity[start : start + BLOCK] = np.where(lengths, block @ direction / lengths.clip(1), -np.inf)
-        writers = list(self.places)
-        return [writers[place] for place in np.argsort(-similarity)[:count] if similarity[place] > -np.inf]
+        direction, writers, similarities = summary.astype(np.float32), [], []
+        for page in self.pages.values():
+            block = np.frombuffer(page.data, np.int8).reshape(-1, len(summary)).astype(np.float32)
+            similarities.append(block @ direction / np.sqrt(np.einsum("ij,ij->i", block, block)).clip(1))
+            writers += page.writers if len(block) == len(page.writers) else [id_ for id_, own in page.items() if own]
+        return [writers[place] for place in np.argsort(-np.concatenate(similarities))[:count]]
+
+    def _values(self, tx: Transaction, writers: Sequence[int]) -> Mapping[int, bytes]:
+        rows = list(rows_among(tx, summaries.c.writer, writers, summaries.c.kind == self.name))
+        keys = read_keys(tx, [row.writer for row in rows])
+        return {
+            row.writer: open_row(summaries, keys[row.writer], row) if row.model == self.model else b""
+            for row in rows
+            if row.writer in keys
+        }
 
 
-class _Summaries:
-    def __init__(self) -> None:
-        self.by_kind: dict[Kind, _Index] = {}
-        self.lock = threading.Lock()
+class _Scans(_Summaries):
+    name = Kind.SCAN.value
+
+
+class _Traces(_Summaries):
+    name = Kind.TRACE.value
+
+
+SUMMARIES: dict[Kind, type[_Summaries]] = {Kind.SCAN: _Scans, Kind.TRACE: _Traces}
 
 
 class Identifier:
     def __init__(self, session: Session) -> None:
         self._session = session
 
+    def keep_up(self, engines: Iterable["Engine"]) -> None:
+        """Bring the indexes of words and of these engines' summaries up to date, to spare the next search that."""
+        with suppress(TamperedError):  # that search will report it
+            self._session.index(SearchIndex).search(self._session, "", 0)
+            for engine in engines:
+                self.stale(engine)
+
     def stale(self, engine: "Engine") -> list[int]:
         """The writers that a search would miss, because their summaries are by another model."""
         with self._index(engine) as (tx, index):
-            if index.stale:  # another process may have done some of them
-                behind = select(summaries.c.writer).filter_by(kind=engine.kind).where(summaries.c.model != engine.model)
-                _read(tx, index, engine.kind, list(index.stale.difference(tx.connection.scalars(behind))))
-            return sorted(index.stale)
+            if not (stale := set(index.stale(engine.matcher.feature_size))):
+                return []
+            query = select(summaries.c.writer).filter_by(kind=engine.kind, model=engine.model)
+            query = query.where(summaries.c.writer.in_(stale)) if len(stale) <= IDS_PER_QUERY else query
+            done = stale.intersection(tx.connection.scalars(query))  # by a verification, or by another process
+            index.read_again(tx, list(done))
+            return sorted(stale - done)
 
     def catch_up(self, engine: "Engine", progress: Progress = silent) -> None:
         """Each writer is stored as it is done, so this may be stopped and taken up again."""
@@ -97,7 +110,7 @@ class Identifier:
                 with suppress(NotFoundError):
                     load_template(self._session, engine, writer, Basis.of(stored.writer, engine.kind))
             with self._index(engine) as (tx, index):
-                _read(tx, index, engine.kind, [writer])
+                index.read_again(tx, [writer])
 
     def rank(self, model: "Model", signatures: Sequence["Description"], count: int) -> list[Candidate]:
         """Likeliest first. For several signatures by one hand, a writer's verdict is the middle one."""
@@ -118,29 +131,7 @@ class Identifier:
         return sorted(candidates, key=lambda candidate: -candidate.verdict.score)
 
     @contextmanager
-    def _index(self, engine: "Engine") -> Iterator[tuple[Transaction, _Index]]:
-        """Up to date, and this thread's alone."""
-        shared = self._session.index(_Summaries)
-        with shared.lock, self._session.reading() as tx:
-            index = shared.by_kind.get(engine.kind)
-            if index is None or index.model != engine.model:
-                index = _Index(engine.model, np.zeros((0, engine.matcher.feature_size), np.int8))
-                everyone = select(summaries.c.writer).where(summaries.c.kind == engine.kind)
-                _read(tx, index, engine.kind, tx.connection.scalars(everyone).all())
-            else:
-                _read(tx, index, engine.kind, changed_since(tx, index.entry, (*SPECIMEN_CHANGES, Action.ERASE)))
-            index.entry, shared.by_kind[engine.kind] = tx.state.entries, index
+    def _index(self, engine: "Engine") -> Iterator[tuple[Transaction, _Summaries]]:
+        index = self._session.index(SUMMARIES[engine.kind])
+        with index.current(self._session, engine.model) as tx:
             yield tx, index
-
-
-def _read(tx: Transaction, index: _Index, kind: Kind, writers: Sequence[int]) -> None:
-    for start in range(0, len(writers), BLOCK):
-        block = writers[start : start + BLOCK]
-        keys = read_keys(tx, block)
-        for writer in block:
-            index.put(writer, 0)  # which no search finds
-        for row in rows_among(tx, summaries.c.writer, list(keys), summaries.c.kind == kind):
-            if row.model == index.model:
-                index.put(row.writer, np.frombuffer(open_row(summaries, keys[row.writer], row), np.int8))
-            else:
-                index.stale.add(row.writer)

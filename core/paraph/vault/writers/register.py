@@ -9,12 +9,14 @@ from paraph.reading.files import StrPath
 from paraph.rules.text import folded
 from paraph.vault.access.session import Session
 from paraph.vault.accounts.mandates import join_accounts, leave_accounts
-from paraph.vault.documents.erasure import erase_from_accounts
+from paraph.vault.documents.erasure import accounts_of, documents_of, erase_from_accounts
 from paraph.vault.errors import VaultError
 from paraph.vault.records import Action, Writer, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.inbox import discard_items_of
+from paraph.vault.storage.requests import forget_requests
 from paraph.vault.writers.exports import export_writer
+from paraph.vault.writers.identification import SUMMARIES
 from paraph.vault.writers.search import SearchIndex
 from paraph.vault.writers.stored import (
     find_writer,
@@ -26,6 +28,7 @@ from paraph.vault.writers.stored import (
 )
 
 MOST_ACCOUNTS = 100
+SCRUBBED = (schema.writers, schema.inbox, schema.accounts, schema.documents, schema.requests, schema.indexes)
 
 
 class Writers:
@@ -43,21 +46,21 @@ class Writers:
     def search(self, text: str = "", limit: int = 50) -> list[Writer]:
         """By the start of any word of a number, name or account. No text gives the writers last dealt with.
 
-        The first search for a text reads every writer; `prepare_search` does that ahead of time.
+        The first search for a text reads the index; `prepare_search` does that ahead of time.
         """
+        ids = self._session.index(SearchIndex).search(self._session, text, limit) if text.strip() else []
         with self._session.reading() as tx:
             if not text.strip():
                 latest = select(schema.writers).order_by(schema.writers.c.entry.desc()).limit(limit)
                 return [open_writer(tx, row).writer for row in tx.connection.execute(latest).all()]
-            found = read_writers(tx, self._session.index(SearchIndex).search(tx, text, limit))
+            found = read_writers(tx, ids)
             if exact := find_writer(tx, text):
                 found[exact.id] = exact
         matches = [stored.writer for stored in found.values()]
         return sorted(matches, key=lambda w: (folded(w.number) != folded(text), folded(w.name), w.number))[:limit]
 
     def prepare_search(self) -> None:
-        with self._session.reading() as tx:
-            self._session.index(SearchIndex).search(tx, "", 0)
+        self._session.index(SearchIndex).search(self._session, "", 0)
 
     def edit(self, number: str, *, name: str | None = None, accounts: Iterable[str] | None = None) -> Writer:
         """For supervisors, because an account says whose signature may draw on it."""
@@ -88,13 +91,19 @@ class Writers:
         with self._session.writing() as tx:
             tx.require_supervisor("erase a writer")
             stored = require_writer(tx, number)
+            accounts = accounts_of(tx, stored)
+            theirs = (one.document.id for account in (None, *accounts) for one in documents_of(tx, stored, account))
+            forget_requests(tx, stored.id, theirs)
             erase_from_accounts(tx, stored)
             for table in schema.OF_A_WRITER:
                 tx.connection.execute(table.delete().where(table.c.writer == stored.id))
             tx.connection.execute(schema.writers.delete().where(schema.writers.c.id == stored.id))
-            discard_items_of(tx, number)
+            discard_items_of(tx, number, [account.number for account in accounts])
             tx.record(Action.ERASE, stored.id)
-        if not self._session.database.scrub(schema.writers, schema.inbox, schema.accounts, schema.documents):
+            indexes = SearchIndex(), *(index() for index in SUMMARIES.values())
+            kept = [index.name for index in indexes if index.store_without(tx, stored.id)]
+            tx.connection.execute(schema.indexes.delete().where(schema.indexes.c.name.not_in(kept)))
+        if not self._session.database.scrub(*SCRUBBED):
             raise VaultError(
                 "The writer is erased, but the database could not clear its files; the next erasure retries."
             )

@@ -18,7 +18,7 @@ from paraph.signatures import Floats, Kind, Signature
 from paraph.vault.access.session import Session
 from paraph.vault.access.settings import Settings
 from paraph.vault.accounts.mandates import join_accounts
-from paraph.vault.errors import FATAL, NotFoundError, VaultError
+from paraph.vault.errors import FATAL, ConflictError, NotFoundError, VaultError
 from paraph.vault.records import Action, Role, Specimen, Writer, checked
 from paraph.vault.storage import schema
 from paraph.vault.storage.transaction import Transaction
@@ -89,6 +89,7 @@ class Specimens:
         with self._session.reading() as tx:
             _require_free(tx, number)
         offer = self._require_fit(files, None)
+        self._identifier.keep_up([])
         with self._session.writing() as tx:
             _require_free(tx, number)
             stored = StoredWriter(tx.new_id(), Writer(number, name, (), tx.now))
@@ -226,7 +227,7 @@ def store_new_writer(
 
 def _require_free(tx: Transaction, number: str) -> None:
     if find_writer(tx, number):
-        raise VaultError(TAKEN)
+        raise ConflictError(TAKEN)
 
 
 def _unchanged(tx: Transaction, before: StoredWriter) -> StoredWriter:

@@ -46,6 +46,8 @@ ACTION_NAMES = {
     Action.DROP_PAGES: "Dropped old pages",
     Action.BATCH: "Began a batch",
     Action.EXPORT_OUTCOMES: "Exported outcomes",
+    Action.ISSUE_TOKEN: "Issued a token",
+    Action.REVOKE_TOKEN: "Revoked a token",
 }
 
 

@@ -15,7 +15,7 @@ from paraph_desktop.widgets.parts import Choice, button, column, entry, follow, 
 from paraph_desktop.widgets.status import Blank
 from paraph_desktop.widgets.table import Column, RecordTable
 
-ROLES = [(role.capitalize(), role) for role in Role]
+ROLES = [(role.capitalize(), role) for role in (Role.CLERK, Role.SUPERVISOR)]
 
 
 class OperatorsPage(SettingsPage):
