@@ -2,6 +2,7 @@
 
 import logging
 import signal
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
@@ -42,10 +43,11 @@ def serve(
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes from malformed bodies
     with signed_in(location, None, device) as vault:
         server = Server(vault, host, port, certificate=certificate, key=key, capacity=capacity)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: server.stop())
-        say(f"Serving {vault.name} at {server.url}")
-        server.run()
+        with ExitStack() as stack:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                stack.callback(signal.signal, number, signal.signal(number, lambda *_: server.stop()))
+            say(f"Serving {vault.name} at {server.url}")
+            server.run()
 
 
 @commands.command()
