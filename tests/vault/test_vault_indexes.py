@@ -73,7 +73,7 @@ def test_searches_at_two_desks_follow_any_changes(vault, colleague, cold):
 
 
 @on_sqlite
-def test_new_writers_rewrite_only_the_last_page(vault, sql):
+def test_new_writers_leave_the_other_pages_as_they_are(vault, sql):
     for number in range(20):
         named(vault, f"C-{number}", "ann")
     vault.writers.prepare_search()
@@ -81,7 +81,8 @@ def test_new_writers_rewrite_only_the_last_page(vault, sql):
     for number in range(20, 23):
         named(vault, f"C-{number}", "ann")
     vault.writers.prepare_search()
-    assert (len(before), len(before - set(sql("SELECT page, sealed FROM indexes")))) == (11, 2)  # it and the head
+    written = set(sql("SELECT page, sealed FROM indexes")) - before
+    assert (len(before), len(written)) == (11, 3)  # two new pages, and the head
 
 
 @on_sqlite
