@@ -17,7 +17,11 @@ import httpx
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
-from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
 
 from paraph.errors import ParaphError
 from paraph.link.certificate import load_certificate
@@ -225,6 +229,8 @@ def test_generated_requests_get_the_answers_that_are_described(serve):
         def send(case):
             answer = case.call(str(client.base_url), headers={"Authorization": client.headers["Authorization"]})
             assert answer.status_code < 500
-            case.validate_response(answer, checks=[status_code_conformance, response_schema_conformance])
+            case.validate_response(
+                answer, checks=[status_code_conformance, content_type_conformance, response_schema_conformance]
+            )
 
         send()

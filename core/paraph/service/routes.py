@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, File, Header, Path, Query, Request, Response, Security
-from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
@@ -111,7 +110,9 @@ async def list_outcomes(
     return await _context(request).read(page)
 
 
-@private.get("/metrics", response_class=PlainTextResponse)
+@private.get(
+    "/metrics", response_class=Response, responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}}
+)
 async def metrics(request: Request) -> Response:
     """For Prometheus, with a token of any role."""
     context = _context(request)

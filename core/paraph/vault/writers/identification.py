@@ -81,7 +81,7 @@ class Identifier:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    def keep_up(self, engines: Iterable["Engine"]) -> None:
+    def keep_up(self, engines: Iterable["Engine"] = ()) -> None:
         """Bring the indexes of words and of these engines' summaries up to date, to spare the next search that."""
         with suppress(TamperedError):  # that search will report it
             self._session.index(SearchIndex).search(self._session, "", 0)

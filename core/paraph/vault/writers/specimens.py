@@ -89,7 +89,7 @@ class Specimens:
         with self._session.reading() as tx:
             _require_free(tx, number)
         offer = self._require_fit(files, None)
-        self._identifier.keep_up([])
+        self._identifier.keep_up()
         with self._session.writing() as tx:
             _require_free(tx, number)
             stored = StoredWriter(tx.new_id(), Writer(number, name, (), tx.now))
