@@ -144,7 +144,7 @@ class WriterIndex(ABC):
             moment = head and msgspec.msgpack.decode(try_row(indexes, tx.key, head) or b"", type=_Moment)
             if not (head and moment and moment.leads_to(tx, moment.model if model is None else model)):
                 return False
-            with tx.connection.execute(own.where(indexes.c.page != HEAD)) as rows:
+            with tx.connection.execute(own.where(indexes.c.page != HEAD).execution_options(yield_per=16)) as rows:
                 for row in rows:
                     pages[row.page] = msgspec.msgpack.decode(try_row(indexes, tx.key, row) or b"", type=Page)
                     versions[row.page] = row.version
