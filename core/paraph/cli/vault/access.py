@@ -80,10 +80,16 @@ def restore(file: Path, location: Location = None) -> None:
 
 
 @contextmanager
-def signed_in(location: str | None, engine: str | None = None, device: str | None = None) -> Iterator["Vault"]:
-    from paraph.vault import Vault
+def signed_in(
+    location: str | None, engine: str | None = None, device: str | None = None, *, workers: bool = False
+) -> Iterator["Vault"]:
+    from paraph.vault import OpenVault, Vault
 
-    with _tidying_up_if_terminated(), Vault(location, engine=engine, device=device) as vault:
+    with (
+        _tidying_up_if_terminated(),
+        OpenVault(location, device=device, workers=workers) as opened,
+        Vault(opened, engine=engine) as vault,
+    ):
         vault.sign_in(*ask_credentials())
         yield vault
 

@@ -85,7 +85,7 @@ class Database:
         self.location = str(self.path or location or default_location())
         options: dict[str, Any] = {"creator": self._open_file} if self.path else {"pool_pre_ping": True}
         try:
-            self._engine = sqlalchemy.create_engine(url, hide_parameters=True, max_overflow=-1, **options)
+            self._engine = sqlalchemy.create_engine(url, hide_parameters=True, pool_size=0, **options)
         except ImportError as error:
             raise VaultError("PostgreSQL needs its driver: install paraph[postgresql].") from error
 
