@@ -8,12 +8,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.clearing import batches, cluster, verdicts
+from benchmarks.clearing import batches, cluster, service, verdicts, writers
 from benchmarks.clearing.bench import Bench
 
 import paraph  # noqa: F401  before torch, so that idle threads sleep
 
-PARTS = [batches.cheques, verdicts.compare, verdicts.single, batches.memory]
+PARTS = [batches.cheques, verdicts.compare, verdicts.single, batches.memory, writers.writers, service.service]
 ON_A_SERVER, ON_A_GPU = [cluster.cluster, cluster.kills], [batches.gpu]
 
 
@@ -27,9 +27,10 @@ def main():
     parser.add_argument("--server", help="the URL of a PostgreSQL server on which databases may be made")
     parser.add_argument("--each", type=int, default=20, help="cheques of each writer")
     parser.add_argument("--rows", type=int, default=500, help="of a batch that is timed on two cores")
-    parser.add_argument("--clones", type=int, default=8, help="of each account, where more rows are needed")
+    parser.add_argument("--clones", type=int, default=12, help="of each account, where more rows are needed")
     parser.add_argument("--items", type=int, default=50_000, help="of the batch whose memory is watched")
     parser.add_argument("--seconds", type=int, default=300, help="of load on the service")
+    parser.add_argument("--writers", type=int, default=100_000, help="in the large vault")
     options = parser.parse_args()
     able = PARTS + ON_A_SERVER * bool(options.server) + ON_A_GPU * torch.cuda.is_available()
     with tempfile.TemporaryDirectory() as folder:

@@ -5,6 +5,7 @@ Signatures are synthetic scans, and the vaults are filled as in scale.py. Traini
 """
 
 import argparse
+import io
 import os
 import resource
 import subprocess
@@ -13,7 +14,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from batch import on_page
+from PIL import Image, ImageDraw, ImageOps
 from scale import OPERATOR, PASSWORD, fill, scan_file
 
 from paraph.reading.images.raster import encode_png
@@ -27,6 +28,17 @@ QUERIES, PAGES, CORPUS_WRITERS = 20, 2, 1  # at the usual size
 def write(path, data):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
+
+
+def on_page(data):
+    """Under lines of print on a sheet of A4, at 200 dpi."""
+    signature, page = Image.open(io.BytesIO(data)).convert("L"), Image.new("L", (1654, 2339), "white")
+    signature = ImageOps.autocontrast(ImageOps.contain(signature, (500, 260)), cutoff=(0, 50))
+    text = "Please pay the sum below from my account to the account of the same name at your branch.\n" * 20
+    ImageDraw.Draw(page).text((170, 400), f"{text}\nYours faithfully,", font_size=30, spacing=18)
+    page.paste(signature, (200, 1500))
+    page.save(buffer := io.BytesIO(), "JPEG", dpi=(200, 200))
+    return buffer.getvalue()
 
 
 def lay_out(folder, scale, writers):
