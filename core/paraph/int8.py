@@ -7,7 +7,7 @@ The kernels are oneDNN's, as PyTorch's own compiler calls them.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -171,7 +171,8 @@ class _Block(nn.Module):
     def __init__(self, block: Block, inner: float, after: float) -> None:
         super().__init__()
         self.first, self.second = _Convolution(block.conv1, (0, inner)), _Convolution(block.conv2, (0, after))
-        self.shortcut = _Convolution(block.downsample[0], (-after, after)) if block.downsample else nn.Identity()
+        projection = cast(nn.Conv2d, block.downsample[0]) if block.downsample else None
+        self.shortcut = _Convolution(projection, (-after, after)) if projection else nn.Identity()
 
     def forward(self, maps: Bytes) -> Bytes:
         inner = self.first(maps)

@@ -132,7 +132,8 @@ def _identify(
     from paraph.evaluation.report.tables import IDENTIFICATION_LABELS, in_columns
     from paraph.evaluation.slices import some_writers
     from paraph.reading.corpora.corpus import read_corpus
-    from paraph.training.papers.identification import SIGNATURES, measure_identification
+    from paraph.training.papers.dacfrn_recipe import SIGNATURES
+    from paraph.training.papers.identification import measure_identification
 
     corpora = [some_writers(read_corpus(path), writers) for path in paths]
     with show_progress() as progress:

@@ -98,7 +98,7 @@ class Detector(Finder):
             relu=nn.ReLU(),
             layer1=nn.Sequential(Block(64, 64), Block(64, 64)),
         )
-        trunk = OrderedDict(
+        trunk = OrderedDict[str, nn.Module](
             layer2=nn.Sequential(Block(64, 128), Block(128, 128)), layer3=nn.Sequential(Block(128, 256))
         )
         super().__init__(nn.Sequential(stem), nn.Sequential(trunk), _layer(256, CHANNELS, 1))

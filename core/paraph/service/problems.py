@@ -22,7 +22,7 @@ from paraph.vault import (
 )
 
 SOON = {"Retry-After": "1"}
-STATUSES = {
+STATUSES: dict[type[ParaphError], int] = {
     TokenError: 401,
     NotAllowedError: 403,
     ErasedError: 410,

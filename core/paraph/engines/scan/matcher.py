@@ -77,7 +77,7 @@ class ScanMatcher(Matcher):
 
     def match_all(self, pairings: Sequence[Pairing]) -> list[Match]:
         """A CPU takes one query at a time, so that the costs stay in its cache. A GPU takes many writers' at once."""
-        shapes = defaultdict(list)
+        shapes: dict[int, list[tuple[int, Encoding]]] = defaultdict(list)
         for number, pairing in enumerate(pairings):
             shapes[len(pairing.references)] += [(number, query) for query in pairing.queries]
         columns: list[list[Tensor]] = [[] for _ in pairings]

@@ -80,8 +80,9 @@ def draw_histograms(axes: Axes, scores: Mapping[Truth, Sequence[float]]) -> None
     edges = np.histogram_bin_edges([score for own in scores.values() for score in own if score > NO_SCORE], BINS)
     for truth, own in scores.items():
         shares, colour = 100 * np.histogram(own, edges)[0] / len(own), COLOURS[truth]
-        look = {"facecolor": (colour, 0.2), "edgecolor": colour, "linewidth": 0.9, "label": SERIES[truth]}
-        axes.stairs(shares, edges, fill=True, **look)
+        axes.stairs(
+            shares, edges, fill=True, facecolor=(colour, 0.2), edgecolor=colour, linewidth=0.9, label=SERIES[truth]
+        )
     axes.set(xlabel="Score", ylabel="Share of the series (%)")
 
 

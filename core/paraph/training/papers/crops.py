@@ -15,7 +15,7 @@ def random_boxes(shapes: NDArray[np.int64], rng: np.random.Generator) -> Floats:
 
     Where no drawn box fits, the middle is taken.
     """
-    ratios = np.exp(rng.uniform(*np.log(RATIOS), (TRIES, len(shapes), 1))) ** [-1, 1]
+    ratios = np.exp(rng.uniform(np.log(RATIOS[0]), np.log(RATIOS[1]), (TRIES, len(shapes), 1))) ** [-1, 1]
     areas = shapes.prod(1, keepdims=True) * rng.uniform(*AREAS, (TRIES, len(shapes), 1))
     tried = np.sqrt(areas * ratios) / shapes
     fits = (tried <= 1).all(2)

@@ -53,8 +53,8 @@ class BatchResult:
 
 def clear_rows(run: BatchRun, rows: Sequence[BatchRow]) -> Iterator[BatchResult]:
     remaining = iter(rows)
-    for items, *scoring in run.score(score_documents, Presentation, _read_all(run, rows), len(rows)):
-        recorded = iter(record_documents(run.session, *scoring))
+    for items, due, scores, again in run.score(score_documents, Presentation, _read_all(run, rows), len(rows)):
+        recorded = iter(record_documents(run.session, due, scores, again))
         for item, row in zip(items, remaining, strict=False):
             yield BatchResult(row, item, True) if isinstance(item, Document) else BatchResult(row, next(recorded))
 

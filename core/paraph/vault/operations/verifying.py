@@ -33,11 +33,11 @@ if TYPE_CHECKING:
 
 def verify_rows(run: BatchRun, rows: Sequence[BatchRow]) -> Iterator[BatchResult]:
     rejects, remaining, indices = RecentRejects(), iter(rows), count()
-    for items, due, *scoring in run.score(score_queries, Query, _read_all(run, rows), len(rows)):
+    for items, due, scores, again in run.score(score_queries, Query, _read_all(run, rows), len(rows)):
         with run.session.reading() as tx:
             rejects.catch_up(tx, (query.number for query in due))
         due = [replace(one, row=one.row and replace(one.row, rejects=rejects.of(one.number))) for one in due]
-        recorded = iter(record_verdicts(run.session, due, *scoring))
+        recorded = iter(record_verdicts(run.session, due, scores, again))
         results = [
             BatchResult(row, next(recorded) if isinstance(item, Query) else item, isinstance(item, Verification))
             for item, row in zip(items, remaining, strict=False)

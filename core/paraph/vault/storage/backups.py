@@ -1,7 +1,6 @@
 """Copying a vault, from either kind of database to either. A backup is an SQLite vault, sealed as it was."""
 
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -65,7 +64,7 @@ def restore_backup(
                 _, dropped = copy_sound_rows(source, writing, progress)
                 if (writing.scalar(select(func.max(schema.audit.c.number))) or 0) > source.state.entries:
                     raise TamperedError("its audit trail runs past its state")
-                tx = replace(source, connection=writing)
+                tx = source.on(writing)
                 losses = mend(tx, dropped, progress)
                 tx.begin_epoch(tx.record_for(tx.operator, Action.RESTORE, None, None, details | losses.details))
                 writing.execute(schema.state.update(), tx.sealed_state())

@@ -71,7 +71,7 @@ def _primary_key(table: Table) -> tuple[str, ...]:
 
 @cache
 def _row_type(table: Table) -> Any:
-    return namedtuple("Row", table.c.keys(), defaults=[None] * len(table.c))  # type: ignore[misc]
+    return namedtuple("Row", table.c.keys(), defaults=[None] * len(table.c))
 
 
 @cache

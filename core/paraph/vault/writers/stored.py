@@ -209,7 +209,7 @@ def _note_current(
 ) -> None:
     for ids in batched({row.id for row in rows if (table.name, row.id) not in tx.current}, IDS_PER_QUERY):
         found = tx.ask(_later_changes(table, named_in.name, actions), ids=ids)
-        tx.current |= {(table.name, id_) for id_, later in found if not later}
+        tx.current |= {(table.name, id_) for id_, later in map(tuple, found) if not later}
 
 
 @cache
