@@ -1,11 +1,14 @@
+import json
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
 
 import pytest
+from dask import config
 from distributed import Client
 
+from paraph.link.certificate import load_certificate
 from paraph.vault import Action, AuditFilter, BatchRow, MandateChange, VaultError
 from paraph.vault.operations import cluster
 
@@ -35,6 +38,19 @@ def rows(vault, hand, tmp_path):
     return [BatchRow(n, "", str(n), tmp_path / str(n), f"10{n}", account=str(1 + n % 2)) for n in range(13)]
 
 
+@pytest.fixture
+def tls(tmp_path, monkeypatch):
+    """Dask's configuration as the manual gives it, here and in new processes."""
+    load_certificate(own := tmp_path / "own.pem")
+    files = {"ca-file": str(own)} | {role: {"cert": str(own)} for role in ("scheduler", "worker", "client")}
+    settings = {"distributed": {"comm": {"require-encryption": True, "default-scheme": "tls", "tls": files}}}
+    (tmp_path / "dask.json").write_text(json.dumps(settings))
+    monkeypatch.setenv("DASK_CONFIG", str(tmp_path / "dask.json"))
+    with config.set(config.merge(config.config, settings)):
+        yield
+
+
+@pytest.mark.usefixtures("tls")
 @pytest.mark.parametrize("location", ["postgresql"], indirect=True)
 def test_each_cheque_is_recorded_once_though_a_worker_and_the_scheduler_are_killed(vault, rows, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
@@ -49,6 +65,7 @@ def test_each_cheque_is_recorded_once_though_a_worker_and_the_scheduler_are_kill
         with Client(scheduler_file=tmp_path / "scheduler", timeout=60, set_as_default=False) as client:
             client.wait_for_workers(2, 60)
             address = client.scheduler.address
+        assert address.startswith("tls://127.0.0.1:")
         run = vault.batch(rows, cluster=address)
         done = [next(run)]
         victim.kill()
