@@ -23,6 +23,7 @@ LEAST_TURN_ODDS = 1.0  # as a logarithm; most pages are upright
 CHEQUE_SHAPES = (1.7, 3.2)  # width over height
 PLAIN_ODDS = 2.0  # as a logarithm, that the scout must give for a whole page, and for an upright one
 UNSURE = (0.2, 0.8)  # confidences of the scout, between which the detector is asked
+WRITING = (0.5, 0.62)  # of a cheque's width and height; up to there lie the payee, the sum and the account
 PART = 0.1  # of a box that lies within the likeliest one, from which it is of the same signature
 
 
@@ -61,12 +62,18 @@ def _scout(page: Scan) -> Detection | None:
     if not boxes or boxes[0].confidence < UNSURE[1]:
         return None
     parts = [box for box in boxes if shared_area(box.edges, boxes[0].edges) > PART * area(box.edges)]
-    if any(box.confidence > UNSURE[0] for box in boxes if box not in parts):
+    others = [box for box in boxes if box not in parts and not _is_writing(box, width, height)]
+    if any(box.confidence > UNSURE[0] for box in others):
         return None
     edges = np.array([box.edges for box in parts if box.confidence > UNSURE[0]], int)
     (left, top), (right, bottom) = edges[:, :2].min(0).tolist(), edges[:, 2:].max(0).tolist()
     whole = Box(left, top, right - left, bottom - top, boxes[0].confidence)
-    return Detection([whole, *(box for box in boxes if box not in parts)])
+    return Detection([whole, *others])
+
+
+def _is_writing(box: Box, width: int, height: int) -> bool:
+    middle = box.edges.reshape(2, 2).mean(0) / [width, height]
+    return box.confidence < UNSURE[1] and bool((middle < WRITING).all())
 
 
 def _search(page: Scan) -> Detection:
