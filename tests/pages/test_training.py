@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph.errors import ParaphError
-from paraph.pages.network import Detector
+from paraph.pages.network import Detector, Scout
 from paraph.progress import silent
 from paraph.scans.cleaning.network import Cleaner
 from paraph.synthetic import SyntheticWriter
@@ -17,6 +18,7 @@ from paraph.training.cleaner.tiles import Tile
 from paraph.training.detector import layouts
 from paraph.training.detector import objective as detecting
 from paraph.training.detector.capture import capture
+from paraph.training.detector.recipe import SHARES
 from paraph.training.detector.sheet import Sheet
 from paraph.training.loop import Run, fit
 from paraph.training.materials.real_pages import BoxedPage, is_held_out
@@ -24,6 +26,7 @@ from paraph.training.materials.stock import Stock, cut_out
 from paraph.training.materials.typesetting import Typesetter
 from paraph.training.muon import Muon, orthogonalise
 from paraph.training.paper_networks import PageSources, train_network
+from paraph.training.scout import recipe as scouting
 from paraph.training.settings import Network, TrainingSettings
 
 SIGNATURE = SyntheticWriter(1).genuine_scan(0)
@@ -85,7 +88,12 @@ def test_an_update_is_equally_long_in_every_direction(rows, columns, size):
 
 
 @pytest.mark.parametrize(
-    ("network", "objective"), [(Detector, detecting.DetectorObjective), (Cleaner, cleaning.CleanerObjective)]
+    ("network", "objective"),
+    [
+        (Detector, partial(detecting.DetectorObjective, shares=SHARES)),
+        (Scout, partial(scouting.ScoutObjective, shares=scouting.SHARES)),
+        (Cleaner, cleaning.CleanerObjective),
+    ],
 )
 def test_training_lowers_the_loss(paper, network, objective):
     page = paper.letter()

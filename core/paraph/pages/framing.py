@@ -18,7 +18,8 @@ from paraph.signatures import Scan
 
 PROBES = 24  # rows, and as many columns
 SURELY_CLOSE, MOST_PEN_WIDTHS = 220, 400  # along the side of a square of the image's area
-BLACK, MOST_MARKS = 128, 150  # between those, a cheque in bold print is told by its many letters
+MOST_MARKS = 180  # between those, a cheque in bold print is told by its many letters
+MARKED = 0.25  # of the darkest ink; at more, a pale pen's stroke would fall into many marks
 MOST_CROSSINGS = 9.0  # strokes that a column meets, on average; lines of print give more
 LEAST_SPREAD = 0.2  # of the rows or of the columns, that meet ink
 MOST_PRINT = 0.1  # of the marks
@@ -59,7 +60,8 @@ def _is_close(image: Scan) -> bool:
     pen = runs[: 2 * len(runs) // 3].mean()  # the longer runs went along a stroke, not across it
     if not SURELY_CLOSE < (widths := math.sqrt(grey.size) / pen) <= MOST_PEN_WIDTHS:
         return bool(widths <= SURELY_CLOSE)
-    return cv2.connectedComponents((near_view(image).darkness > BLACK).view(np.uint8))[0] <= MOST_MARKS
+    dark = near_view(image).darkness
+    return cv2.connectedComponents((dark > MARKED * dark.max()).view(np.uint8))[0] <= MOST_MARKS
 
 
 def _probe(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:
