@@ -1,6 +1,7 @@
 """Running the shipped scout and detector, and merging what their cells say into boxes."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -24,7 +25,12 @@ CHEQUE_SHAPES = (1.7, 3.2)  # width over height
 PLAIN_ODDS = 2.0  # as a logarithm, that the scout must give for a whole page, and for an upright one
 UNSURE = (0.2, 0.8)  # confidences of the scout, between which the detector is asked
 WRITING = (0.5, 0.62)  # of a cheque's width and height; up to there lie the payee, the sum and the account
+UNSIGNED_TOP = 0.4  # of a cheque's height, which the scout passes over
+LONG = 200  # pixels of the near view, from which a signature may show whole only in the far one
 PART = 0.1  # of a box that lies within the likeliest one, from which it is of the same signature
+
+# The confidence (n,) of each cell that sees something, and its edges (n, 4) as shares of the view.
+Cells = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True)
@@ -55,10 +61,14 @@ def _scout(page: Scan) -> Detection | None:
     (height, width), near = page.grey.shape, near_view(page)
     if not CHEQUE_SHAPES[0] < width / height < CHEQUE_SHAPES[1]:
         return None
-    answers = _ask(load_scout(), near, far=False)
+    top = int(UNSIGNED_TOP * len(near.grey))
+    answers = _ask(load_scout(), near, far=False, top=top)
     if answers.close > -PLAIN_ODDS or answers.turns.log_softmax(1)[0, 0] < -math.exp(-PLAIN_ODDS):
         return None
-    boxes = _boxes(load_scout(), answers, near, page.grey.shape)
+    cells = [_cells(answers, near.grey.shape, top)]
+    if (np.diff(cells[0][1][:, ::2]) * near.grey.shape[1] > LONG).any():
+        cells.append(_far_cells(load_scout(), near))
+    boxes = _boxes(cells, page.grey.shape)
     if not boxes or boxes[0].confidence < UNSURE[1]:
         return None
     parts = [box for box in boxes if shared_area(box.edges, boxes[0].edges) > PART * area(box.edges)]
@@ -66,9 +76,8 @@ def _scout(page: Scan) -> Detection | None:
     if any(box.confidence > UNSURE[0] for box in others):
         return None
     edges = np.array([box.edges for box in parts if box.confidence > UNSURE[0]], int)
-    (left, top), (right, bottom) = edges[:, :2].min(0).tolist(), edges[:, 2:].max(0).tolist()
-    whole = Box(left, top, right - left, bottom - top, boxes[0].confidence)
-    return Detection([whole, *others])
+    (x, y), (right, bottom) = edges[:, :2].min(0).tolist(), edges[:, 2:].max(0).tolist()
+    return Detection([Box(x, y, right - x, bottom - y, boxes[0].confidence), *others])
 
 
 def _is_writing(box: Box, width: int, height: int) -> bool:
@@ -85,13 +94,17 @@ def _search(page: Scan) -> Detection:
         again = _ask(detector, turned, far=False)
         if again.turns.log_softmax(1)[0, 0] > answers.turns.log_softmax(1)[0, 0] + LEAST_TURN_ODDS:
             near, answers, turns = turned, again, likeliest
-    return Detection(_boxes(detector, answers, near, np.rot90(page.grey, turns).shape), turns, close)
+    cells = _cells(answers, near.grey.shape), _far_cells(detector, near)
+    return Detection(_boxes(cells, np.rot90(page.grey, turns).shape), turns, close)
 
 
-def _boxes(finder: Finder, answers: Answers, near: View, shape: tuple[int, ...]) -> list[Box]:
-    """From these answers on the near view and a look at the far one, on a page of this shape."""
+def _far_cells(finder: Finder, near: View) -> Cells:
     far = View.of(shrink(near.grey, near.grey.size / FAR**2))
-    cells = _cells(answers, near.grey.shape), _cells(_ask(finder, far, far=True), far.grey.shape)
+    return _cells(_ask(finder, far, far=True), far.grey.shape)
+
+
+def _boxes(cells: Sequence[Cells], shape: tuple[int, ...]) -> list[Box]:
+    """On a page of this shape."""
     boxes = []
     for likelihood, shares in _merge(*map(np.concatenate, zip(*cells, strict=True)))[:MOST_BOXES]:
         left, top, right, bottom = np.rint(shares * (shape[::-1] * 2)).astype(int).tolist()
@@ -100,19 +113,19 @@ def _boxes(finder: Finder, answers: Answers, near: View, shape: tuple[int, ...])
     return boxes
 
 
-def _ask(finder: Finder, view: View, far: bool) -> Answers:
-    height, width = shape = view.grey.shape
+def _ask(finder: Finder, view: View, far: bool, top: int = 0) -> Answers:
+    """About the view from the row `top` down."""
+    height, width = (ink := view.ink[top:]).shape
     margins = STRIDE, STRIDE + -height % STRIDE, STRIDE, STRIDE + -width % STRIDE
-    padded = cv2.copyMakeBorder(view.ink, *margins, cv2.BORDER_CONSTANT)
-    where = places(padded.shape, shape, (-STRIDE, -STRIDE), far)
+    padded = cv2.copyMakeBorder(ink, *margins, cv2.BORDER_CONSTANT)
+    where = places(padded.shape, view.grey.shape, (-STRIDE, top - STRIDE), far)
     with torch.inference_mode():
         return finder(torch.from_numpy(padded)[None, None], where[None])
 
 
-def _cells(answers: Answers, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
-    """The confidence (n,) of each cell that sees something, and its edges (n, 4) as shares of the view."""
-    confidence = answers.logits.sigmoid().numpy().ravel()
-    edges = ((answers.edges[0].flatten(1).numpy().T - STRIDE) / (shape[::-1] * 2)).clip(0, 1)
+def _cells(answers: Answers, shape: tuple[int, ...], top: int = 0) -> Cells:
+    confidence, corner = answers.logits.sigmoid().numpy().ravel(), [-STRIDE, top - STRIDE] * 2
+    edges = ((answers.edges[0].flatten(1).numpy().T + corner) / (shape[::-1] * 2)).clip(0, 1)
     seen = (confidence >= LEAST_CONFIDENCE) & (area(edges) > 0)
     return confidence[seen], edges[seen]
 

@@ -19,7 +19,7 @@ from paraph.scans.tones import LEAST_CONTRAST, Grey, paper_and_darkest
 from paraph.signatures import Floats, Pixels, Scan
 
 MOST_PIXELS = 2_000_000  # many times what the canvas can show
-GLANCE_PIXELS, LOOK_PIXELS = 30_000, 100_000  # that the cleaner sees at a time
+GLANCE_PIXELS, QUICK_PIXELS, LOOK_PIXELS = 30_000, 50_000, 100_000  # that the cleaner sees at a time
 MARGIN = 8  # pixels
 FAINT = 0.2  # of the darkest ink; what is paler is the paper's grain or tint
 
@@ -32,7 +32,8 @@ SURE_OVER_UNSURE = 0.7  # pixels that are surely print, for each that is neither
 MOSTLY = 0.7  # of one mark
 LEVEL_STROKE = 15  # times as wide as high
 LEAST_BESIDE_CAPTION = 0.7  # of the marks; where the rule takes more, it may have taken a barcode for letters
-WORTH_ASKING_AGAIN = 0.1  # doubt
+PLAIN = 0.2  # doubt, up to which a quick look will do
+WORTH_ASKING_AGAIN = 0.1  # doubt, after the close one
 MOST_DOUBT = 1.0  # more ink is undecided than is kept
 NEARLY_ALL = 0.9  # of the marks
 UNDECIDED = 0.25  # from even odds
@@ -58,11 +59,11 @@ _lifted: WeakKeyDictionary[Scan, Lifted] = WeakKeyDictionary()  # framing, the e
 
 
 def lift(scan: Scan, *, from_page: bool = False) -> Lifted:
-    """A part that was cut `from_page` mostly holds print, and gets the close look at once."""
+    """A part that was cut `from_page` mostly holds print, and is given no glance."""
     if scan not in _lifted:
         small = scan.mapped(_shrink)
         lit = remove_shadows(small.grey)
-        pen, doubt = (_look if from_page else _pen_alone)(remove_rules(remove_pattern(lit)), small.colour)
+        pen, doubt = (_look_quickly if from_page else _pen_alone)(remove_rules(remove_pattern(lit)), small.colour)
         _lifted[scan] = _measured(lit, pen, doubt)
     return _lifted[scan]
 
@@ -97,6 +98,17 @@ def _pen_alone(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
     return _look(lit, colour)
 
 
+def _look_quickly(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
+    """Captions and lines are plain at half the pixels. Whatever is not gets the close look."""
+    if _is_blank(lit):
+        return lit, 0
+    dark, touched, share = _ask(lit, colour, window := _marked_window(lit), QUICK_PIXELS)
+    kept, doubt = _kept(dark, touched, share, lit[window].shape)
+    if doubt > PLAIN:
+        return _look(lit, colour)
+    return (_keeping(lit, window, kept), doubt) if _shows_print(dark, touched) else (lit, 0)
+
+
 def _look(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
     if _is_blank(lit):
         return lit, 0
@@ -116,11 +128,14 @@ def _look(lit: Grey, colour: Pixels | None) -> tuple[Grey, float]:
         kept, doubt = _kept(dark, both / (both + neither + 1e-9), (share + its_share) / 2, lit[window].shape)
     if doubt > MOST_DOUBT and np.mean(touched[dark > FAINT * dark.max()] < 1 - SURELY_TOUCHED) < NEARLY_ALL:
         return lit, MOST_DOUBT  # it may all be an odd signature, which a person must look at
+    return _keeping(lit, window, kept), doubt
 
+
+def _keeping(lit: Grey, window: Window, kept: Floats) -> Grey:
     paper, _ = paper_and_darkest(lit)
     grey = np.full_like(lit, paper)
     grey[window] = np.rint(paper - kept * (np.float32(paper) - lit[window]).clip(0))
-    return grey, doubt
+    return grey
 
 
 def _is_all_pen(lit: Grey, colour: Pixels | None) -> bool:
