@@ -13,7 +13,15 @@ from benchmarks.clearing.bench import Bench
 
 import paraph  # noqa: F401  before torch, so that idle threads sleep
 
-PARTS = [batches.cheques, verdicts.compare, verdicts.single, batches.memory, writers.writers, service.service]
+PARTS = [
+    batches.cheques,
+    verdicts.compare,
+    verdicts.single,
+    verdicts.recording,
+    batches.memory,
+    writers.writers,
+    service.service,
+]
 ON_A_SERVER, ON_A_GPU = [cluster.cluster, cluster.kills], [batches.gpu]
 
 

@@ -73,7 +73,7 @@ class Bench:
         with self.start("-m", "paraph", *arguments, **options) as process:
             complaints = process.communicate()[1]
         if process.returncode not in (0, 1):
-            print(f"  {arguments[0]}: {complaints.splitlines()[-1]}")
+            print(f"  ({arguments[0]} complained: …{complaints.splitlines()[-1][-70:]})")
 
     def timed(self, *arguments, each=lambda process, done: None, **options):
         """`each` is called after every line."""

@@ -6,7 +6,7 @@ from statistics import mean, median
 
 import torch
 from benchmarks.clearing.bench import OPERATOR, PASSWORD
-from benchmarks.clearing.cheques import SPECIMENS
+from benchmarks.clearing.cheques import SPECIMENS, write_list, write_night
 
 import paraph
 from paraph.engines.weights import load_matcher
@@ -45,7 +45,17 @@ def single(bench):
             model = paraph.Verifier(device=device).model(corpus.kind)
             times[device] = [ms for writer in (writers[0], *writers) for ms in _milliseconds(model, writer)][QUERIES:]
         print(f"  {corpus.kind}s:", "; ".join(f"{median(ms):.1f} ms on {device}" for device, ms in times.items()))
-        print(f"    recording in the vault adds {median(_recording(bench, writers)):.1f} ms")
+        print(f"    a vault adds {median(_recording(bench, writers)):.1f} ms")
+
+
+def recording(bench):
+    """What a row of a batch takes beyond an extra file of `compare`, which gets the same files."""
+    for corpus in (bench.scans, bench.traces):
+        rows = write_night(bench.path(), replace(corpus, writers=spread(corpus.writers, 20)), None, 35)
+        listed, queries = write_list(bench.path(".csv"), rows, "writer"), [one.path for one in rows]
+        batch = 1000 / bench.timed("batch", listed, "--vault", bench.vault(rows)).rate
+        alone = 1000 / bench.timed("compare", *queries, "-r", rows[0].specimens).rate
+        print(f"  {corpus.kind}s: {batch:.1f} ms a row; {alone:.1f} ms a file; recording adds {batch - alone:.1f} ms")
 
 
 def _papers_pipeline(kind):

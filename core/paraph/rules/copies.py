@@ -16,7 +16,6 @@ from paraph.scans import fingerprint as of_scans
 from paraph.scans.ink import Ink, find_ink
 from paraph.signatures import Floats, Kind, Scan, Signature, Trace
 from paraph.traces import fingerprint as of_traces
-from paraph.traces.frames import to_path
 from paraph.verdicts.fingerprints import Fingerprint
 
 SKETCH_SIZE = 192  # sketches are stored: their size and recipe must not change
@@ -39,7 +38,7 @@ class Shape:
         if isinstance(signature, Scan):
             parts, self._form = of_scans.fingerprint_of(signature), _picture(find_ink(signature))
         else:
-            parts, self._form = of_traces.fingerprint(to_path(signature)), _path(signature)
+            parts, self._form = of_traces.fingerprint_of(signature), _path(signature)
         self.fingerprint = Fingerprint(self.kind, **parts)
 
     @cached_property

@@ -1,13 +1,14 @@
 """What is kept of a trace to know its copies by. Vaults store this, so the recipe must not change."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.signatures import Floats
-from paraph.traces.frames import RATE
+from paraph.signatures import Floats, Trace
+from paraph.traces.frames import RATE, to_path
 
 STEPS = (0.001, 0.5)  # the least and most seconds between frames, whatever a clock or a long lift says
 BLUR = 1.5  # frames
@@ -16,6 +17,16 @@ PEAKS = 32
 PACES = 1.05 ** np.array([0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5])  # a copy may have been made slower or faster
 PATCH = np.linspace(-33, 33, 66)  # frames from a peak
 FLAT = 1e-9  # a smaller bend of the speed is rounding
+
+
+_fingerprints: WeakKeyDictionary[Trace, dict[str, NDArray[Any]]] = WeakKeyDictionary()  # the engine and the vault ask
+
+
+def fingerprint_of(trace: Trace, path: Floats | None = None) -> dict[str, NDArray[Any]]:
+    """Give its `path`, if that is at hand."""
+    if trace not in _fingerprints:
+        _fingerprints[trace] = fingerprint(to_path(trace) if path is None else path)
+    return _fingerprints[trace]
 
 
 def fingerprint(path: Floats) -> dict[str, NDArray[Any]]:

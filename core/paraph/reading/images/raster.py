@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+import zlib
 from itertools import islice
 
 import numpy as np
@@ -34,6 +35,7 @@ QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
 FAINTEST_INK = 224
 SAVE_OPTIONS: dict[str, dict[str, object]] = {
     "JPEG": {"quality": 95},
+    "PNG": {"compress_type": zlib.Z_RLE},  # as small for scans, and quicker
     "WEBP": {"lossless": True},
     "TIFF": {"compression": "tiff_lzw"},
 }

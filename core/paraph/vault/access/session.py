@@ -25,6 +25,14 @@ LOCKED = "The vault is locked; sign in first."
 WRONG_PASSWORD = "The name or the password is wrong."
 
 failures, credentials = schema.failed_sign_ins, schema.credentials
+STATE, SAVE_STATE = select(schema.state), schema.state.update()
+LAST_ENTRY = select(func.max(schema.audit.c.number))
+UNCHAINED = (
+    select(failures.c.time, credentials.c.operator)
+    .select_from(failures.outerjoin(credentials, credentials.c.lookup == failures.c.lookup))
+    .where(~failures.c.chained)
+    .order_by(failures.c.time)
+)
 
 # Entered around the body of each change that this thread makes, so that it can add to the same transaction.
 AROUND_WRITES: ContextVar[Callable[[Transaction], AbstractContextManager[object]]] = ContextVar("around writes")
@@ -91,7 +99,7 @@ class Session:
             _chain_failures(tx)
             with AROUND_WRITES.get(nullcontext)(tx):
                 yield tx
-            connection.execute(schema.state.update(), tx.sealed_state())
+            connection.execute(SAVE_STATE, tx.sealed_state())
         self.witness.note(tx.state)
 
     def _begin(self, connection: Connection, identity: Identity | None) -> Transaction:
@@ -99,7 +107,7 @@ class Session:
         if identity is None:
             raise LockedError(LOCKED)
         withdrawn = LockedError("Your password was reset or your access withdrawn; sign in again.")
-        row = connection.execute(select(schema.state)).first()
+        row = connection.execute(STATE).first()
         if row is None:
             raise TamperedError("its state is missing")
         if row.generation not in keys:
@@ -111,7 +119,7 @@ class Session:
             keys[row.generation] = identity.open_grant(grant)
         key = keys[row.generation]
         state = msgspec.json.decode(open_row(schema.state, key, row), type=State)
-        if (connection.scalar(select(func.max(schema.audit.c.number))) or 0) > state.entries:
+        if (connection.scalar(LAST_ENTRY) or 0) > state.entries:
             raise TamperedError("its audit trail runs past its state")
         if not state.admits(identity):
             raise withdrawn
@@ -138,9 +146,7 @@ def _seconds_to_wait(connection: Connection, lookup: bytes, now: datetime) -> fl
 
 def _chain_failures(tx: Transaction) -> None:
     """Whoever fails to sign in has no key, so the next operator to change anything enters it for them."""
-    named = failures.outerjoin(credentials, credentials.c.lookup == failures.c.lookup)
-    query = select(failures.c.time, credentials.c.operator).select_from(named).where(~failures.c.chained)
-    if waiting := tx.connection.execute(query.order_by(failures.c.time)).all():
+    if waiting := tx.connection.execute(UNCHAINED).all():
         for time, operator in waiting:
             tx.record_for(operator, Action.FAILED_SIGN_IN, None, None, {"at": time})
         tx.connection.execute(failures.update(), {"chained": True})

@@ -29,8 +29,7 @@ class Gathering:
         for start in range(0, len(due), MOST_VALUES):
             self.flush()
             part: Found = {values: {} for values in due[start : start + MOST_VALUES]}
-            among = {name: list(set(column)) for name, column in zip(columns, zip(*part, strict=True), strict=True)}
-            for row in self._connection.execute(_among(table, columns), among):
+            for row in self._connection.execute(*_query(table, columns, list(part))):
                 part.get(_of(row, columns), {})[_of(row, _primary_key(table))] = row
             found |= part
 
@@ -72,6 +71,19 @@ def _primary_key(table: Table) -> tuple[str, ...]:
 @cache
 def _row_type(table: Table) -> Any:
     return namedtuple("Row", table.c.keys(), defaults=[None] * len(table.c))
+
+
+def _query(table: Table, columns: tuple[str, ...], sought: Sequence[Values]) -> tuple[Select[Any], dict[str, Any]]:
+    """A statement with lists has to be written out afresh each time."""
+    if len(sought) == 1:
+        return _equal(table, columns), dict(zip(columns, sought[0], strict=True))
+    lists = (list(set(column)) for column in zip(*sought, strict=True))
+    return _among(table, columns), dict(zip(columns, lists, strict=True))
+
+
+@cache
+def _equal(table: Table, columns: tuple[str, ...]) -> Select[Any]:
+    return select(table).where(*(table.c[name] == bindparam(name) for name in columns))
 
 
 @cache

@@ -62,7 +62,7 @@ class Identity:
     anchor: bytes = field(repr=False)
     private: bytes = field(default_factory=new_secret, repr=False)
 
-    @property
+    @cached_property
     def public(self) -> bytes:
         return X25519PrivateKey.from_private_bytes(self.private).public_key().public_bytes_raw()
 

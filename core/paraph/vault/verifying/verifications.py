@@ -108,10 +108,8 @@ class Verifications:
                 if owner.id != stored.id:
                     raise VaultError(f"Verification {again} is of another writer.")
                 occasion = Occasion(earlier.reference, earlier.purpose, earlier.first, earlier.repeat)
-        queries, score = (
-            [Query(number, file, occasion, attended, policy)],
-            delegated(score_queries, self._session, self._settings),
-        )
+        queries = [Query(number, file, occasion, attended, policy)]
+        score = delegated(score_queries, self._session, self._settings)
         [record] = record_verdicts(self._session, queries, score(queries), score)
         if isinstance(record, ParaphError):
             raise record
