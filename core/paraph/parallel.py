@@ -134,12 +134,16 @@ def tune_process() -> None:
 
 
 def do_work(work: Callable[[], R]) -> R:
-    """What the first piece of work has loaded is there to stay, and need not be swept again."""
     result = work()
-    if not gc.get_freeze_count():
-        gc.collect()
-        gc.freeze()
+    _freeze_once()
     return result
+
+
+@cache
+def _freeze_once() -> None:
+    """What the first piece of work has loaded is there to stay, and need not be swept again."""
+    gc.collect()
+    gc.freeze()
 
 
 def _serve(caller: int) -> None:
