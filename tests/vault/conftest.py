@@ -69,12 +69,18 @@ class Cluster:
 
 @pytest.fixture(scope="session")
 def cluster(require):
+    if port := os.environ.get("PARAPH_TEST_PGPORT"):  # .ci/wine has started one
+        with psycopg.connect(host="127.0.0.1", port=port, user="postgres") as connection:
+            folder = connection.execute("SHOW data_directory").fetchone()[0]
+        yield Cluster(Path(folder), port)
+        return
     programs = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")) or [shutil.which("pg_ctl")]
     require(programs[-1], "PostgreSQL's server is not installed")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
-        owner = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}  # it will not run as root
+        is_root = os.name == "posix" and os.geteuid() == 0
+        owner = {"user": "postgres", "group": "postgres"} if is_root else {}  # it will not run as root
         if owner:
             shutil.chown(folder, **owner)
 
