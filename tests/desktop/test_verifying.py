@@ -1,5 +1,6 @@
 import csv
 import stat
+import sys
 import threading
 
 import numpy as np
@@ -146,7 +147,7 @@ def test_a_review_is_decided_with_a_note_and_the_report_shows_text_as_it_was_typ
     text = pdf_text(tmp_path / "report.pdf")
     for said in ("Zoë <b>Paper</b> & Co", "<i>Loan</i>", "Rejected by ben. <img src=x> photocopy", "Specimen 5"):
         assert said in text
-    assert stat.S_IMODE((tmp_path / "report.pdf").stat().st_mode) == 0o600
+    assert sys.platform == "win32" or stat.S_IMODE((tmp_path / "report.pdf").stat().st_mode) == 0o600
     entry = clerk.station.vault.audit.entries()[0]
     assert (entry.action, entry.operator, entry.writer, entry.details["to"]) == ("export-report", CLERK, "P-1", "file")
 

@@ -72,6 +72,7 @@ def test_nothing_personal_is_readable_in_the_database_its_journal_or_a_backup(va
         assert [secret for secret in secrets if secret in content or secret.lower() in content] == []
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no mode bits")
 @on_sqlite
 def test_files_are_for_their_owner_alone(enrolled, location, tmp_path):
     folder = Path(location).parent
