@@ -27,6 +27,9 @@ def sane(require, tmp_path, monkeypatch):
 
 @pytest.fixture
 def scanimage(tmp_path, monkeypatch):
+    if sys.platform == "win32":
+        pytest.skip("a shell script stands in for SANE, which Windows lacks")
+
     def install(script):
         (tmp_path / "scanimage").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "scanimage").chmod(0o700)
