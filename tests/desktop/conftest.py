@@ -22,7 +22,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 def private_desk(qapp, qtbot, tmp_path, monkeypatch, caplog):
     """Nothing reaches the user's folders, and an error that the app only apologises for still fails the test."""
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path / name))
     for name in ("PARAPH_VAULT", "PARAPH_CHECKPOINTS"):
         monkeypatch.delenv(name, raising=False)
