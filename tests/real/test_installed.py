@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -38,7 +39,7 @@ def test_an_installed_paraph_gives_verdicts(real_data, require, tmp_path, source
         pip("wheel", "--wheel-dir", tmp_path, ROOT)
         pip("install", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
     else:
-        require((ROOT / ".git").exists(), "this is no git checkout")
+        require((ROOT / ".git").exists() and shutil.which("git"), "this is no git checkout, or git is not installed")
         pip("install", "--target", tmp_path / "site", f"git+{ROOT.as_uri()}")
     writer = paraph.read_corpus(real_data / corpus).writers[0]
     for name, file in zip("abcdefg", (*writer.genuine[:6], writer.forged[0]), strict=True):
