@@ -15,9 +15,9 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 
 
 def install(extra: str) -> None:
-    """Install the project, unless that was done since its requirements last changed."""
+    """Install the project, unless that was done since its requirements last changed. `[dev]` includes the rest."""
     requirements, stamp = (ROOT / "pyproject.toml").read_bytes(), ENVIRONMENT / f"installed{extra}"
-    if stamp.exists() and stamp.read_bytes() == requirements:
+    if any(one.exists() and one.read_bytes() == requirements for one in (stamp, ENVIRONMENT / "installed[dev]")):
         return
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)
