@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+from paraph.vault.storage import keys
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -50,3 +52,13 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture
 def readme():
     return Page(ROOT / "README.md")
+
+
+@pytest.fixture
+def _away_from_home(tmp_path, monkeypatch):
+    """Apart from the user's data, and with quick passwords."""
+    for name in ("VAULT", "CHECKPOINTS"):
+        monkeypatch.delenv(f"PARAPH_{name}", raising=False)
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "user data")
+    stretch = keys._stretch
+    monkeypatch.setattr(keys, "_stretch", lambda text, salt, *_: stretch(text, salt, 32, 1))

@@ -13,7 +13,6 @@ from PIL import Image, ImageDraw
 from paraph.link import Desk
 from paraph.synthetic import SyntheticWriter
 from paraph.vault import Vault, encode_png
-from paraph.vault.storage import keys
 from paraph_capture.link.courier import Courier
 from paraph_capture.recording import Recording, Sample
 
@@ -44,14 +43,10 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture
-def _at_a_desk(files, tmp_path, monkeypatch, verifier):
-    """Apart from the user's data, with quick passwords, a loaded engine and a vault in the default place."""
+def _at_a_desk(files, tmp_path, monkeypatch, verifier, _away_from_home):
+    """With a loaded engine, and a vault in the default place."""
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "desk"))
-    for name in ("VAULT", "CHECKPOINTS"):
-        monkeypatch.delenv(f"PARAPH_{name}", raising=False)
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "user data")
-    stretch, start = keys._stretch, Desk.start
-    monkeypatch.setattr(keys, "_stretch", lambda text, salt, *_: stretch(text, salt, 32, 1))
+    start = Desk.start
     for name in ("paraph.Verifier", "paraph.verdicts.verifier.Verifier"):
         monkeypatch.setattr(name, lambda *_: verifier)
 

@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from paraph.cli import apps, compare, convert, evaluate, locate, models
+from paraph.cli import apps, compare, convert, evaluate, locate, models, samples
 from paraph.cli.output import ERROR, complain, escape_what_streams_cannot_encode
 from paraph.cli.vault import access, accounts, operations, supervision, verifying, writers
 from paraph.errors import ParaphError
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 for module in (
     apps,
+    samples,
     compare,
     convert,
     locate,

@@ -1,4 +1,4 @@
-"""Made-up cheques, and a clearing file of them."""
+"""Made-up cheques and specimen cards, and a clearing file of cheques."""
 
 import io
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ DPI, SIZE, PAPER = 300, (2500, 1100), 244
 SIGNING_PLACES = ((1830, 780), (690, 780))  # the middle of each signature, in pixels
 CLEARING_DPI, INK_BELOW = 200, 170
 ROUTING = "000000000"
+CARD_SIZE, CARD_BOX = (2480, 1950), (1060, 520)
+CARD_PLACES = [(x, y) for y in (520, 1040, 1560) for x in (710, 1770)]
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,7 @@ class SyntheticCheque:
         draw.rectangle((1950, 290, 2400, 385), outline=90, width=2)
         draw.text((1980, 305), f"{self.amount:,}", 30, large)
         draw.text((90, 1005), f"{self.serial}   {ROUTING}   {self.account}", 30, large)
-        grey = np.asarray(page)
-        for signature, (x, y) in zip(self.signatures, SIGNING_PLACES[: len(self.signatures)], strict=True):
-            layer, ink = Image.new("L", SIZE, 255), Image.fromarray(signature.grey)
-            layer.paste(ink, (x - ink.width // 2, y - ink.height // 2))
-            grey = np.minimum(grey, np.asarray(layer))
-        return Scan(grey, DPI, f"cheque-{self.serial}")
+        return _signed(page, self.signatures, SIGNING_PLACES, f"cheque-{self.serial}")
 
     def clearing_image(self) -> bytes:
         """As banks exchange it: a TIFF in 1 bit at 200 dpi."""
@@ -52,6 +49,16 @@ class SyntheticCheque:
         one_bit = small.point(lambda grey: 255 * (grey >= INK_BELOW), "1")
         one_bit.save(file, "TIFF", compression="group4", dpi=(CLEARING_DPI,) * 2)
         return file.getvalue()
+
+
+def specimen_card(name: str, signatures: Sequence[Scan]) -> Scan:
+    """It has six boxes, for scans at 300 dpi."""
+    page, (width, height) = Image.new("L", CARD_SIZE, PAPER), CARD_BOX
+    draw = ImageDraw.Draw(page)
+    draw.text((180, 120), f"Specimen signatures of {name}", 40, ImageFont.load_default(58))
+    for x, y in CARD_PLACES:
+        draw.rectangle((x - width // 2, y - height // 2, x + width // 2, y + height // 2), outline=90, width=3)
+    return _signed(page, signatures, CARD_PLACES, "card")
 
 
 def encode_cash_letter(cheques: Sequence[SyntheticCheque], encoding: str = "cp037") -> bytes:
@@ -72,3 +79,12 @@ def encode_cash_letter(cheques: Sequence[SyntheticCheque], encoding: str = "cp03
     count, cents = len(cheques), int(sum(cheque.amount for cheque in cheques) * 100)
     records += [record(f"70{count:04}{cents:012}"), record(f"90{1:06}{count:08}{cents:014}")]
     return b"".join([*records, record(f"99{1:06}{len(records) + 1:08}{count:08}{cents:016}")])
+
+
+def _signed(page: Image.Image, signatures: Sequence[Scan], places: Sequence[tuple[int, int]], name: str) -> Scan:
+    grey = np.asarray(page)
+    for signature, (x, y) in zip(signatures, places[: len(signatures)], strict=True):
+        layer, ink = Image.new("L", page.size, 255), Image.fromarray(signature.grey)
+        layer.paste(ink, (x - ink.width // 2, y - ink.height // 2))
+        grey = np.minimum(grey, np.asarray(layer))
+    return Scan(grey, DPI, name)

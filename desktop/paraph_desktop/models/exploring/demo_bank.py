@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from paraph.synthetic.cheques import SyntheticCheque
 
 JOINT, COMPANY, CLOSED = "40-5520-02", "40-8841-07", "40-9999-00"
+JOINT_RULES = ("any 1 up to 5000", "all")
+COMPANY_RULES = ("1 of A up to 2500", "1 of A and 1 of B up to 50000")
 GROUPS = "AABB"  # of the company's signatories, who follow the two holders of the joint account
 WRITERS_NEEDED = 2 + len(GROUPS)
 FIRST_SERIAL = 101  # far above the signings that the demo's corpus holds, as it also numbers a cheque's signings
@@ -30,6 +32,14 @@ class SampleCheque:
     amount: str
     genuine: Sequence[int] = ()
     forged: Sequence[int] = ()
+
+    def written(self, serial: int) -> "SyntheticCheque":
+        from paraph.synthetic import SyntheticWriter
+        from paraph.synthetic.cheques import SyntheticCheque
+
+        signatures = [SyntheticWriter(seed).genuine_scan(serial) for seed in self.genuine]
+        signatures += [SyntheticWriter(seed).forged_scan(serial) for seed in self.forged]
+        return SyntheticCheque(self.account, f"{serial:06}", Decimal(self.amount), signatures)
 
 
 SAMPLES = {
@@ -61,10 +71,9 @@ class DemoBank:
         holders, officers = self._numbers[:2], self._numbers[2:WRITERS_NEEDED]
         if all(number in enrolled for number in (*holders, *officers)):
             panel = [Signatory(number, group) for number, group in zip(officers, GROUPS, strict=True)]
-            rules = ["1 of A up to 2500", "1 of A and 1 of B up to 50000"]
             instructions = "Call the finance office before you return a cheque."
-            joint = MandateChange(JOINT, holders, ["any 1 up to 5000", "all"])
-            vault.accounts.change_all([joint, MandateChange(COMPANY, panel, rules, instructions)])
+            joint = MandateChange(JOINT, holders, JOINT_RULES)
+            vault.accounts.change_all([joint, MandateChange(COMPANY, panel, COMPANY_RULES, instructions)])
             self._is_open = True
 
     def cheque(self, sample: SampleCheque) -> tuple[Particulars, SignatureFile]:
@@ -84,10 +93,4 @@ class DemoBank:
         if not self._is_open:
             raise ParaphError("The demo’s accounts are not ready yet. Try again when its writers are enrolled.")
         import_engine()
-        from paraph.synthetic import SyntheticWriter
-        from paraph.synthetic.cheques import SyntheticCheque
-
-        serial = next(self._serials)
-        signatures = [SyntheticWriter(seed).genuine_scan(serial) for seed in sample.genuine]
-        signatures += [SyntheticWriter(seed).forged_scan(serial) for seed in sample.forged]
-        return SyntheticCheque(sample.account, f"{serial:06}", Decimal(sample.amount), signatures)
+        return sample.written(next(self._serials))
