@@ -64,8 +64,8 @@ def test_a_bad_reference_gets_one_sentence_and_no_verdict(run_paraph, references
 
 
 def test_a_file_name_stays_text(run_paraph, references, save, tmp_path):
-    query = save(replace(WRITER.genuine_trace(5), name="[red]\x1b[2J"), tmp_path)
-    assert "[red]\\x1b[2J" in run_paraph("compare", query, "--references", references).out
+    query = save(replace(WRITER.genuine_trace(5), name="[red]\x9b2J"), tmp_path)  # Windows allows no \x1b in a name
+    assert "[red]\\x9b2J" in run_paraph("compare", query, "--references", references).out
 
 
 @pytest.mark.parametrize("option", ["--engine=nowhere", "--device=abacus"])
