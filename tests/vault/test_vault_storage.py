@@ -264,8 +264,9 @@ def test_a_windows_path_reaches_sqlite_as_it_is(path):
 
 
 def test_a_vault_may_have_any_name_but_that_of_another_vaults_file(tmp_path):
-    Vault.create(tmp_path / "a b?c#100%é.db", "ada", PASSWORD)[0].close()
-    assert Vault.exists(tmp_path / "a b?c#100%é.db")
+    name = "a b#100%é.db" if sys.platform == "win32" else "a b?c#100%é.db"  # Windows allows no question mark
+    Vault.create(tmp_path / name, "ada", PASSWORD)[0].close()
+    assert Vault.exists(tmp_path / name)
     with pytest.raises(VaultError, match="keeps its own files"):
         Vault.create(tmp_path / "vault.db-wal", "ada", PASSWORD)
 
