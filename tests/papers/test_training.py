@@ -1,4 +1,5 @@
 import runpy
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -95,6 +96,7 @@ def test_vanilla_fine_tunes_into_a_model_that_knows_its_writers(run_paraph, capt
     assert figures["leaks"] == ["training"] and figures["eer_random"] < 25
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="keeping torchrun on loopback takes POSIX's env and sockets")
 @pytest.mark.parametrize("signer", ["trace"], indirect=True)
 def test_dacfrn_learns_from_captures_in_two_processes_and_identifies(
     run_paraph, captures, save, signer, tmp_path, monkeypatch
