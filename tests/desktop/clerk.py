@@ -182,7 +182,10 @@ class Clerk:
         data, at = QMimeData(), QPoint(self.window.width() // 2, self.window.height() // 2)
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS)
+            try:
+                event = kind(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS)
+            except TypeError:  # Qt 6.8 takes only whole pixels
+                event = kind(at, Qt.DropAction.CopyAction, data, LEFT, NO_KEYS)
             QApplication.sendEvent(self.window.windowHandle(), event)
 
     def sign(self, trace, with_pen=True, pause=lambda: None):
