@@ -1,5 +1,6 @@
 """One signature, as other programs and people save tables of it."""
 
+import re
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -40,7 +41,8 @@ TITLES = ["", "Signature 1\n\n", "# x and y are in pixels\n", "sep=;\nExported 2
 
 def stamp(seconds, spelling, start=MORNING):
     moment = start + timedelta(seconds=seconds)
-    return moment.strftime(spelling.format(ms=moment.microsecond // 1000))
+    spelling = spelling.format(ms=moment.microsecond // 1000)
+    return re.sub("[ -~]+", lambda run: moment.strftime(run[0]), spelling)  # on Windows, strftime takes no Chinese
 
 
 def five(samples=SAMPLES, date=DATES[0], clock=CLOCKS[0], start=MORNING):
