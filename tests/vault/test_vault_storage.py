@@ -51,7 +51,8 @@ def on_disk(request, location, sql):
             [(oid,)] = sql("SELECT oid FROM pg_database WHERE datname = current_database()")
             folder = cluster.folder / "base" / str(oid)
         # Another process reads them, because closing a file here would drop SQLite's locks on it.
-        return subprocess.run(["cat", *folder.iterdir()], capture_output=True, check=True).stdout
+        cat = "import pathlib, sys; sys.stdout.buffer.writelines(p.read_bytes() for p in pathlib.Path().iterdir())"
+        return subprocess.run([sys.executable, "-c", cat], cwd=folder, capture_output=True, check=True).stdout
 
     return read
 
