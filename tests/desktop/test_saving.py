@@ -1,4 +1,5 @@
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -46,6 +47,7 @@ def test_a_report_replaces_an_earlier_report_and_no_other_pdf(verified, tmp_path
     assert (tmp_path / "mandate.pdf").read_bytes() == b"%PDF-1.4 a signed mandate"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the print dialog is Windows's own, which Qt cannot work")
 def test_printing_to_a_file_replaces_no_other_file(verified, tmp_path):
     verified.press("Print")
     verified.top.findChild(QLineEdit, "filename").setText(f"{verified.station.vault.name}-journal")

@@ -309,6 +309,7 @@ def test_paper_is_checked_against_a_writer_who_enrolled_on_screen(clerk, file_of
     assert clerk.find(EvidenceView).picture.subject is not None
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the print dialog is Windows's own, which Qt cannot work")
 def test_a_report_is_printed(clerk, file_of, tmp_path):
     clerk.serve("T-1")
     clerk.drop(file_of(typical("trace", TABLET)))
