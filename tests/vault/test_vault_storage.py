@@ -51,7 +51,8 @@ def on_disk(request, location, sql):
             [(oid,)] = sql("SELECT oid FROM pg_database WHERE datname = current_database()")
             folder = cluster.folder / "base" / str(oid)
         # Another process reads them, because closing a file here would drop SQLite's locks on it.
-        return subprocess.run(["cat", *folder.iterdir()], capture_output=True, check=True).stdout
+        cat = "import pathlib, sys; sys.stdout.buffer.writelines(p.read_bytes() for p in pathlib.Path().iterdir())"
+        return subprocess.run([sys.executable, "-c", cat], cwd=folder, capture_output=True, check=True).stdout
 
     return read
 
@@ -72,6 +73,7 @@ def test_nothing_personal_is_readable_in_the_database_its_journal_or_a_backup(va
         assert [secret for secret in secrets if secret in content or secret.lower() in content] == []
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no mode bits")
 @on_sqlite
 def test_files_are_for_their_owner_alone(enrolled, location, tmp_path):
     folder = Path(location).parent
@@ -263,8 +265,9 @@ def test_a_windows_path_reaches_sqlite_as_it_is(path):
 
 
 def test_a_vault_may_have_any_name_but_that_of_another_vaults_file(tmp_path):
-    Vault.create(tmp_path / "a b?c#100%é.db", "ada", PASSWORD)[0].close()
-    assert Vault.exists(tmp_path / "a b?c#100%é.db")
+    name = "a b#100%é.db" if sys.platform == "win32" else "a b?c#100%é.db"  # Windows allows no question mark
+    Vault.create(tmp_path / name, "ada", PASSWORD)[0].close()
+    assert Vault.exists(tmp_path / name)
     with pytest.raises(VaultError, match="keeps its own files"):
         Vault.create(tmp_path / "vault.db-wal", "ada", PASSWORD)
 
