@@ -10,6 +10,6 @@ class Capacity:
 
     megabytes: int = 32
     rate: float = 2000
-    threads: int = min(4 * (os.cpu_count() or 1), 48)
+    threads: int = min(16 * (os.cpu_count() or 1), 48)
     requests: int = 512
     upload_seconds: float = 60

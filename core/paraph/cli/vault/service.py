@@ -28,7 +28,7 @@ def serve(
         float | None, typer.Option(min=0.01, help="Requests a second, for each caller.", show_default="2000")
     ] = None,
     threads: Annotated[
-        int | None, typer.Option(min=1, help="Requests that are worked on at once.", show_default="4 a core, up to 48")
+        int | None, typer.Option(min=1, help="Requests that are worked on at once.", show_default="16 a core, up to 48")
     ] = None,
     location: Location = None,
     device: options.Device = None,

@@ -1,6 +1,6 @@
 """Having workers do a signed-in operator's slow work. Each opens the vault itself, and keeps no key between jobs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TypeVar
@@ -33,16 +33,24 @@ def for_workers(job: Job[T, R], session: Session, settings: Settings, workers: W
     """The job as these workers can do it. If there are none, it runs in this session."""
     if not workers.count:
         return partial(job, session, settings.verifier())
+    return partial(_as_briefed, _brief(session, settings), job)
+
+
+def delegated(
+    job: Job[Sequence[T], Sequence[R]], session: Session, settings: Settings
+) -> Callable[[Sequence[T]], Sequence[R]]:
+    """The job, done by the open vault's own workers if it has any, together with other threads' items."""
+    vault = session.vault
+    if not vault.workers.count:
+        return for_workers(job, session, settings, vault.workers)
+    briefing = _brief(session, settings)
+    return lambda items: [vault.pooling.do((briefing, job), partial(_as_briefed, briefing, job), one) for one in items]
+
+
+def _brief(session: Session, settings: Settings) -> _Briefing:
     if (identity := session.identity) is None:
         raise LockedError(LOCKED)
-    return partial(_as_briefed, _Briefing(session.database.location, identity, settings.engine, settings.device), job)
-
-
-def delegated(job: Job[T, R], session: Session, settings: Settings) -> Callable[[T], R]:
-    """The job, done by the open vault's own workers if it has any."""
-    workers = session.vault.workers
-    work = for_workers(job, session, settings, workers)
-    return lambda given: workers.start(partial(work, given))()
+    return _Briefing(session.database.location, identity, settings.engine, settings.device)
 
 
 def _as_briefed(briefing: _Briefing, job: Job[T, R], given: T) -> R:

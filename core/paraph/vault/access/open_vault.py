@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from paraph.parallel import Workers
 from paraph.reading.files import StrPath
+from paraph.vault.access.pooling import Pooling
 from paraph.vault.audit.checkpoints import Witness, checkpoint_file
 from paraph.vault.storage.database import Database
 
@@ -37,6 +38,7 @@ class OpenVault:
     def __init__(self, location: StrPath | None = None, *, device: str | None = None, workers: bool = False) -> None:
         self.database, self.device = Database(location), device
         self.workers = Workers(None if workers else 0)
+        self.pooling = Pooling(self.workers)
         with ExitStack() as on_failure:
             on_failure.callback(self.database.close)
             self.database.require_vault()
