@@ -2,6 +2,7 @@
 
 import csv
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from paraph.errors import ParaphError
 from paraph.evaluation.report.charts import COLOURS, encode_chart
 from paraph.evaluation.trials import Truth
 from paraph.signatures import Kind, Trace
-from paraph.vault import Action
+from paraph.vault import Action, AuditFilter
 from paraph_desktop.models.exploring import feature_map
 from paraph_desktop.models.exploring.demo import synthetic_corpus
 from paraph_desktop.models.exploring.exports import MAKER, PLOT
@@ -125,6 +126,13 @@ def test_the_lab_and_the_map_export_what_they_show(supervisor, quick_map, tmp_pa
     points = rows(export(clerk, "Map", tmp_path / "map.csv"))
     assert points[-1] == {"writer": "'=A1", "role": "Forged", "name": "forged-3.txt", "x": 32, "y": 33}
     assert "$x^$ &lt;b&gt;" in export(clerk, "Map", tmp_path / "map.svg").read_text("utf-8")
+
+    exported = partial(clerk.station.vault.audit.entries, AuditFilter([Action.EXPORT_MAP]))
+    assert not exported()
+    clerk.workspace.map.draw(Kind.TRACE)
+    clerk.wait_for_work()
+    customers = rows(export(clerk, "Map", tmp_path / "customers.csv"))
+    assert [entry.details["points"] for entry in exported()] == [str(len(customers))]
 
 
 def test_a_plot_replaces_an_earlier_plot_and_no_other_picture(tmp_path):

@@ -11,6 +11,7 @@ from paraph.errors import FileError, NotASignatureError
 from paraph.pages import NoSignatureFoundError, SeveralSignaturesError, find_signature, find_signatures, locate
 from paraph.pages.boxes import overlap
 from paraph.pages.detection import Detection
+from paraph.pages.framing import MOST_MARKS, is_bare
 from paraph.pages.straightening import Straightened
 from paraph.scans.ink import find_ink
 from paraph.signatures import Scan
@@ -158,3 +159,14 @@ def test_noise_of_any_shape_gives_boxes_on_the_page_and_only_clean_errors(height
         assert find_signature([scan]) is scan
     except FileError as error:
         assert isinstance(error, NoSignatureFoundError)
+
+
+def test_a_fine_pen_whose_strokes_come_and_go_is_not_taken_for_print():
+    grey, rng = np.full((900, 1000), 235, np.uint8), np.random.default_rng(0)
+    path = WRITER.genuine_trace(0).xy
+    path = ((path - path.min(0)) / np.ptp(path, axis=0) * [900, 300] + [50, 280]).astype(np.int32)
+    cv2.polylines(grey, [path], False, [0], 2)
+    tones = cv2.resize(rng.uniform(50, 170, (220, 250)), grey.shape[::-1])
+    image = Scan(np.where(grey == 0, tones, grey).astype(np.uint8), 300)
+    assert cv2.connectedComponents((image.grey < 117).view(np.uint8))[0] > MOST_MARKS
+    assert is_bare(image)

@@ -108,6 +108,7 @@ class Action(StrEnum):
     DROP_PAGES = "drop-pages"
     BATCH = "batch"
     EXPORT_OUTCOMES = "export-outcomes"
+    EXPORT_MAP = "export-map"
     ISSUE_TOKEN = "issue-token"
     REVOKE_TOKEN = "revoke-token"
 

@@ -106,6 +106,12 @@ class Audit:
                 count += len(rows)
         return count
 
+    def record_map_export(self, points: int) -> None:
+        """A map that names customers is about to leave the vault."""
+        with self._session.writing() as tx:
+            tx.require_supervisor("export a map of customers")
+            tx.record(Action.EXPORT_MAP, points=str(points))
+
     def record_tablet(self, tablet: str, *, is_paired: bool) -> None:
         """A desk has paired or revoked the tablet with this id. Its name, which anyone may have typed, stays out."""
         with self._session.writing() as tx:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,10 +62,11 @@ def lab_exports(lab: Lab) -> list[Export]:
 def map_exports(shown: FeatureMap) -> list[Export]:
     if not (projection := shown.projection) or not shown.may_export:
         return []
-    return [
+    exports = [
         *_plots("Map", "map", partial(_draw_map, projection)),
         Export("Map as CSV", "map.csv", partial(_write_map, projection)),
     ]
+    return [replace(one, write=shown.audited(one.write)) for one in exports]
 
 
 def _plots(title: str, stem: str, draw: Callable[["Axes"], object]) -> list[Export]:

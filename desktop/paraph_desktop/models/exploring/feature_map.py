@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -78,10 +79,24 @@ class FeatureMap(ViewModel):
         return None if self.pointed is None else self._seen.get(self.pointed)
 
     @property
+    def names_customers(self) -> bool:
+        has_query = self.projection is not None and self.projection.points[-1].role == QUERY
+        return isinstance(self.source, Kind) or has_query
+
+    @property
     def may_export(self) -> bool:
         """Only a supervisor takes customers' names out of the vault."""
-        has_query = self.projection is not None and self.projection.points[-1].role == QUERY
-        return self._is_supervisor or not (isinstance(self.source, Kind) or has_query)
+        return self._is_supervisor or not self.names_customers
+
+    def audited(self, write: Callable[[Path], None]) -> Callable[[Path], None]:
+        """For an export of the map as it is now."""
+        points = len(self.projection.points) if self.projection and self.names_customers else 0
+
+        def record_and_write(path: Path) -> None:
+            self._vault.audit.record_map_export(points)
+            write(path)
+
+        return record_and_write if points else write
 
     def refresh(self, prefer_corpus: bool) -> None:
         """Draw the map if it never was, or if another signature has been verified since."""

@@ -46,6 +46,7 @@ ACTION_NAMES = {
     Action.DROP_PAGES: "Dropped old pages",
     Action.BATCH: "Began a batch",
     Action.EXPORT_OUTCOMES: "Exported outcomes",
+    Action.EXPORT_MAP: "Exported a map",
     Action.ISSUE_TOKEN: "Issued a token",
     Action.REVOKE_TOKEN: "Revoked a token",
 }
