@@ -14,7 +14,7 @@ from paraph.traces.global_features import NAMES, even_out, global_features, in_l
 DROPOUT = 0.2
 MOST_DEVIATIONS = 3  # another tablet's unit and origin lie much further out, and would drown the other features
 SHRINKAGE = 0.5  # of the whitening, towards none
-OWN_SQUARED_DISTANCE = 12  # between one writer's features; with much less, the SVM's score stops rising too early
+OWN_SQUARED_DISTANCE = 20  # between one writer's features; with much less, the SVM's score stops rising too early
 
 
 class DacfrnMatcher(FeatureMatcher):
