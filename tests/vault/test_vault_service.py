@@ -135,6 +135,13 @@ def test_without_a_fit_token_only_the_description_and_health_answer(serve, vault
     assert client.get("/health").status_code == 503
 
 
+def test_a_beginners_slips_are_answered_in_plain_words(serve):
+    client = serve()
+    assert "not its name" in client.post("/documents", data={"account": "1", "file": "a.png"}).json()["error"]
+    assert "multipart" in client.post("/verifications", json={"writer": "C-1"}).json()["error"]
+    assert "leave it out" in client.get("/outcomes?cursor=abc").json()["error"]
+
+
 def test_bad_input_is_named_and_a_failure_is_logged_without_its_message(serve, enrolled, monkeypatch, caplog):
     client, file = serve(), UNREADABLE["files"]
     for path, fields, status, words in [

@@ -44,6 +44,10 @@ MEANINGS = {
     429: "The caller has sent more requests than its rate allows.",
     503: "The service is full or cannot use its vault. Send the request again, with the same idempotency key.",
 }
+PLAINER = {
+    **dict.fromkeys([("file", "value_error"), ("file.0", "value_error")], "Send the file itself, and not its name"),
+    ("cursor", "string_pattern_mismatch"): "Send the last page's, or leave it out to begin at the start",
+}
 WAIT = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
 
 log = logging.getLogger("paraph.service")
@@ -61,8 +65,7 @@ def answer_to(error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, one['loc'][1:] or one['loc']))}: {one['msg']}." for one in error.errors()[:5])
-        return JSONResponse({"error": " ".join(faults)}, 422)
+        return JSONResponse({"error": " ".join(map(_fault, error.errors()[:5]))}, 422)
     status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 500)
     if status == 500:  # its message may quote the request
         log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
@@ -71,3 +74,9 @@ def answer_to(error: Exception) -> JSONResponse:
         log.error("%s", error)
         return JSONResponse({"error": "The service cannot use its vault; its log says why."}, status, SOON)
     return JSONResponse({"error": str(error)}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+
+
+def _fault(error: dict[str, Any]) -> str:
+    field = ".".join(map(str, error["loc"][1:] or error["loc"]))
+    plain = "The multipart form lacks it" if error["type"] == "missing" else PLAINER.get((field, error["type"]))
+    return f"{field}: {plain or error['msg']}."

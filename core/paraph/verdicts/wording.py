@@ -80,7 +80,7 @@ SENTENCES: dict[Code, str | Callable[..., str]] = {
     Code.NO_PRESSURE: "It has no pen pressure, so only shape and timing were compared.",
     Code.DRAWN: (
         "A trace was drawn as ink for this comparison, because the other side is paper or a trace has no timing. "
-        "Only the shape was compared, so a person must confirm it."
+        "Only the shape was compared, so it takes a person to accept it."
     ),
     Code.CUT_SHORT: "Its beginning or its end is missing: every known signature has more.",
     Code.COARSE: (

@@ -40,7 +40,8 @@ class Cluster(Workers):
             raise VaultError("A cluster needs Dask: install paraph[cluster].") from error
         self.address, self._key = address if "://" in address else f"tcp://{address}", Key()
         _require_private(self.address, f"{address}: keys and cheques would cross a network in clear")
-        with self._reaching("no Dask scheduler with a worker answers there"):
+        or_tls = ", or Dask's configuration lacks the right certificates" * self.address.startswith("tls://")
+        with self._reaching(f"no Dask scheduler with a worker answers there{or_tls}"):
             self._client = Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
             try:
                 self._inspect()
