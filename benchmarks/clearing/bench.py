@@ -71,9 +71,9 @@ class Bench:
 
     def run(self, *arguments, **options):
         with self.start("-m", "paraph", *arguments, **options) as process:
-            complaints = process.communicate()[1]
+            process.communicate()
         if process.returncode not in (0, 1):
-            print(f"  ({arguments[0]} complained: …{complaints.splitlines()[-1][-70:]})")
+            print(f"  ({arguments[0]} left something out, with status {process.returncode})")
 
     def timed(self, *arguments, each=lambda process, done: None, **options):
         """`each` is called after every line."""
