@@ -28,6 +28,7 @@ WRITING = (0.5, 0.62)  # of a cheque's width and height; up to there lie the pay
 UNSIGNED_TOP = 0.4  # of a cheque's height, which the scout passes over
 LONG = 200  # pixels of the near view, from which a signature may show whole only in the far one
 PART = 0.1  # of a box that lies within the likeliest one, from which it is of the same signature
+LIKELY_PART = 0.5  # the confidence from which such a box widens it; a fainter one often holds the caption
 
 # The confidence (n,) of each cell that sees something, and its edges (n, 4) as shares of the view.
 Cells = tuple[Floats, Floats]
@@ -75,7 +76,7 @@ def _scout(page: Scan) -> Detection | None:
     others = [box for box in boxes if box not in parts and not _is_writing(box, width, height)]
     if any(box.confidence > UNSURE[0] for box in others):
         return None
-    edges = np.array([box.edges for box in parts if box.confidence > UNSURE[0]], int)
+    edges = np.array([box.edges for box in parts if box.confidence > LIKELY_PART], int)
     (x, y), (right, bottom) = edges[:, :2].min(0).tolist(), edges[:, 2:].max(0).tolist()
     return Detection([Box(x, y, right - x, bottom - y, boxes[0].confidence), *others])
 
