@@ -5,17 +5,18 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.cli.output import ERROR, complain, say, show_progress
+from paraph.cli.output import ERROR, complain, print_json, print_table, say, show_progress
 from paraph.errors import ParaphError
 
 if TYPE_CHECKING:
-    from paraph.vault import Vault
+    from paraph.vault import Operator, Vault
 
 commands = typer.Typer()
 
@@ -102,6 +103,14 @@ def _tidying_up_if_terminated() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def list_roles(heading: str, members: Sequence["Operator"], as_json: bool) -> None:
+    if as_json:
+        for member in members:
+            print_json(asdict(member))
+    else:
+        print_table([heading, "Role"], ([member.name, member.role] for member in members))
 
 
 def report_losses(losses: Sequence[str]) -> None:

@@ -3,15 +3,14 @@
 import logging
 import signal
 from contextlib import ExitStack
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from paraph.cli import options
-from paraph.cli.output import complain, print_json, print_table, say
-from paraph.cli.vault.access import Location, signed_in
+from paraph.cli.output import complain, print_json, say
+from paraph.cli.vault.access import Location, list_roles, signed_in
 from paraph.errors import ParaphError
 
 commands = typer.Typer()
@@ -74,8 +73,5 @@ def callers(
         elif deed == "revoke":
             vault.callers.revoke(name)
             complain("Revoked.")
-        elif as_json:
-            for caller in vault.callers.all():
-                print_json(asdict(caller))
         else:
-            print_table(["Caller", "Role"], ([caller.name, caller.role] for caller in vault.callers.all()))
+            list_roles("Caller", vault.callers.all(), as_json)

@@ -1,6 +1,6 @@
 """Operators, settings and the audit trail."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,7 +9,15 @@ import typer
 
 from paraph.cli import options
 from paraph.cli.output import ERROR, complain, print_json, print_table, say, show_progress
-from paraph.cli.vault.access import Location, ask, ask_new_password, report_losses, show_recovery_key, signed_in
+from paraph.cli.vault.access import (
+    Location,
+    ask,
+    ask_new_password,
+    list_roles,
+    report_losses,
+    show_recovery_key,
+    signed_in,
+)
 from paraph.errors import ParaphError
 from paraph.verdicts.verdict import Policy
 
@@ -63,11 +71,8 @@ def operators(
                 report_losses(vault.losses)
         if deed != "list":
             say("Done.")
-        elif as_json:
-            for operator in vault.operators.all():
-                print_json(asdict(operator))
         else:
-            print_table(["Operator", "Role"], ([operator.name, operator.role] for operator in vault.operators.all()))
+            list_roles("Operator", vault.operators.all(), as_json)
 
 
 @commands.command()
